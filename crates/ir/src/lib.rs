@@ -1,0 +1,1 @@
+//! The in-memory IR. Internal to wavepass: nothing here is a stable interface.
