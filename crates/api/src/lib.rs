@@ -1,0 +1,17 @@
+//! What wavepass is asked and what it answers, as plain data.
+//!
+//! The page, the command line and the npm package all send a [`Request`] and show a [`Report`].
+//! Later releases may add fields and variants, so every type is `#[non_exhaustive]`, and a field
+//! that is missing from serialised data takes its default.
+
+mod catalogue;
+mod diagnostic;
+mod report;
+mod request;
+mod shell;
+
+pub use catalogue::{Catalogue, PassInfo, PassLevel, ProcessorInfo, SwitchInfo, TripleInfo};
+pub use diagnostic::{Diagnostic, Position, Severity, Span, Topic};
+pub use report::{InputTarget, OutputFile, Printout, Remark, RemarkKind, Report, Settings};
+pub use request::{Extras, Request, Tool};
+pub use shell::shell_line;

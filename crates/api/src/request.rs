@@ -1,0 +1,55 @@
+//! One run of a tool: the input and the arguments.
+
+use serde::{Deserialize, Serialize};
+
+/// One run of a tool on one module.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Request {
+    /// The input, as it was saved or pasted.
+    #[serde(with = "serde_bytes")]
+    pub ir: Vec<u8>,
+    /// The name in `; ModuleID` and in messages. Without one, it is the input file that
+    /// [`args`](Self::args) names, or else `<stdin>`.
+    pub file_name: Option<String>,
+    /// Whose arguments [`args`](Self::args) are.
+    pub tool: Tool,
+    /// The arguments, one word each, without the program's name.
+    pub args: Vec<String>,
+    /// Reads a function that was cut out of its module as if `-allow-incomplete-ir` were given,
+    /// with a note, instead of failing.
+    pub accept_fragments: bool,
+    /// What to compute besides the tool's own output.
+    pub extras: Extras,
+}
+
+impl Request {
+    /// A run of `opt` with these arguments.
+    pub fn new(ir: impl Into<Vec<u8>>, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { ir: ir.into(), args: args.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
+/// The LLVM tool that a request stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Tool {
+    /// `opt`: runs passes.
+    #[default]
+    Opt,
+    /// `llvm-split`: divides a module into parts.
+    Split,
+}
+
+/// Results that cost time, and so are computed only on request.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Extras {
+    /// Fills in [`Report::baseline`](crate::Report::baseline).
+    pub baseline: bool,
+    /// Reports every remark, and not only those that `-pass-remarks` selects.
+    pub all_remarks: bool,
+}
