@@ -1,0 +1,48 @@
+//! The project's chores, run as `cargo xtask TASK`. A task is one module and one row of `TASKS`.
+
+mod checks;
+mod shell;
+mod site;
+mod size;
+mod tools;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+/// A task's name, its line of help, and the function that takes its arguments.
+type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
+
+const TASKS: &[Task] = &[
+    ("serve", "build the page and serve it; takes Trunk's flags, such as --port 8080", site::serve),
+    ("dist", "write the static site to dist/", site::dist),
+    ("test", "run every test; arguments go to Playwright", checks::test),
+    ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
+    ("size", "print the gzipped size of dist/, and check the engine's", size::report),
+];
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    match dispatch(&args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(args: &[String]) -> Result<()> {
+    let name = args.first().map_or("help", String::as_str);
+    if let Some((_, _, run)) = TASKS.iter().find(|task| task.0 == name) {
+        return run(&args[1..]);
+    }
+    println!("usage: cargo xtask TASK\n");
+    for (name, help, _) in TASKS {
+        println!("  {name:<12}{help}");
+    }
+    if !matches!(name, "help" | "--help" | "-h") {
+        bail!("there is no task named `{name}`");
+    }
+    Ok(())
+}

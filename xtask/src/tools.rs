@@ -1,0 +1,141 @@
+//! Finds the tools that build and test the page, and installs missing ones in the user's cache.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use crate::shell::{read, root, run, step};
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+/// Must equal the version of the `wasm-bindgen` crate in `Cargo.toml`.
+const WASM_BINDGEN: &str = "0.2.130";
+const TRUNK: &str = "0.21.14";
+/// conda-forge has no wasm standard library for older compilers, so its own comes along.
+const CONDA_PACKAGES: [&str; 4] =
+    ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "trunk", "binaryen"];
+const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
+
+/// The tools on `PATH`, behind those in the cache.
+pub struct Tools {
+    cache: PathBuf,
+}
+
+impl Tools {
+    pub fn new() -> Result<Self> {
+        let cache = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
+            .into_iter()
+            .find_map(env::var_os)
+            .map(PathBuf::from)
+            .or_else(|| Some(env::home_dir()?.join(".cache")))
+            .context("cannot find a cache folder: set XDG_CACHE_HOME")?;
+        Ok(Self { cache: cache.join("wavepass/tools") })
+    }
+
+    /// A command that runs at the top of the checkout and sees the cached tools.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(self.find(program).unwrap_or_else(|| program.into()));
+        // `CARGO` names the cargo that runs us, which may not be the one that can build wasm.
+        command.current_dir(root()).env_remove("CARGO");
+        if let Ok(path) = env::join_paths(self.search_path()) {
+            command.env("PATH", path);
+        }
+        command
+    }
+
+    pub fn find(&self, program: &str) -> Option<PathBuf> {
+        let endings: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
+        self.search_path()
+            .iter()
+            .flat_map(|folder| endings.iter().map(|end| folder.join(program).with_extension(end)))
+            .find(|file| file.is_file())
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let cached = [self.cache.join("bin"), self.cache.join("conda/bin")];
+        cached.into_iter().chain(env::split_paths(&inherited)).collect()
+    }
+
+    /// Makes sure of everything that Trunk needs.
+    pub fn install_for_page(&self) -> Result<()> {
+        self.install_node_modules()?;
+        self.install_wasm_target()?;
+        if self.find("trunk").is_none() {
+            self.cargo_install("trunk", TRUNK, &["--locked"])?;
+        }
+        let version = read(self.command("wasm-bindgen").arg("--version")).unwrap_or_default();
+        if version.split_whitespace().nth(1) != Some(WASM_BINDGEN) {
+            self.cargo_install("wasm-bindgen-cli", WASM_BINDGEN, &["--bin", "wasm-bindgen"])?;
+        }
+        Ok(())
+    }
+
+    pub fn install_node_modules(&self) -> Result<()> {
+        let modified = |file| fs::metadata(root().join(file)).and_then(|file| file.modified()).ok();
+        if modified("node_modules/.package-lock.json") >= modified("package-lock.json") {
+            return Ok(());
+        }
+        if self.find("npm").is_none() {
+            bail!("the page needs Node.js 20 or later, with npm: see https://nodejs.org");
+        }
+        step("Installing the npm packages");
+        run(self.command("npm").arg("ci"))
+    }
+
+    fn has_wasm_target(&self) -> bool {
+        read(self.command("rustc").args(["--print", "target-libdir", "--target", WASM_TARGET]))
+            .is_ok_and(|folder| Path::new(folder.trim()).is_dir())
+    }
+
+    fn install_wasm_target(&self) -> Result<()> {
+        if self.has_wasm_target() {
+            return Ok(());
+        }
+        step("Installing Rust's wasm target with rustup");
+        if let Err(error) = run(self.command("rustup").args(["target", "add", WASM_TARGET])) {
+            eprintln!("{error:#}");
+        }
+        if self.has_wasm_target() {
+            return Ok(());
+        }
+        let condas = ["micromamba", "mamba", "conda"];
+        let Some(conda) = condas.into_iter().find(|conda| self.find(conda).is_some()) else {
+            bail!("Rust cannot build wasm here. Run:\n\n    rustup target add {WASM_TARGET}");
+        };
+        step("Installing Rust with its wasm target, Trunk and wasm-opt from conda-forge");
+        run(self
+            .command(conda)
+            .args(["create", "--yes", "--override-channels", "-c", "conda-forge", "-p"])
+            .arg(self.cache.join("conda"))
+            .args(CONDA_PACKAGES))
+    }
+
+    fn cargo_install(&self, package: &str, version: &str, flags: &[&str]) -> Result<()> {
+        step(&format!("Building {package} {version}, once; it takes a few minutes"));
+        // Light optimisation halves the wait, and these tools run for a second or two.
+        run(Command::new("cargo")
+            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
+            .args(["install", package, "--force", "--version", version, "--root"])
+            .arg(&self.cache)
+            .args(flags))
+        .with_context(|| {
+            format!("cannot install {package}. Run `cargo install {package} --version {version}`")
+        })
+    }
+
+    /// The Chromium for the tests, or `None` once Playwright has installed its own.
+    pub fn install_browser(&self) -> Result<Option<PathBuf>> {
+        let chosen = env::var_os("CHROMIUM").map(PathBuf::from);
+        let browser = chosen.or_else(|| BROWSERS.into_iter().find_map(|name| self.find(name)));
+        if browser.is_none() {
+            step("Installing Playwright's Chromium");
+            run(self.command("npx").args(["playwright", "install", "chromium"])).context(
+                "the tests need Chromium. Run `sudo apt-get install chromium`, or set CHROMIUM",
+            )?;
+        }
+        Ok(browser)
+    }
+}
