@@ -1,0 +1,63 @@
+//! The expected text and refusals are those of `opt` 22.
+
+use super::{ApFloat, FloatKind};
+use crate::ApInt;
+
+fn reprinted(kind: FloatKind, bits: u64) -> Option<String> {
+    let mut out = Vec::new();
+    ApFloat::from_double_literal(kind, bits)?.write_literal(&mut out);
+    Some(String::from_utf8(out).unwrap())
+}
+
+#[test]
+fn doubles_print_in_decimal_only_when_that_is_exact() {
+    for (value, text) in [
+        (1e100, "1.000000e+100"),
+        (0.1, "1.000000e-01"),
+        (0.3, "3.000000e-01"),
+        (-0.0, "-0.000000e+00"),
+        (123456.0, "1.234560e+05"),
+        (1234567.0, "0x4132D68700000000"),
+        (5e-324, "4.940660e-324"),
+        (1e23, "0x44B52D02C7E14AF6"),
+    ] {
+        assert_eq!(reprinted(FloatKind::Double, f64::to_bits(value)).unwrap(), text);
+    }
+}
+
+#[test]
+fn narrow_literals_must_be_exact() {
+    let signaling = 0x7FF4_0000_0000_0000;
+    assert_eq!(reprinted(FloatKind::Float, signaling).unwrap(), "0x7FF4000000000000");
+    assert_eq!(reprinted(FloatKind::Half, signaling).unwrap(), "0xH7D00");
+    assert_eq!(reprinted(FloatKind::BFloat, 1.5f64.to_bits()).unwrap(), "0xR3FC0");
+    assert_eq!(reprinted(FloatKind::Float, 0.1f64.to_bits()), None);
+    assert_eq!(reprinted(FloatKind::Float, 0x7FF8_0000_0000_0001), None);
+}
+
+#[test]
+fn arithmetic_agrees_with_the_machine() {
+    let float = |value| ApFloat::from_f32(FloatKind::Float, value);
+    let samples = [0.1, -3.0, 2.5, 1e-40, 3e38, -7e9];
+    for a in samples {
+        assert_eq!(float(a).to_int_saturating(32, true).to_i64(), Some((a as i32).into()));
+        for b in samples {
+            assert_eq!(float(a).sub(float(b)), float(a - b));
+            assert_eq!(float(a).div(float(b)), float(a / b));
+            assert_eq!(float(a).rem(float(b)), float(a % b));
+            assert_eq!(float(a).minnum(float(b)), float(a.min(b)));
+            assert_eq!(float(a).compare(float(b)), a.partial_cmp(&b));
+        }
+    }
+    assert_eq!(float(-4.0).exact_inverse(), Some(float(-0.25)));
+    assert_eq!(float(3.0).exact_inverse(), None);
+}
+
+#[test]
+fn wide_integers_round_once() {
+    let just_over_half = (1u128 << 127) + (1 << 103) + 1;
+    let value = ApFloat::from_int(FloatKind::Float, &ApInt::from_u128(200, just_over_half), true);
+    assert_eq!(value.to_f32(), just_over_half as f32);
+    assert_eq!(value.to_int(200, false).unwrap().low_u128(), (1 << 127) + (1 << 104));
+    assert_eq!(value.to_int(128, true), None);
+}
