@@ -6,12 +6,18 @@
 
 mod catalogue;
 mod diagnostic;
+mod diff;
+mod dump;
 mod report;
 mod request;
 mod shell;
+#[doc(hidden)]
+pub mod worker;
 
 pub use catalogue::{Catalogue, PassInfo, PassLevel, ProcessorInfo, SwitchInfo, TripleInfo};
 pub use diagnostic::{Diagnostic, Position, Severity, Span, Topic};
+pub use diff::Diff;
+pub use dump::Dump;
 pub use report::{InputTarget, OutputFile, Printout, Remark, RemarkKind, Report, Settings};
-pub use request::{Extras, Request, Tool};
+pub use request::{BROWSER_INPUT_LIMIT, Extras, Request, Tool};
 pub use shell::shell_line;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Severity, Span};
+use crate::{Diagnostic, Diff, Dump, Severity, Span};
 
 /// The result of a [`Request`](crate::Request).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,10 @@ pub struct Report {
     /// The input as it prints with no pass run, if [`Extras::baseline`](crate::Extras::baseline)
     /// asks for it.
     pub baseline: Option<String>,
+    /// What the passes changed, if [`Extras::diff`](crate::Extras::diff) asks for it.
+    pub diff: Option<Diff>,
+    /// The dumps to choose from, if the input is a log that holds several.
+    pub dumps: Vec<Dump>,
 }
 
 impl Report {

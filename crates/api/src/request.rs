@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The most bytes of input that the engine takes when it runs as WebAssembly.
+pub const BROWSER_INPUT_LIMIT: usize = 64 << 20;
+
 /// One run of a tool on one module.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -50,6 +53,8 @@ pub enum Tool {
 pub struct Extras {
     /// Fills in [`Report::baseline`](crate::Report::baseline).
     pub baseline: bool,
+    /// Fills in [`Report::diff`](crate::Report::diff).
+    pub diff: bool,
     /// Reports every remark, and not only those that `-pass-remarks` selects.
     pub all_remarks: bool,
 }
