@@ -1,6 +1,8 @@
 //! The project's chores, run as `cargo xtask TASK`. A task is one module and one row of `TASKS`.
 
 mod checks;
+mod generated;
+mod intrinsics;
 mod shell;
 mod site;
 mod size;
@@ -19,6 +21,11 @@ const TASKS: &[Task] = &[
     ("test", "run every test; arguments go to Playwright", checks::test),
     ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
     ("size", "print the gzipped size of dist/, and check the engine's", size::report),
+    (
+        "intrinsics",
+        "regenerate the intrinsic table from LLVM 22, or --check it",
+        intrinsics::generate,
+    ),
 ];
 
 fn main() -> ExitCode {
