@@ -1,0 +1,19 @@
+; kernel-info changes nothing. Open the Remarks tab to see what it counts:
+; stack slots, calls, and accesses through flat pointers.
+
+target triple = "amdgcn-amd-amdhsa"
+
+declare float @weigh(ptr)
+
+define amdgpu_kernel void @blend(ptr %data) #0 {
+entry:
+  %window = alloca [16 x float], align 4, addrspace(5)
+  %flat = addrspacecast ptr addrspace(5) %window to ptr
+  %first = load float, ptr %data, align 4
+  store float %first, ptr %flat, align 4
+  %weight = call float @weigh(ptr %flat)
+  store float %weight, ptr %data, align 4
+  ret void
+}
+
+attributes #0 = { "amdgpu-flat-work-group-size"="64,256" }

@@ -1,0 +1,117 @@
+// The input editor.
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { type Diagnostic as Mark, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, type Text } from "@codemirror/state";
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+
+import { llvm } from "./language";
+
+// These three mirror `wavepass-api`.
+interface Position {
+  line: number;
+  utf16Column: number;
+}
+interface Span {
+  start: Position;
+  end: Position;
+}
+interface Diagnostic {
+  severity: "error" | "warning" | "note";
+  message: string;
+  hint?: string;
+  span?: Span;
+}
+
+const FEATURES: Extension = [
+  lintGutter(),
+  lineNumbers(),
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars(),
+  highlightSelectionMatches(),
+  drawSelection(),
+  bracketMatching(),
+  history(),
+  search({ top: true }),
+  placeholder("Paste LLVM IR, or drop a file here."),
+  keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+  EditorView.contentAttributes.of({ "aria-label": "Input IR", tabindex: "0" }),
+  // The page opens a dropped file; CodeMirror would insert it at the pointer.
+  EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+  llvm,
+];
+
+/** Clamped, since the text may have changed while the engine ran. */
+function offsetOf(text: Text, { line, utf16Column }: Position): number {
+  if (line > text.lines) return text.length;
+  const { from, to } = text.line(Math.max(line, 1));
+  return Math.min(from + utf16Column, to);
+}
+
+/** Reporting a change copies the text, so a long one waits for a pause in the typing. */
+function pauseInMs(text: Text): number {
+  return Math.min(10 + text.length / 5000, 600);
+}
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #onChange: (text: string) => void;
+  #timer: number | undefined;
+
+  constructor(parent: HTMLElement, onChange: (text: string) => void) {
+    this.#view = new EditorView({ parent });
+    this.#onChange = onChange;
+    addEventListener("pagehide", () => this.#flush());
+    this.#view.contentDOM.addEventListener("blur", () => this.#flush());
+  }
+
+  /** Shows another document, with an undo history of its own. */
+  open(doc: string): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const listener = EditorView.updateListener.of(({ docChanged, state }) => {
+      if (!docChanged) return;
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#flush(), pauseInMs(state.doc));
+    });
+    this.#view.setState(EditorState.create({ doc, extensions: [FEATURES, listener] }));
+  }
+
+  #flush(): void {
+    if (this.#timer === undefined) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#onChange(this.#view.state.doc.toString());
+  }
+
+  mark(diagnostics: Diagnostic[]): void {
+    const { state } = this.#view;
+    const marks = diagnostics.flatMap(({ severity, message, hint, span }): Mark[] => {
+      if (!span) return [];
+      const from = offsetOf(state.doc, span.start);
+      const to = Math.max(from, offsetOf(state.doc, span.end));
+      const text = hint ? `${message}\n${hint}` : message;
+      return [{ from, to, message: text, severity: severity === "note" ? "info" : severity }];
+    });
+    this.#view.dispatch(setDiagnostics(state, marks));
+  }
+
+  reveal(position: Position): void {
+    const anchor = offsetOf(this.#view.state.doc, position);
+    const effects = EditorView.scrollIntoView(anchor, { y: "center" });
+    this.#view.dispatch({ selection: { anchor }, effects });
+    this.#view.focus();
+  }
+}

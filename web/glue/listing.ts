@@ -1,0 +1,143 @@
+// Read-only IR, or a diff of it. Unlike an editor it keeps all its text in the document, for the
+// browser's search, for screen readers and for selecting. It stays quick by working in blocks of
+// lines: only those near the screen are coloured and, in a long listing, laid out.
+
+import { nextToken } from "./tokens";
+
+const BLOCK_LINES = 100;
+/** Up to this many characters are laid out at once. */
+const SHORT_LISTING = 400_000;
+/** Longer lines stay plain. */
+const LONG_LINE = 2000;
+
+/** A line from 0, and a range of UTF-16 columns in it. */
+type Emphasis = [line: number, from: number, to: number];
+type Range = [from: number, to: number];
+
+interface Block {
+  text: string;
+  firstLine: number;
+  lineCount: number;
+}
+
+const DIFF_LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+
+/** Leaves out the line break after each block. An empty last line would not show, so none has one. */
+function* blocksOf(text: string): Generator<Block> {
+  for (let from = 0, firstLine = 0; from < text.length; ) {
+    let end = from - 1;
+    let lineCount = 0;
+    do {
+      end = text.indexOf("\n", end + 1);
+      if (end < 0) end = text.length;
+      lineCount++;
+    } while (end < text.length - 1 && (lineCount < BLOCK_LINES || text[end - 1] === "\n"));
+    yield { text: text.slice(from, end), firstLine, lineCount };
+    from = end + 1;
+    firstLine += lineCount;
+  }
+}
+
+function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function colour(line: string, emphasis: Range[] = []): (Node | string)[] {
+  if (line.length > LONG_LINE) return [line];
+  const parts: (Node | string)[] = [];
+  let done = 0;
+  for (let token; (token = nextToken(line, done)); done = token.to) {
+    const { kind, from, to } = token;
+    const changed = emphasis.some((range) => range[0] < to && from < range[1]);
+    if (done < from) parts.push(line.slice(done, from));
+    parts.push(element(changed ? "mark" : "span", `tok-${kind}`, line.slice(from, to)));
+  }
+  return [...parts, line.slice(done)];
+}
+
+function colourDiff(line: string, emphasis: Range[] = []): Node {
+  const sign = line.charAt(0);
+  if (sign === "@") return element("span", "diff-line hunk", line);
+  const ranges = emphasis.map(([from, to]): Range => [from - 1, to - 1]);
+  const className = `diff-line ${DIFF_LINES[sign] ?? ""}`;
+  return element("span", className, element("span", "sign", sign), ...colour(line.slice(1), ranges));
+}
+
+export class Listing {
+  readonly #parent: HTMLElement;
+  readonly #isDiff: boolean;
+  readonly #blocks = new WeakMap<Element, Block>();
+  readonly #observer: IntersectionObserver;
+  #emphasis = new Map<number, Range[]>();
+
+  constructor(parent: HTMLElement, isDiff: boolean) {
+    this.#parent = parent;
+    this.#isDiff = isDiff;
+    this.#observer = new IntersectionObserver(
+      (entries) => entries.forEach((entry) => entry.isIntersecting && this.#paint(entry.target)),
+      { root: parent, rootMargin: "600px" },
+    );
+  }
+
+  show(text: string, emphasis: Emphasis[]): void {
+    this.#emphasis = new Map();
+    for (const [line, from, to] of emphasis) {
+      this.#emphasis.set(line, [...(this.#emphasis.get(line) ?? []), [from, to]]);
+    }
+    // Blocks that have not changed stay, and with them the scroll position and their colours.
+    const nodes = [...this.#parent.children];
+    const { scrollTop, scrollHeight } = this.#parent;
+    const blockOnScreen = Math.floor((nodes.length * scrollTop) / (scrollHeight || 1));
+    let count = 0;
+    for (const block of blocksOf(text)) {
+      const old = nodes[count++];
+      const before = old && this.#blocks.get(old);
+      if (before?.text === block.text && before.firstLine === block.firstLine) continue;
+      const node = this.#create(block);
+      if (old) {
+        this.#observer.unobserve(old);
+        old.replaceWith(node);
+      } else {
+        this.#parent.append(node);
+      }
+      // Colouring what is on screen at once spares a flash of plain text at every edit.
+      if (Math.abs(count - 1 - blockOnScreen) <= 1) this.#paint(node);
+    }
+    for (const old of nodes.slice(count)) {
+      this.#observer.unobserve(old);
+      old.remove();
+    }
+    this.#parent.classList.toggle("long", text.length > SHORT_LISTING);
+  }
+
+  close(): void {
+    this.#observer.disconnect();
+  }
+
+  #create(block: Block): HTMLElement {
+    // The block's edge shows the line break; the hidden one is for whoever reads the text.
+    const node = element("div", "block", element("span", "", block.text), element("span", "break", "\n"));
+    node.style.setProperty("--lines", String(block.lineCount));
+    this.#blocks.set(node, block);
+    this.#observer.observe(node);
+    return node;
+  }
+
+  #paint(node: Element): void {
+    const block = this.#blocks.get(node);
+    if (!block) return;
+    this.#observer.unobserve(node);
+    const lines = block.text.split("\n");
+    const painted = document.createElement("span");
+    lines.forEach((line, index) => {
+      if (index > 0) painted.append("\n");
+      if (!this.#isDiff) painted.append(...colour(line));
+      else painted.append(colourDiff(line, this.#emphasis.get(block.firstLine + index)));
+    });
+    node.firstChild?.replaceWith(painted);
+    node.setAttribute("data-numbers", lines.map((_, index) => block.firstLine + index + 1).join("\n"));
+  }
+}

@@ -1,0 +1,7 @@
+// What the Rust page calls, as the global `wavepassGlue`. `web/src/glue.rs` declares the other side.
+
+export { Editor } from "./editor";
+export { loadEngine } from "./engine";
+export { copyText, saveAs } from "./export";
+export { Listing } from "./listing";
+export { loadItem, removeItem, storeItem } from "./store";

@@ -1,0 +1,135 @@
+//! Where each part of the page stands.
+
+use wavepass_api::Position;
+use yew::html::Scope;
+use yew::prelude::*;
+
+use super::{App, Message, Reading};
+use crate::arguments::Edit;
+use crate::controls::Controls;
+use crate::editor::Editor;
+use crate::header::Header;
+use crate::input;
+use crate::problems::{self, Place};
+use crate::views::{self, ViewProps};
+use crate::widgets::CopyButton;
+
+pub struct Callbacks {
+    typed: Callback<String>,
+    line: Callback<String>,
+    edit: Callback<Edit>,
+    reveal: Callback<Position>,
+}
+
+impl Callbacks {
+    pub fn new(link: &Scope<App>) -> Self {
+        Self {
+            typed: link.callback(Message::Typed),
+            line: link.callback(Message::ArgumentsTyped),
+            edit: link.callback(Message::Edit),
+            reveal: link.callback(Message::Reveal),
+        }
+    }
+}
+
+impl App {
+    pub(super) fn layout(&self, link: &Scope<Self>) -> Html {
+        let header = Header {
+            llvm_version: &self.catalogue.llvm_version,
+            work: &self.work,
+            drafts: &self.drafts,
+            on_example: link.callback(Message::OpenExample),
+            on_draft: link.callback(Message::OpenDraft),
+        };
+        html! {
+            <>
+                {header.view()}
+                <main>
+                    if let Some(notice) = &self.notice {
+                        <p class="problem warning notice" role="alert">
+                            {notice}{" "}
+                            <button onclick={link.callback(|_| Message::Notice(None))}>
+                                {"Dismiss"}
+                            </button>
+                        </p>
+                    }
+                    {self.controls()}
+                    <div class="panes">{self.input_pane(link)}{self.results_pane(link)}</div>
+                </main>
+                {self.footer()}
+            </>
+        }
+    }
+
+    fn controls(&self) -> Html {
+        html! {
+            <section class="controls" aria-label="Controls">
+                <Controls catalogue={&self.catalogue} line={self.work.args.clone()}
+                    settings={&self.settings} report={&self.latest}
+                    is_understood={!matches!(self.reading, Reading::Refused)}
+                    on_line={&self.callbacks.line} on_edit={&self.callbacks.edit} />
+                {self.problems(Place::Controls)}
+            </section>
+        }
+    }
+
+    fn input_pane(&self, link: &Scope<Self>) -> Html {
+        let Callbacks { typed, edit, reveal, .. } = &self.callbacks;
+        html! {
+            <section class="pane" aria-labelledby="input-title">
+                <div class="bar">
+                    <h2 id="input-title">{"Input"}</h2>
+                    {input::open_button(link.callback(Message::FileRead))}
+                </div>
+                <div>{input::dumps(&self.latest, edit, reveal)}</div>
+                <Editor open={self.open.clone()} reveal={self.reveal.clone()} report={&self.latest}
+                    on_change={typed} />
+                {self.problems(Place::Input)}
+            </section>
+        }
+    }
+
+    fn results_pane(&self, link: &Scope<Self>) -> Html {
+        let is_stale = !self.latest.succeeded();
+        let props =
+            ViewProps { report: self.last_good.clone(), on_reveal: self.callbacks.reveal.clone() };
+        html! {
+            <section class="pane" aria-label="Results" aria-busy={self.started.is_some().to_string()}>
+                <div class="bar">
+                    {views::tabs(self.view, &self.last_good, &link.callback(Message::OpenView))}
+                </div>
+                <div role="status">
+                    if is_stale && self.last_good.settings.is_some() {
+                        <p class="stale-mark">{"Stale: this is the last result before the error."}</p>
+                    }
+                </div>
+                {views::panel(self.view, is_stale, props)}
+                {self.problems(Place::Results)}
+            </section>
+        }
+    }
+
+    fn problems(&self, place: Place) -> Html {
+        problems::list(&self.latest, place, &self.callbacks.reveal)
+    }
+
+    fn footer(&self) -> Html {
+        let command = self.settings.command.clone();
+        let status = match (self.started, self.elapsed) {
+            (None, Some(elapsed)) => format!("{elapsed} ms"),
+            (None, None) => String::new(),
+            (Some(_), _) => "Running…".to_owned(),
+        };
+        let is_stale = matches!(self.reading, Reading::Refused);
+        html! {
+            <footer>
+                <span class="lead">{"With LLVM"}</span>
+                <code data-testid="command" class={classes!(is_stale.then_some("stale"))}>
+                    {&command}
+                </code>
+                <CopyButton label="Copy command" text={Callback::from(move |()| command.clone())} />
+                <span class="status">{status}</span>
+            </footer>
+        }
+    }
+}

@@ -1,0 +1,305 @@
+//! The state of the page, and how each event changes it.
+
+mod layout;
+
+use std::rc::Rc;
+
+use gloo_events::EventListener;
+use js_sys::Date;
+use wasm_bindgen::JsValue;
+use wavepass_api::worker::Reply;
+use wavepass_api::{Catalogue, Diagnostic, Position, Report, Request, Settings, Topic};
+use yew::prelude::*;
+
+use crate::arguments::{self, Edit};
+use crate::editor::Order;
+use crate::engine::{self, Engine};
+use crate::input::{self, Opened};
+use crate::views::VIEWS;
+use crate::{Work, drafts, examples, glue, link};
+
+pub enum Message {
+    Typed(String),
+    ArgumentsTyped(String),
+    Edit(Edit),
+    OpenView(usize),
+    Reveal(Position),
+    AddressChanged,
+    OpenExample(String),
+    OpenDraft(String),
+    DraftLoaded(String, Option<Work>),
+    FileRead(Opened),
+    Engine(engine::Event),
+    Notice(Option<String>),
+}
+
+/// How far the engine has got with the line of arguments.
+enum Reading {
+    /// Edits made with the controls wait here, to be applied to what the line turns out to mean.
+    Pending(Vec<Edit>),
+    Understood,
+    Refused,
+}
+
+pub struct App {
+    work: Work,
+    /// The draft that edits are saved to.
+    draft_id: String,
+    drafts: Vec<drafts::Summary>,
+    engine: Engine,
+    catalogue: Rc<Catalogue>,
+    reading: Reading,
+    settings: Rc<Settings>,
+    latest: Rc<Report>,
+    /// What the views show: the last report without an error.
+    last_good: Rc<Report>,
+    /// When the run in progress was asked for, and how long the last one took, in milliseconds.
+    started: Option<f64>,
+    elapsed: Option<f64>,
+    view: usize,
+    /// A message about the page itself, such as a damaged link.
+    notice: Option<String>,
+    open: Order<Rc<str>>,
+    reveal: Option<Order<Position>>,
+    /// Made once, so that a component whose data has not changed is not drawn again.
+    callbacks: layout::Callbacks,
+    _listeners: Vec<EventListener>,
+}
+
+impl Component for App {
+    type Message = Message;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        let link = context.link();
+        let on_address = link.callback(|()| Message::AddressChanged);
+        let mut listeners = Vec::from(input::accept_drops(link.callback(Message::FileRead)));
+        listeners.push(EventListener::new(&glue::window(), "hashchange", move |_| {
+            on_address.emit(());
+        }));
+        let mut app = Self {
+            work: Work::default(),
+            draft_id: drafts::new_id(),
+            drafts: drafts::list(),
+            engine: Engine::start(link.callback(Message::Engine)),
+            catalogue: Rc::default(),
+            reading: Reading::Pending(Vec::new()),
+            settings: Rc::default(),
+            latest: Rc::default(),
+            last_good: Rc::default(),
+            started: None,
+            elapsed: None,
+            view: 0,
+            notice: None,
+            open: Order::default(),
+            reveal: None,
+            callbacks: layout::Callbacks::new(link),
+            _listeners: listeners,
+        };
+        if !app.open_address() {
+            match app.drafts.first() {
+                Some(newest) => link.send_message(Message::OpenDraft(newest.id.clone())),
+                None => app.open(examples::first().work()),
+            }
+        }
+        app
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        match message {
+            Message::Typed(text) => {
+                self.work.ir = text.into();
+                self.edited(context);
+            }
+            Message::ArgumentsTyped(line) => {
+                self.work.args = line;
+                self.reading = Reading::Pending(Vec::new());
+                self.edited(context);
+            }
+            Message::Edit(edit) => self.apply(edit, context),
+            Message::OpenView(view) => self.open_view(view),
+            Message::Reveal(position) => self.reveal = Some(Order::new(position)),
+            Message::AddressChanged => _ = self.open_address(),
+            Message::OpenExample(name) => {
+                replace_fragment(&format!("#example={name}"));
+                self.open_address();
+            }
+            Message::OpenDraft(id) => context.link().send_future(async move {
+                let work = drafts::load(&id).await;
+                Message::DraftLoaded(id, work)
+            }),
+            Message::DraftLoaded(id, work) => self.open_draft(id, work, context),
+            Message::FileRead(Ok(text)) => {
+                self.open(Work { ir: text.into(), args: self.work.args.clone() });
+                self.save(context);
+            }
+            Message::FileRead(Err(problem)) => self.notice = Some(problem),
+            Message::Engine(event) => self.receive(event, context),
+            Message::Notice(notice) => self.notice = notice,
+        }
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        self.layout(context.link())
+    }
+}
+
+impl App {
+    /// Opens what the address names, and says whether it named anything.
+    fn open_address(&mut self) -> bool {
+        match link::read(&glue::window().location().hash().unwrap_or_default()) {
+            Ok(Some(work)) => {
+                self.open(work);
+                return true;
+            }
+            Ok(None) => {}
+            Err(problem) => self.notice = Some(problem),
+        }
+        false
+    }
+
+    /// Starts a new draft, which is not saved until it is edited.
+    fn open(&mut self, work: Work) {
+        self.open = Order::new(work.ir.clone());
+        self.work = work;
+        self.draft_id = drafts::new_id();
+        self.reading = Reading::Pending(Vec::new());
+        (self.latest, self.last_good) = Default::default();
+        self.run();
+    }
+
+    fn open_draft(&mut self, id: String, work: Option<Work>, context: &Context<Self>) {
+        let Some(work) = work else {
+            self.notice = Some("That draft could not be read from this browser.".to_owned());
+            if self.work == Work::default() {
+                self.open(examples::first().work());
+            }
+            return;
+        };
+        self.open(work);
+        self.draft_id = id;
+        // A reload opens the newest draft, so this one must become it.
+        if self.drafts.first().is_none_or(|newest| newest.id != self.draft_id) {
+            self.save(context);
+        }
+        replace_fragment("");
+    }
+
+    fn open_view(&mut self, view: usize) {
+        let before = self.request(Vec::new()).extras;
+        self.view = view;
+        if self.request(Vec::new()).extras != before {
+            self.run();
+        }
+    }
+
+    fn apply(&mut self, edit: Edit, context: &Context<Self>) {
+        match &mut self.reading {
+            Reading::Pending(edits) => edits.push(edit),
+            Reading::Refused => {}
+            Reading::Understood => {
+                arguments::apply(edit, Rc::make_mut(&mut self.settings), &self.catalogue);
+                self.work.args = arguments::line(&self.settings);
+                self.edited(context);
+            }
+        }
+    }
+
+    fn edited(&mut self, context: &Context<Self>) {
+        self.run();
+        self.save(context);
+    }
+
+    fn save(&mut self, context: &Context<Self>) {
+        let saving = drafts::save(&self.draft_id, &self.work);
+        self.drafts = drafts::list();
+        // Otherwise a reload would show the link again, and not the edits.
+        replace_fragment("");
+        context.link().send_future_batch(async move {
+            let error = async { saving?.await }.await.err()?;
+            let notice = format!("Your work is not being saved: {}", glue::describe(&error));
+            Some(Message::Notice(Some(notice)))
+        });
+    }
+
+    fn run(&mut self) {
+        let Some(words) = arguments::words(&self.work.args) else {
+            self.reading = Reading::Refused;
+            return self
+                .fail(Diagnostic::error(Topic::Arguments, "a quotation mark is not closed"));
+        };
+        let mut request = self.request(words);
+        request.ir = self.work.ir.as_bytes().to_vec();
+        self.started = Some(Date::now());
+        self.engine.submit(request);
+    }
+
+    /// A request with no input yet.
+    fn request(&self, words: Vec<String>) -> Request {
+        let selects_remarks = words.iter().any(|word| word.contains("-pass-remarks"));
+        let mut request = Request::new([], words);
+        request.accept_fragments = true;
+        request.extras.all_remarks = !selects_remarks;
+        (VIEWS[self.view].ask)(&mut request.extras);
+        request
+    }
+
+    fn receive(&mut self, event: engine::Event, context: &Context<Self>) {
+        use engine::Event::{Reply as Got, Unavailable};
+        match event {
+            Got(Reply::Catalogue(catalogue)) => self.catalogue = Rc::new(catalogue),
+            // The engine was never given such a line, so this reply is about an earlier one.
+            Got(_) if arguments::words(&self.work.args).is_none() => {}
+            Got(Reply::Settings(settings)) => self.understand(settings, context),
+            Got(Reply::Report(report)) => self.show(*report),
+            Got(Reply::Panic(cause)) => self.fail(
+                Diagnostic::error(Topic::Other, format!("the engine stopped: {cause}")).with_hint(
+                    "This is a bug in wavepass. Your text is safe, and the next edit runs it again.",
+                ),
+            ),
+            Unavailable(cause) => self.fail(
+                Diagnostic::error(Topic::Other, format!("the engine did not load: {cause}"))
+                    .with_hint("Reload the page to try again."),
+            ),
+        }
+    }
+
+    fn understand(&mut self, settings: Option<Settings>, context: &Context<Self>) {
+        let Some(settings) = settings else {
+            self.reading = Reading::Refused;
+            return;
+        };
+        self.settings = Rc::new(settings);
+        if let Reading::Pending(edits) = std::mem::replace(&mut self.reading, Reading::Understood) {
+            edits.into_iter().for_each(|edit| self.apply(edit, context));
+        }
+    }
+
+    fn show(&mut self, report: Report) {
+        self.elapsed = self.started.take().map(|started| Date::now() - started);
+        self.latest = Rc::new(report);
+        if self.latest.succeeded() {
+            self.last_good = self.latest.clone();
+        }
+    }
+
+    fn fail(&mut self, error: Diagnostic) {
+        let mut report = Report::default();
+        report.diagnostics.push(error);
+        self.show(report);
+    }
+}
+
+/// Changes the address without a `hashchange` event or an entry in the history.
+fn replace_fragment(fragment: &str) {
+    let location = glue::window().location();
+    if location.hash().is_ok_and(|hash| hash != fragment) {
+        let page = location.pathname().unwrap_or_default() + &location.search().unwrap_or_default();
+        let address = page + fragment;
+        // A sandboxed frame may refuse, and the page works all the same.
+        let _ = glue::window()
+            .history()
+            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
+    }
+}

@@ -1,0 +1,193 @@
+//! A text field with a searchable list of suggestions: an ARIA combobox.
+
+use std::rc::Rc;
+
+use web_sys::{HtmlInputElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use yew::prelude::*;
+
+use crate::glue;
+
+#[derive(Clone, PartialEq)]
+pub struct Choice {
+    pub value: String,
+    /// Neighbours with the same group stand under one heading.
+    pub group: String,
+    pub detail: String,
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub id: &'static str,
+    pub label: &'static str,
+    pub placeholder: AttrValue,
+    /// The setting that the field shows. Without one, the field adds things and then clears.
+    #[prop_or_default]
+    pub value: Option<AttrValue>,
+    pub choices: Rc<[Choice]>,
+    /// Gets a choice's value, or whatever was typed.
+    pub on_pick: Callback<String>,
+}
+
+pub enum Message {
+    Open,
+    Typed(String),
+    Key(KeyboardEvent),
+    Pick(String),
+    Left,
+}
+
+#[derive(Default)]
+pub struct Picker {
+    is_open: bool,
+    /// What was typed since the field last showed its setting.
+    query: Option<String>,
+    /// An index into the matching choices.
+    active: Option<usize>,
+}
+
+impl Picker {
+    fn matches<'a>(&self, props: &'a Props) -> Vec<&'a Choice> {
+        let query = self.query.as_deref().unwrap_or_default().trim().to_lowercase();
+        let has_query = |text: &String| text.to_lowercase().contains(&query);
+        let fits = |c: &&Choice| [&c.value, &c.group, &c.detail].into_iter().any(has_query);
+        props.choices.iter().filter(fits).collect()
+    }
+
+    /// The choice that Enter takes: the one typed in full, or else the first that starts so.
+    fn best_match(&self, props: &Props) -> Option<usize> {
+        let query = self.query.as_deref().map(str::trim).filter(|query| !query.is_empty())?;
+        let matches = self.matches(props);
+        let exact = matches.iter().position(|choice| choice.value == query);
+        exact.or_else(|| matches.iter().position(|choice| choice.value.starts_with(query)))
+    }
+
+    fn active_id(&self, props: &Props) -> Option<String> {
+        self.active.map(|index| format!("{}-{index}", props.id))
+    }
+
+    fn press(&mut self, key: &str, props: &Props) {
+        let matches = self.matches(props);
+        let count = matches.len();
+        match key {
+            "ArrowDown" | "ArrowUp" if count > 0 => {
+                let (first, step) =
+                    if key == "ArrowDown" { (0, 1) } else { (count - 1, count - 1) };
+                self.active = Some(self.active.map_or(first, |active| (active + step) % count));
+                self.is_open = true;
+            }
+            "Enter" => {
+                let active = self.active.and_then(|active| matches.get(active));
+                let value = active.map(|choice| choice.value.clone()).or(self.query.take());
+                self.close(value, props);
+            }
+            "Escape" => self.close(None, props),
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, picked: Option<String>, props: &Props) {
+        (self.is_open, self.query, self.active) = (false, None, None);
+        if let Some(value) = picked.filter(|value| props.value.is_some() || !value.is_empty()) {
+            props.on_pick.emit(value);
+        }
+    }
+
+    fn list(&self, context: &Context<Self>) -> Html {
+        let matches: Vec<_> = self.matches(context.props()).into_iter().enumerate().collect();
+        let groups = matches.chunk_by(|a, b| a.1.group == b.1.group).map(|group| {
+            let name = &group[0].1.group;
+            html! {
+                <div role="group" aria-label={name.clone()}>
+                    <div class="group" aria-hidden="true">{name}</div>
+                    {for group.iter().map(|&(index, choice)| self.option(index, choice, context))}
+                </div>
+            }
+        });
+        // Pressing on the list must not take the focus from the field, which would close it.
+        let onmousedown = |event: MouseEvent| event.prevent_default();
+        let Props { id, label, .. } = context.props();
+        html! {
+            <div id={format!("{id}-list")} role="listbox" aria-label={*label} tabindex="-1"
+                hidden={matches.is_empty()} {onmousedown}>
+                {for groups}
+            </div>
+        }
+    }
+
+    fn option(&self, index: usize, choice: &Choice, context: &Context<Self>) -> Html {
+        let is_active = self.active == Some(index);
+        let value = choice.value.clone();
+        html! {
+            <div id={format!("{}-{index}", context.props().id)} role="option"
+                aria-selected={is_active.to_string()}
+                onclick={context.link().callback(move |_| Message::Pick(value.clone()))}>
+                <code>{&choice.value}</code>{" "}<span>{&choice.detail}</span>
+            </div>
+        }
+    }
+}
+
+impl Component for Picker {
+    type Message = Message;
+    type Properties = Props;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self::default()
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let props = context.props();
+        match message {
+            Message::Open => self.is_open = true,
+            Message::Typed(text) => {
+                (self.is_open, self.query) = (true, Some(text));
+                self.active = self.best_match(props);
+            }
+            Message::Key(event) => self.press(&event.key(), props),
+            Message::Pick(value) => self.close(Some(value), props),
+            Message::Left => {
+                let typed = self.query.take().filter(|_| props.value.is_some());
+                self.close(typed, props);
+            }
+        }
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let (props, link) = (context.props(), context.link());
+        let text = self.query.as_deref().or(props.value.as_deref()).unwrap_or_default();
+        let oninput = link.callback(|event: InputEvent| {
+            Message::Typed(event.target_unchecked_into::<HtmlInputElement>().value())
+        });
+        let onkeydown = link.callback(|event: KeyboardEvent| {
+            if matches!(event.key().as_str(), "ArrowDown" | "ArrowUp") {
+                event.prevent_default();
+            }
+            Message::Key(event)
+        });
+        let onfocus =
+            |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+        html! {
+            <div class="picker">
+                <input id={props.id} role="combobox" aria-label={props.label} value={text.to_owned()}
+                    placeholder={&props.placeholder} autocomplete="off" spellcheck="false"
+                    aria-autocomplete="list" aria-expanded={self.is_open.to_string()}
+                    aria-controls={format!("{}-list", props.id)}
+                    aria-activedescendant={self.active_id(props)}
+                    onclick={link.callback(|_| Message::Open)}
+                    onblur={link.callback(|_| Message::Left)} {onfocus} {oninput} {onkeydown} />
+                if self.is_open {
+                    {self.list(context)}
+                }
+            </div>
+        }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        if let Some(option) = self.active_id(context.props()).and_then(|id| glue::element(&id)) {
+            let options = ScrollIntoViewOptions::new();
+            options.set_block(ScrollLogicalPosition::Nearest);
+            option.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The passes and the options, as rows of chips.
+
+use std::rc::Rc;
+
+use wavepass_api::{Catalogue, PassInfo, SwitchInfo};
+use yew::prelude::*;
+
+use super::Props;
+use super::picker::{Choice, Picker};
+use crate::arguments::{self, Edit, switch_name};
+
+/// Options that have a control of their own, or that are about files and terminals.
+const NOT_OFFERED: [&str; 10] =
+    ["passes", "p", "mtriple", "mcpu", "mattr", "o", "S", "f", "help", "version"];
+
+pub fn view(props: &Props) -> Html {
+    let Props { catalogue, settings, on_edit, .. } = props;
+    let passes =
+        arguments::passes(&settings.passes).into_iter().enumerate().map(|(index, pass)| {
+            let known = catalogue.passes.iter().find(|known| known.name == pass);
+            chip(pass, known.map(describe), on_edit.reform(move |_| Edit::RemovePass(index)))
+        });
+    let switches = settings.switches.iter().map(|switch| {
+        let known = catalogue.switches.iter().find(|known| known.name == switch_name(switch));
+        let removal = Edit::RemoveSwitch(switch.clone());
+        let description = known.map(|known| known.description.clone());
+        chip(switch, description, on_edit.reform(move |_| removal.clone()))
+    });
+    html! {
+        <div class="row">
+            <div class="field chips">
+                <label class="lead" for="add-pass">{"Passes"}</label>
+                {for passes}
+                <Picker id="add-pass" label="Add a pass" placeholder="Add a pass"
+                    choices={pass_choices(catalogue)} on_pick={on_edit.reform(Edit::AddPass)} />
+            </div>
+            <div class="field chips">
+                <label for="add-option">{"Options"}</label>
+                {for switches}
+                <Picker id="add-option" label="Add an option" placeholder="Add an option"
+                    choices={switch_choices(catalogue)} on_pick={on_edit.reform(set_switch)} />
+            </div>
+        </div>
+    }
+}
+
+fn set_switch(typed: String) -> Edit {
+    Edit::SetSwitch(format!("-{}", typed.trim().trim_start_matches('-')))
+}
+
+fn chip(text: &str, title: Option<String>, onclick: Callback<MouseEvent>) -> Html {
+    html! {
+        <span class="chip" {title}>
+            <code>{text}</code>
+            <button aria-label={format!("Remove {text}")} {onclick}>{"×"}</button>
+        </span>
+    }
+}
+
+fn describe(pass: &PassInfo) -> String {
+    match &pass.left_out {
+        Some(left_out) => format!("{} (Left out: {left_out})", pass.description),
+        None => pass.description.clone(),
+    }
+}
+
+fn pass_choices(catalogue: &Catalogue) -> Rc<[Choice]> {
+    let group = |pass: &PassInfo| match pass.left_out {
+        Some(_) => "Subset: LLVM may do more",
+        None => "Exact",
+    };
+    grouped(catalogue.passes.iter().map(|pass| Choice {
+        value: pass.name.clone(),
+        group: group(pass).to_owned(),
+        detail: pass.description.clone(),
+    }))
+}
+
+fn switch_choices(catalogue: &Catalogue) -> Rc<[Choice]> {
+    let is_offered = |switch: &&SwitchInfo| !NOT_OFFERED.contains(&switch.name.as_str());
+    grouped(catalogue.switches.iter().filter(is_offered).map(|switch| Choice {
+        value: format!("-{}{}", switch.name, if switch.value.is_some() { "=" } else { "" }),
+        group:
+            if switch.name.starts_with("wavepass-") { "wavepass only" } else { "opt" }.to_owned(),
+        detail: switch.description.clone(),
+    }))
+}
+
+fn grouped(choices: impl Iterator<Item = Choice>) -> Rc<[Choice]> {
+    let mut choices: Vec<_> = choices.collect();
+    choices.sort_by(|a, b| a.group.cmp(&b.group));
+    choices.into()
+}

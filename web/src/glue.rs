@@ -1,0 +1,68 @@
+//! The browser's side of things: the TypeScript in `web/glue`, and conversions to and from it.
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlElement, Window};
+
+#[wasm_bindgen(js_namespace = wavepassGlue)]
+extern "C" {
+    pub type Editor;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &Element, on_change: &JsValue) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn open(this: &Editor, text: &str);
+    #[wasm_bindgen(method)]
+    pub fn mark(this: &Editor, diagnostics: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &Editor, position: JsValue);
+
+    pub type Listing;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &Element, is_diff: bool) -> Listing;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Listing, text: &str, emphasis: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn close(this: &Listing);
+
+    #[derive(Clone)]
+    pub type CompiledEngine;
+    #[wasm_bindgen(method, getter, js_name = scriptUrl)]
+    pub fn script_url(this: &CompiledEngine) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn module(this: &CompiledEngine) -> JsValue;
+    #[wasm_bindgen(catch, js_name = loadEngine)]
+    pub async fn load_engine() -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(catch, js_name = loadItem)]
+    pub async fn load_item(key: &str) -> Result<JsValue, JsValue>;
+    /// Not `async`, so that the write starts at once, even while the page closes.
+    #[wasm_bindgen(js_name = storeItem)]
+    pub fn store_item(key: &str, text: &js_sys::JsString) -> js_sys::Promise;
+    #[wasm_bindgen(js_name = removeItem)]
+    pub fn remove_item(key: &str);
+
+    #[wasm_bindgen(catch, js_name = copyText)]
+    pub async fn copy_text(text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(js_name = saveAs)]
+    pub fn save_as(name: &str, text: &str);
+}
+
+pub fn window() -> Window {
+    web_sys::window().expect_throw("the page runs in a window")
+}
+
+pub fn element(id: &str) -> Option<HtmlElement> {
+    window().document()?.get_element_by_id(id)?.dyn_into().ok()
+}
+
+pub fn to_js(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).expect_throw("our types are plain data")
+}
+
+/// The message of something that JavaScript threw.
+pub fn describe(error: &JsValue) -> String {
+    match error.dyn_ref::<js_sys::Error>() {
+        Some(error) => error.message().into(),
+        None => format!("{error:?}"),
+    }
+}

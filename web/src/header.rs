@@ -1,0 +1,66 @@
+//! The top of the page: its name, and the menus that open other work.
+
+use js_sys::Date;
+use wasm_bindgen::JsValue;
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+use crate::drafts::Summary;
+use crate::examples::EXAMPLES;
+use crate::widgets::CopyButton;
+use crate::{Work, glue, link};
+
+pub struct Header<'a> {
+    pub llvm_version: &'a str,
+    pub work: &'a Work,
+    pub drafts: &'a [Summary],
+    pub on_example: Callback<String>,
+    pub on_draft: Callback<String>,
+}
+
+impl Header<'_> {
+    pub fn view(self) -> Html {
+        let examples = EXAMPLES.iter().map(|example| (example.name, example.title.to_owned()));
+        let drafts = self.drafts.iter().map(|draft| (draft.id.as_str(), draft_label(draft)));
+        let work = self.work.clone();
+        html! {
+            <header>
+                <h1>{"wavepass"}</h1>
+                <p class="tagline">
+                    {format!("LLVM {} ", self.llvm_version)}<code>{"opt"}</code>
+                    {" for GPU code. Your IR stays in this browser."}
+                </p>
+                {menu("Examples", examples.collect(), self.on_example)}
+                {menu("Drafts", drafts.collect(), self.on_draft)}
+                <CopyButton label="Copy link" text={Callback::from(move |()| address_of(&work))} />
+            </header>
+        }
+    }
+}
+
+fn address_of(work: &Work) -> String {
+    let address = glue::window().location().href().unwrap_or_default();
+    format!("{}{}", address.split('#').next().unwrap_or_default(), link::write(work))
+}
+
+fn draft_label(draft: &Summary) -> String {
+    let saved = Date::new(&draft.saved.into()).to_locale_string("default", &JsValue::UNDEFINED);
+    format!("{} ({})", draft.title, String::from(saved))
+}
+
+fn menu(label: &'static str, items: Vec<(&str, String)>, on_pick: Callback<String>) -> Html {
+    let onchange = move |event: Event| {
+        let select: HtmlSelectElement = event.target_unchecked_into();
+        let value = select.value();
+        select.set_value("");
+        on_pick.emit(value);
+    };
+    html! {
+        <select class="menu" aria-label={label} disabled={items.is_empty()} {onchange}>
+            <option value="" selected=true hidden=true>{label}</option>
+            for (value, text) in items {
+                <option value={value.to_owned()}>{text}</option>
+            }
+        </select>
+    }
+}

@@ -1,0 +1,28 @@
+//! The page. It sends requests to the engine's worker and draws the reports; it knows no IR.
+
+mod app;
+mod arguments;
+mod controls;
+mod drafts;
+mod editor;
+mod engine;
+mod examples;
+mod glue;
+mod header;
+mod input;
+mod link;
+mod problems;
+mod views;
+mod widgets;
+
+/// What the user has written: all that a link or a draft holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    pub ir: std::rc::Rc<str>,
+    /// One line of `opt` arguments, as typed.
+    pub args: String,
+}
+
+fn main() {
+    yew::Renderer::<app::App>::new().render();
+}

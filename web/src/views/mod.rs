@@ -1,0 +1,76 @@
+//! The results, as ARIA tabs. A view is one module and one entry in `VIEWS`.
+
+mod diff;
+mod listing;
+mod output;
+mod remarks;
+
+use std::rc::Rc;
+
+use wavepass_api::{Extras, Position, Report};
+use yew::prelude::*;
+
+use crate::glue;
+
+/// What every view draws from.
+#[derive(Clone, PartialEq, Properties)]
+pub struct ViewProps {
+    /// The last report without an error.
+    pub report: Rc<Report>,
+    /// Moves the editor's cursor.
+    pub on_reveal: Callback<Position>,
+}
+
+pub struct View {
+    pub name: &'static str,
+    /// Asks for what only this view needs, so that it is computed only while the view is open.
+    pub ask: fn(&mut Extras),
+    /// A count to show on the tab.
+    count: fn(&Report) -> usize,
+    draw: fn(ViewProps) -> Html,
+}
+
+pub const VIEWS: &[View] = &[output::VIEW, diff::VIEW, remarks::VIEW];
+
+pub fn tabs(open: usize, report: &Report, on_open: &Callback<usize>) -> Html {
+    let on_arrow = on_open.clone();
+    let onkeydown = move |event: KeyboardEvent| {
+        let next = match event.key().as_str() {
+            "ArrowRight" => (open + 1) % VIEWS.len(),
+            "ArrowLeft" => (open + VIEWS.len() - 1) % VIEWS.len(),
+            "Home" => 0,
+            "End" => VIEWS.len() - 1,
+            _ => return,
+        };
+        event.prevent_default();
+        on_arrow.emit(next);
+        glue::element(&tab_id(next)).map(|tab| tab.focus());
+    };
+    let tabs = VIEWS.iter().enumerate().map(|(index, view)| {
+        // An attribute, so that the tab's name stays the same.
+        let count = Some((view.count)(report)).filter(|&count| count > 0);
+        html! {
+            <button role="tab" id={tab_id(index)} aria-controls="view"
+                aria-selected={(index == open).to_string()} aria-label={view.name}
+                tabindex={if index == open { "0" } else { "-1" }}
+                data-count={count.map(|count| count.to_string())}
+                onclick={on_open.reform(move |_| index)}>
+                {view.name}
+            </button>
+        }
+    });
+    html! { <div role="tablist" aria-label="Results" {onkeydown}>{for tabs}</div> }
+}
+
+pub fn panel(open: usize, is_stale: bool, props: ViewProps) -> Html {
+    html! {
+        <div id="view" role="tabpanel" aria-labelledby={tab_id(open)}
+            class={classes!(is_stale.then_some("stale"))}>
+            {(VIEWS[open].draw)(props)}
+        </div>
+    }
+}
+
+fn tab_id(index: usize) -> String {
+    format!("tab-{index}")
+}
