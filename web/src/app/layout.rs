@@ -114,7 +114,8 @@ impl App {
     }
 
     fn footer(&self) -> Html {
-        let command = self.settings.command.clone();
+        // The report's is the more exact: it knows if the input was read as a fragment.
+        let command = self.latest.settings.as_ref().unwrap_or(&self.settings).command.clone();
         let status = match (self.started, self.elapsed) {
             (None, Some(elapsed)) => format!("{elapsed} ms"),
             (None, None) => String::new(),

@@ -1,0 +1,61 @@
+import { expect, LANES, link, test } from "./page";
+
+test("opens on a kernel that folds with the wave size", async ({ page, ui }) => {
+  await page.goto("./");
+  await expect(ui.output).toContainText("store i32 32");
+  await expect(ui.output).not.toContainText("br i1");
+  await ui.waveSize("64").check();
+  await expect(ui.output).toContainText("store i32 64");
+  await expect(ui.args).toHaveValue(/ -mattr=\+wavefrontsize64,-wavefrontsize32$/);
+  await ui.waveSize("Default").check();
+  await expect(ui.command).toHaveText("opt -S -passes=instcombine,simplifycfg -mcpu=gfx1100");
+  await ui.button("Copy command").click();
+  expect(await ui.clipboard()).toBe("opt -S -passes=instcombine,simplifycfg -mcpu=gfx1100");
+});
+
+test("the controls beat clang's stamps", async ({ page, ui }) => {
+  await page.goto("./#example=retarget");
+  await expect(ui.output).toContainText("store i32 32");
+  await ui.waveSize("64").check();
+  await expect(ui.output).toContainText("store i32 64");
+  await ui.waveSize("Default").check();
+  await expect(ui.output).toContainText("store i32 32");
+  await ui.button("Retarget").click();
+  await expect(ui.output).toContainText("store i32 64");
+  await expect(ui.args).toHaveValue(/-wavepass-retarget/);
+  await expect(ui.button("Retarget")).toBeHidden();
+});
+
+test("the controls follow the line of arguments", async ({ page, ui }) => {
+  await page.goto(link(LANES));
+  await ui.args.fill("opt -p verify -mtriple amdgcn-- --mcpu=gfx90a -mattr=+xnack,+wavefrontsize32");
+  await expect(ui.picker("Processor")).toHaveValue("gfx90a");
+  await expect(ui.picker("Triple")).toHaveValue("amdgcn--");
+  await expect(ui.picker("Features")).toHaveValue("+xnack");
+  await expect(ui.waveSize("32")).toBeChecked();
+  await ui.button("Remove verify").click();
+  await expect(ui.args).toHaveValue("-mtriple=amdgcn-- -mcpu=gfx90a -mattr=+xnack,+wavefrontsize32");
+});
+
+test("processors and passes can be searched and picked", async ({ page, ui }) => {
+  await page.goto(link(LANES));
+  await ui.picker("Processor").fill("gfx90");
+  await expect(page.getByRole("listbox").getByRole("group")).toHaveCount(1);
+  await page.getByRole("option", { name: /^gfx906/ }).click();
+  await ui.picker("Add a pass").fill("instcomb");
+  await ui.picker("Add a pass").press("Enter");
+  await expect(ui.args).toHaveValue("-passes=instcombine -mcpu=gfx906");
+  await expect(ui.output).toContainText("store i32 64");
+  await expect(page.getByText(/subset of LLVM's pass/)).toBeVisible();
+});
+
+test("bad arguments are explained, and the controls leave them alone", async ({ page, ui }) => {
+  await page.goto(link(LANES, "-passes=verfy"));
+  await expect(page.getByText(/did you mean .?verify/)).toBeVisible();
+  await ui.args.fill("-passes='verify");
+  await expect(page.getByText("a quotation mark is not closed")).toBeVisible();
+  await expect(ui.picker("Processor")).toBeDisabled();
+  await ui.args.fill("-passes='verify'");
+  await expect(ui.output).toContainText("@lanes");
+  await expect(ui.picker("Processor")).toBeEnabled();
+});

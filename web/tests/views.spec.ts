@@ -1,0 +1,40 @@
+import AxeBuilder from "@axe-core/playwright";
+
+import { expect, LANES, link, test } from "./page";
+
+test("the diff shows only what the passes did", async ({ page, ui }) => {
+  await page.goto(link(`; gone\n${LANES}`, "-mcpu=gfx900"));
+  await ui.tab("Output").press("ArrowRight");
+  await expect(ui.tab("Diff")).toBeFocused();
+  await expect(page.getByText("The passes changed nothing.")).toBeVisible();
+  await ui.args.fill("-mcpu=gfx900 -passes=instcombine");
+  const diff = page.getByTestId("diff");
+  await expect(diff.locator(".added")).toHaveText(["+  store i32 64, ptr addrspace(1) %out, align 4"]);
+  await expect(diff.locator(".removed")).toHaveCount(2);
+});
+
+test("remarks are listed by function, and names stay text", async ({ page, ui }) => {
+  const name = "<img src=x onerror=alert(1)>";
+  await page.goto(link(LANES.replace("@lanes", `@"${name}"`), "-passes=kernel-info"));
+  await expect(ui.output).toContainText(name);
+  await ui.tab("Remarks").click();
+  await expect(page.getByTestId("remarks").getByRole("heading")).toHaveText(`@${name}`);
+  await expect(page.getByTestId("remarks")).toContainText("FlatAddrspaceAccesses = 0");
+  await expect(page.locator("img")).toHaveCount(0);
+});
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`is accessible, and fits a phone, in the ${colorScheme} theme`, async ({ page, ui }) => {
+    await page.emulateMedia({ colorScheme });
+    await page.goto("./");
+    await expect(ui.output).toContainText("@vote");
+    for (const tab of ["Output", "Diff", "Remarks"]) {
+      await ui.tab(tab).click();
+      await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
+    }
+    await page.setViewportSize({ width: 400, height: 800 });
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(400);
+  });
+}
