@@ -1,0 +1,142 @@
+//! The parts of `call`, `invoke` and `callbr`.
+
+use std::ops::Index;
+
+use super::{Bundle, Bundles, CallSite, Op};
+use crate::{
+    AttrKind, AttrList, AttrPlace, Attribute, Attributes, Function, Inst, Intrinsic, MemoryEffects,
+    Module, Symbol, Use, Value,
+};
+
+impl Index<Bundles> for Module {
+    type Output = [Bundle];
+
+    fn index(&self, bundles: Bundles) -> &[Bundle] {
+        self.bundle_lists.get(bundles.index())
+    }
+}
+
+impl Module {
+    pub fn bundle_list(&self, bundles: &[Bundle]) -> Bundles {
+        Bundles::at(self.bundle_lists.intern(bundles))
+    }
+
+    /// The details of an instruction that is known to be a call of some kind.
+    #[inline]
+    pub fn call_site(&self, call: Inst) -> CallSite {
+        self[call].op.call_site().expect("the instruction is a call")
+    }
+
+    pub fn call_site_mut(&mut self, call: Inst) -> &mut CallSite {
+        self[call].op.call_site_mut().expect("the instruction is a call")
+    }
+
+    #[inline]
+    pub fn callee(&self, call: Inst) -> Value {
+        self.used_value(self.callee_use(call))
+    }
+
+    #[inline]
+    pub fn callee_use(&self, call: Inst) -> Use {
+        self.operand_use(call, self.operands(call).len() - 1)
+    }
+
+    /// Whether `slot` is what a call calls, rather than something that it passes.
+    pub fn is_callee_use(&self, slot: Use) -> bool {
+        let call = self.user(slot).as_inst().filter(|&inst| self[inst].op.call_site().is_some());
+        call.is_some_and(|call| self.callee_use(call) == slot)
+    }
+
+    /// Makes `call` call `function`, with the type of that function.
+    pub fn set_callee(&mut self, call: Inst, function: Function) {
+        self.call_site_mut(call).ty = self[function].ty;
+        self.set_use(self.callee_use(call), function);
+    }
+
+    /// The function that `inst` calls directly and with its own type, if `inst` is a call.
+    #[inline]
+    pub fn called_function(&self, inst: Inst) -> Option<Function> {
+        let site = self[inst].op.call_site()?;
+        self.callee(inst).as_function().filter(|&function| self[function].ty == site.ty)
+    }
+
+    /// The intrinsic that `value` is a plain call of.
+    #[inline]
+    pub fn called_intrinsic(&self, value: impl Into<Value>) -> Option<Intrinsic> {
+        let call = value.into().as_inst().filter(|&inst| matches!(self[inst].op, Op::Call(_)))?;
+        self[self.called_function(call)?].intrinsic()
+    }
+
+    #[inline]
+    pub fn call_args(&self, call: Inst) -> &[Value] {
+        let bundles = self.call_site(call).bundles;
+        let inputs: u32 = match bundles {
+            Bundles::NONE => 0,
+            _ => self[bundles].iter().map(|bundle| bundle.len).sum(),
+        };
+        let operands = self.operands(call);
+        &operands[..operands.len() - 1 - self.successor_count(call) - inputs as usize]
+    }
+
+    /// The tag and the inputs of each operand bundle.
+    pub fn bundles(&self, call: Inst) -> impl Iterator<Item = (Symbol, &[Value])> {
+        let mut rest = &self.operands(call)[self.call_args(call).len()..];
+        self[self.call_site(call).bundles].iter().map(move |bundle| {
+            let inputs;
+            (inputs, rest) = rest.split_at(bundle.len as usize);
+            (bundle.tag, inputs)
+        })
+    }
+
+    pub fn find_bundle(&self, call: Inst, tag: &str) -> Option<&[Value]> {
+        self.bundles(call).find(|&(found, _)| &self[found] == tag.as_bytes()).map(|found| found.1)
+    }
+
+    /// The attributes at `place` on the call itself, then on its callee.
+    #[inline]
+    pub fn call_attrs(&self, call: Inst, place: AttrPlace) -> [&Attributes; 2] {
+        let callee = match place {
+            AttrPlace::Function => self.callee(call).as_function(),
+            _ => self.called_function(call),
+        };
+        let inherited = callee.map_or(AttrList::EMPTY, |callee| self[callee].attrs);
+        [self.call_site(call).attrs, inherited].map(|list| self.attrs_at(list, place))
+    }
+
+    /// Whether the call or its callee has the function attribute `kind`.
+    pub fn call_has_attr(&self, call: Inst, kind: AttrKind) -> bool {
+        self.call_has_attr_at(call, AttrPlace::Function, kind)
+    }
+
+    pub fn call_has_attr_at(&self, call: Inst, place: AttrPlace, kind: AttrKind) -> bool {
+        self.call_attrs(call, place).iter().any(|attrs| attrs.has(kind))
+    }
+
+    pub fn add_call_attr(&mut self, call: Inst, place: AttrPlace, attribute: impl Into<Attribute>) {
+        let attrs = self.with_attrs(self.call_site(call).attrs, place, [attribute.into()]);
+        self.call_site_mut(call).attrs = attrs;
+    }
+
+    /// Whether `inst` is a call that must not be treated as the library function that it names.
+    pub fn is_no_builtin(&self, call: Inst) -> bool {
+        self.call_has_attr(call, AttrKind::NoBuiltin)
+            && !self.call_has_attr(call, AttrKind::Builtin)
+    }
+
+    /// What the call may do to memory, by its own attributes, its callee's and its bundles.
+    pub fn call_memory(&self, call: Inst) -> MemoryEffects {
+        let [own, inherited] = self.call_attrs(call, AttrPlace::Function).map(Attributes::memory);
+        let bundles = self.call_site(call).bundles;
+        if bundles == Bundles::NONE || self.called_intrinsic(call) == Some(Intrinsic::ASSUME) {
+            return own & inherited;
+        }
+        let effects = self[bundles].iter().map(|bundle| match &self[bundle.tag] {
+            b"ptrauth" | b"kcfi" | b"convergencectrl" | b"deactivation-symbol" => {
+                MemoryEffects::NONE
+            }
+            b"deopt" | b"funclet" => MemoryEffects::READ,
+            _ => MemoryEffects::UNKNOWN,
+        });
+        own & effects.fold(inherited, |all, one| all | one)
+    }
+}

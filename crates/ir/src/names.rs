@@ -1,0 +1,177 @@
+//! Names of values. A clash is settled with a counter that its whole scope shares and never resets.
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use crate::entities::Run;
+use crate::intern::hash;
+use crate::{Function, Global, Intrinsic, Module, Triple, Type, Value};
+
+/// LLVM cuts the names of instructions, parameters and blocks to this length.
+pub const MAX_LOCAL_NAME: usize = 1024;
+
+/// A name under construction.
+pub type NameBuf = SmallVec<[u8; 48]>;
+
+#[derive(Clone, Default)]
+pub(crate) struct NameTable {
+    /// Each name is here as well as in its value's header, to save a step when probing.
+    entries: HashTable<(Run, Value)>,
+    last_suffix: u32,
+}
+
+impl NameTable {
+    #[inline]
+    fn find(&self, pool: &[u8], name: &[u8]) -> Option<Value> {
+        self.entries.find(hash(name), |(run, _)| pool[run.range()] == *name).map(|entry| entry.1)
+    }
+
+    /// False if the name is taken.
+    #[inline]
+    fn insert(&mut self, pool: &[u8], run: Run, value: Value) -> bool {
+        let name = &pool[run.range()];
+        let same = |(other, _): &(Run, Value)| pool[other.range()] == *name;
+        match self.entries.entry(hash(name), same, |(other, _)| hash(&pool[other.range()])) {
+            hashbrown::hash_table::Entry::Occupied(_) => false,
+            hashbrown::hash_table::Entry::Vacant(entry) => {
+                entry.insert((run, value));
+                true
+            }
+        }
+    }
+
+    fn remove(&mut self, name: &[u8], value: Value) {
+        if let Ok(entry) = self.entries.find_entry(hash(name), |entry| entry.1 == value) {
+            entry.remove();
+        }
+    }
+}
+
+impl Module {
+    /// Empty for an unnamed value.
+    #[inline]
+    pub fn name(&self, value: impl Into<Value>) -> &[u8] {
+        &self.name_bytes[self.header(value.into()).name.range()]
+    }
+
+    #[inline]
+    pub fn has_name(&self, value: impl Into<Value>) -> bool {
+        self.header(value.into()).name.len != 0
+    }
+
+    /// The name of `value`, followed by `suffix`. For an unnamed value that is `suffix` alone.
+    pub fn suffixed(&self, value: impl Into<Value>, suffix: impl AsRef<[u8]>) -> NameBuf {
+        let mut name = NameBuf::from_slice(self.name(value));
+        name.extend_from_slice(suffix.as_ref());
+        name
+    }
+
+    #[inline]
+    pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<Global> {
+        self.global_names.find(&self.name_bytes, name.as_ref())?.as_global()
+    }
+
+    pub fn find_function(&self, name: impl AsRef<[u8]>) -> Option<Function> {
+        self.find_global(name)?.value().as_function()
+    }
+
+    #[inline]
+    pub fn find_local(&self, function: Function, name: &[u8]) -> Option<Value> {
+        self[function].names.find(&self.name_bytes, name)
+    }
+
+    /// Names `value`, with a number added if the name is taken. An instruction outside any
+    /// function keeps the name as given until it is inserted.
+    #[inline]
+    pub fn set_name(&mut self, value: impl Into<Value>, name: impl AsRef<[u8]>) {
+        self.rename(value.into(), name.as_ref());
+    }
+
+    fn rename(&mut self, value: Value, name: &[u8]) {
+        let nameable = value.as_global().is_some() || value.is_local();
+        if self.name(value) == name || !nameable || self.ty(value) == Type::VOID {
+            return;
+        }
+        let limit = if value.is_local() { MAX_LOCAL_NAME } else { usize::MAX };
+        let start = self.name_bytes.len() as u32;
+        self.name_bytes.extend_from_slice(&name[..name.len().min(limit)]);
+        self.assign_name(value, Run { start, len: self.name_bytes.len() as u32 - start });
+    }
+
+    /// Moves the name of `from` to `value`, leaving `from` unnamed.
+    pub fn take_name(&mut self, value: impl Into<Value>, from: impl Into<Value>) {
+        let (value, from) = (value.into(), from.into());
+        if value == from {
+            return;
+        }
+        let name = self.header(from).name;
+        self.assign_name(from, Run::default());
+        if value.as_global().is_some() || (value.is_local() && self.ty(value) != Type::VOID) {
+            self.assign_name(value, name);
+        }
+    }
+
+    fn assign_name(&mut self, value: Value, name: Run) {
+        self.unregister_name(value);
+        self.header_mut(value).name = name;
+        self.register_name(value);
+        self.touch(value);
+        if let Some(function) = value.as_function() {
+            let name = self.name(function);
+            let intrinsic = name.starts_with(b"llvm.").then(|| Intrinsic::lookup(name)).flatten();
+            self[function].intrinsic = intrinsic;
+        }
+    }
+
+    /// The table for the scope that `value` is in now, if it is named, and the bytes of all names.
+    #[inline]
+    fn scope_of(&mut self, value: Value) -> Option<(&mut NameTable, &mut Vec<u8>)> {
+        let table = if !self.has_name(value) {
+            return None;
+        } else if value.as_global().is_some() {
+            &mut self.global_names
+        } else {
+            let function = self.function_of(value)?;
+            &mut self.functions[function.index()].1.names
+        };
+        Some((table, &mut self.name_bytes))
+    }
+
+    /// Call before `value` leaves its scope.
+    pub(crate) fn unregister_name(&mut self, value: Value) {
+        let name = self.header(value).name;
+        if let Some((table, pool)) = self.scope_of(value) {
+            table.remove(&pool[name.range()], value);
+        }
+    }
+
+    /// Call after `value` has entered a scope.
+    #[inline]
+    pub(crate) fn register_name(&mut self, value: Value) {
+        let name = self.header(value).name;
+        if self.scope_of(value).is_some_and(|(table, pool)| !table.insert(pool, name, value)) {
+            self.register_with_suffix(value, name);
+        }
+    }
+
+    fn register_with_suffix(&mut self, value: Value, mut stem: Run) {
+        // PTX does not allow a dot in a symbol.
+        let dotted = !value.is_local() && !Triple::parse(&self.triple).is_nvptx();
+        let Some((table, pool)) = self.scope_of(value) else { return };
+        let start = pool.len();
+        let name = loop {
+            table.last_suffix += 1;
+            pool.truncate(start);
+            pool.extend_from_within(stem.range());
+            pool.extend(dotted.then_some(b'.'));
+            pool.extend_from_slice(itoa::Buffer::new().format(table.last_suffix).as_bytes());
+            let name = Run { start: start as u32, len: (pool.len() - start) as u32 };
+            if value.is_local() && name.len > MAX_LOCAL_NAME as u32 {
+                stem.len -= name.len - MAX_LOCAL_NAME as u32;
+            } else if table.insert(pool, name, value) {
+                break name;
+            }
+        };
+        self.header_mut(value).name = name;
+    }
+}
