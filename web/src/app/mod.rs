@@ -195,11 +195,12 @@ impl App {
     }
 
     fn apply(&mut self, edit: Edit, context: &Context<Self>) {
+        // Even an edit that must wait shows in its control at once.
+        arguments::apply(edit.clone(), Rc::make_mut(&mut self.settings), &self.catalogue);
         match &mut self.reading {
             Reading::Pending(edits) => edits.push(edit),
             Reading::Refused => {}
             Reading::Understood => {
-                arguments::apply(edit, Rc::make_mut(&mut self.settings), &self.catalogue);
                 self.work.args = arguments::line(&self.settings);
                 self.edited(context);
             }
