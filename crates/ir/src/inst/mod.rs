@@ -5,6 +5,7 @@ mod cast;
 mod edges;
 mod effects;
 mod op;
+mod pointers;
 mod predicate;
 mod typing;
 

@@ -70,6 +70,11 @@ impl Intrinsic {
         self.notation().iter().any(u8::is_ascii_uppercase)
     }
 
+    /// Whether it returns several values, whatever its overloaded types.
+    pub fn returns_struct(self) -> bool {
+        self.notation().starts_with(b"r")
+    }
+
     pub(super) fn signature(self) -> Signature {
         let mut reader = Reader(self.notation());
         let result = reader.pattern();
