@@ -3,6 +3,7 @@
 mod checks;
 mod generated;
 mod intrinsics;
+mod processors;
 mod shell;
 mod site;
 mod size;
@@ -20,6 +21,7 @@ const TASKS: &[Task] = &[
     ("dist", "write the static site to dist/", site::dist),
     ("test", "run every test; arguments go to Playwright", checks::test),
     ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
+    ("processors", "regenerate the GPU tables from LLVM 22, or --check them", processors::generate),
     ("size", "print the gzipped size of dist/, and check the engine's", size::report),
     (
         "intrinsics",

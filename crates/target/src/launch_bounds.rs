@@ -1,0 +1,140 @@
+//! The limits on a launch that a function's attributes state or imply.
+
+use std::fmt;
+
+use wavepass_ir::{ApInt, CallingConv, Function, Module};
+
+use crate::{Amdgcn, Bounds, Subtarget};
+
+/// A bound under the name that `kernel-info` gives it.
+pub type LaunchBound = (&'static str, i64);
+
+/// A string attribute that does not hold the numbers it should.
+#[derive(Clone, Debug)]
+pub struct BadAttribute {
+    pub key: &'static str,
+    pub value: String,
+    pub expected: &'static str,
+}
+
+impl fmt::Display for BadAttribute {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { key, value, expected } = self;
+        write!(f, "the attribute {key:?} needs {expected}, but has {value:?}")
+    }
+}
+
+type Result<T> = std::result::Result<T, BadAttribute>;
+
+/// Reads the numeric string attributes of one function. An absent attribute gives `None`.
+#[derive(Clone, Copy)]
+struct Numbers<'a>(&'a Module, Function);
+
+impl Numbers<'_> {
+    fn read<T>(
+        self,
+        key: &'static str,
+        expected: &'static str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let Some(value) = self.0.function_string_attr(self.1, key) else { return Ok(None) };
+        let value = String::from_utf8_lossy(value);
+        parse(&value).map(Some).ok_or_else(|| BadAttribute { key, value: value.into(), expected })
+    }
+
+    fn one(self, key: &'static str) -> Result<Option<u64>> {
+        self.read(key, "an integer", integer)
+    }
+
+    /// Without `default_max`, both numbers are needed.
+    fn pair(self, key: &'static str, default_max: Option<u32>) -> Result<Option<Bounds>> {
+        let expected = if default_max.is_some() { "one or two integers" } else { "two integers" };
+        self.read(key, expected, |text| {
+            let (min, max) = text.split_once(',').unwrap_or((text, ""));
+            let max = if max.trim().is_empty() { default_max } else { item(max) };
+            Some(Bounds { min: item(min)?, max: max? })
+        })
+    }
+}
+
+/// An integer in any of C's bases.
+fn integer(text: &str) -> Option<u64> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
+        [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
+        [b'0', b'o', digits @ ..] | digits @ [b'0', ..] => (digits, 8),
+        digits => (digits, 10),
+    };
+    ApInt::parse(digits, radix)?.to_u64()
+}
+
+fn item(text: &str) -> Option<u32> {
+    integer(text.trim())?.try_into().ok()
+}
+
+impl Amdgcn {
+    /// The sizes that the function's work-groups may have. LLVM ignores a request out of range.
+    pub fn work_group_sizes(&self, module: &Module, function: Function) -> Result<Bounds> {
+        use CallingConv as C;
+        let one_wave = matches!(
+            module[function].conv,
+            C::AMDGPU_VS | C::AMDGPU_LS | C::AMDGPU_HS | C::AMDGPU_ES | C::AMDGPU_GS | C::AMDGPU_PS
+        );
+        let max = if one_wave { self.wave_size } else { Self::MAX_WORK_GROUP_SIZE };
+        let possible = |sizes: &Bounds| {
+            (1..=sizes.max).contains(&sizes.min) && sizes.max <= Self::MAX_WORK_GROUP_SIZE
+        };
+        let requested = Numbers(module, function).pair("amdgpu-flat-work-group-size", None)?;
+        Ok(requested.filter(possible).unwrap_or(Bounds { min: 1, max }))
+    }
+
+    fn launch_bounds(&self, numbers: Numbers) -> Result<[LaunchBound; 7]> {
+        let three = |text: &str| {
+            text.split_terminator(',').map(item).collect::<Option<Vec<_>>>()?.try_into().ok()
+        };
+        let groups = numbers.read("amdgpu-max-num-workgroups", "three integers", three)?;
+        let [x, y, z] = groups.unwrap_or([u32::MAX; 3]);
+        let sizes = self.work_group_sizes(numbers.0, numbers.1)?;
+        let lds_bytes = numbers.pair("amdgpu-lds-size", Some(u32::MAX))?.map_or(0, |lds| lds.min);
+        let max = self.max_waves_per_eu();
+        let requested = numbers.pair("amdgpu-waves-per-eu", Some(max))?;
+        let waves =
+            self.waves_per_eu(requested.unwrap_or(Bounds { min: 1, max }), sizes, lds_bytes);
+        let bounds = [
+            ("amdgpu-max-num-workgroups[0]", x),
+            ("amdgpu-max-num-workgroups[1]", y),
+            ("amdgpu-max-num-workgroups[2]", z),
+            ("amdgpu-flat-work-group-size[0]", sizes.min),
+            ("amdgpu-flat-work-group-size[1]", sizes.max),
+            ("amdgpu-waves-per-eu[0]", waves.min),
+            ("amdgpu-waves-per-eu[1]", waves.max),
+        ];
+        Ok(bounds.map(|(name, value)| (name, value.into())))
+    }
+}
+
+fn nvptx_launch_bounds(numbers: Numbers) -> Result<impl Iterator<Item = LaunchBound>> {
+    let rank = numbers.one("nvvm.maxclusterrank")?.map(|rank| ("maxclusterrank", rank as u32));
+    let up_to_three = |text: &str| text.split_terminator(',').take(3).map(item).collect();
+    let threads: Option<Vec<u32>> =
+        numbers.read("nvvm.maxntid", "up to three integers", up_to_three)?;
+    let threads = ["maxntidx", "maxntidy", "maxntidz"].into_iter().zip(threads.unwrap_or_default());
+    Ok(rank.into_iter().chain(threads).map(|(name, value)| (name, value.into())))
+}
+
+impl Subtarget {
+    /// OpenMP's bounds, then the target's, in the order in which `kernel-info` reports them.
+    pub fn launch_bounds(&self, module: &Module, function: Function) -> Result<Vec<LaunchBound>> {
+        let numbers = Numbers(module, function);
+        let mut bounds = Vec::new();
+        for key in ["omp_target_num_teams", "omp_target_thread_limit"] {
+            bounds.extend(numbers.one(key)?.map(|value| (key, value as i64)));
+        }
+        match self {
+            Subtarget::Amdgcn(gpu) => bounds.extend(gpu.launch_bounds(numbers)?),
+            Subtarget::Nvptx => bounds.extend(nvptx_launch_bounds(numbers)?),
+            _ => {}
+        }
+        Ok(bounds)
+    }
+}

@@ -1,0 +1,26 @@
+//! What LLVM knows of AMDGPU, NVPTX and SPIR-V targets.
+//!
+//! A target belongs to a function, not to a run: [`TargetFlags::stamp`] writes `-mcpu` and `-mattr`
+//! into attributes, and [`Subtarget::of`] reads nothing but those and the module's triple.
+//!
+//! Internal to wavepass: the interface may change in any release.
+
+pub mod address_space;
+mod amdgcn;
+mod family;
+mod features;
+mod flags;
+mod launch_bounds;
+mod occupancy;
+mod subtarget;
+#[rustfmt::skip]
+#[path = "generated/tables.rs"]
+mod tables;
+
+pub use self::amdgcn::{Amdgcn, Generation, WaveSizeSource};
+pub use self::family::{COMMON_TRIPLES, Family, Processor};
+pub use self::features::{Feature, FeatureSet};
+pub use self::flags::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, TargetFlags};
+pub use self::launch_bounds::{BadAttribute, LaunchBound};
+pub use self::occupancy::Bounds;
+pub use self::subtarget::{Subtarget, is_amdgpu_entry_point, is_amdgpu_graphics, is_amdgpu_shader};

@@ -1,0 +1,84 @@
+//! The target of one function.
+
+use wavepass_ir::{CallingConv, Function, Module, Os, Triple};
+
+use crate::address_space::{amdgpu, nvptx, spirv};
+use crate::{Amdgcn, CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subtarget {
+    Amdgcn(Amdgcn),
+    R600,
+    /// LLVM's NVPTX passes take the processor from `-mcpu` alone, so none is kept here.
+    Nvptx,
+    Spirv {
+        vulkan: bool,
+    },
+    /// A CPU, or no target at all.
+    Other,
+}
+
+impl Subtarget {
+    /// Reads the triple and two attributes, so ask once for a function and not for each instruction.
+    pub fn of(module: &Module, function: Function) -> Subtarget {
+        let triple = Triple::parse(&module.triple);
+        let attribute = |key| {
+            String::from_utf8_lossy(module.function_string_attr(function, key).unwrap_or_default())
+        };
+        match Family::of(&triple) {
+            Some(Family::Amdgcn) => {
+                let (processor, features) =
+                    (attribute(CPU_ATTRIBUTE), attribute(FEATURES_ATTRIBUTE));
+                Subtarget::Amdgcn(Amdgcn::new(triple.os, &processor, &features))
+            }
+            Some(Family::R600) => Subtarget::R600,
+            Some(Family::Nvptx) => Subtarget::Nvptx,
+            Some(Family::Spirv) => Subtarget::Spirv { vulkan: triple.os == Os::Vulkan },
+            None => Subtarget::Other,
+        }
+    }
+
+    pub fn as_amdgcn(&self) -> Option<&Amdgcn> {
+        match self {
+            Subtarget::Amdgcn(gpu) => Some(gpu),
+            _ => None,
+        }
+    }
+
+    /// What `llvm.amdgcn.wavefrontsize` folds to.
+    pub fn known_wave_size(&self) -> Option<u32> {
+        self.as_amdgcn()?.known_wave_size()
+    }
+
+    /// The address space that takes in the others, for a function of the convention `conv`.
+    pub fn flat_address_space(&self, conv: CallingConv) -> Option<u32> {
+        match self {
+            Subtarget::Amdgcn(_) if !is_amdgpu_graphics(conv) => Some(amdgpu::FLAT),
+            Subtarget::Nvptx => Some(nvptx::GENERIC),
+            Subtarget::Spirv { vulkan: true } => Some(spirv::FUNCTION),
+            Subtarget::Spirv { vulkan: false } => Some(spirv::GENERIC),
+            _ => None,
+        }
+    }
+}
+
+/// A kernel, or a shader that the hardware starts.
+pub fn is_amdgpu_entry_point(conv: CallingConv) -> bool {
+    use CallingConv as C;
+    let chained = matches!(conv, C::AMDGPU_CS_CHAIN | C::AMDGPU_CS_CHAIN_PRESERVE);
+    matches!(conv, C::AMDGPU_KERNEL | C::SPIR_KERNEL) || is_amdgpu_shader(conv) && !chained
+}
+
+pub fn is_amdgpu_shader(conv: CallingConv) -> bool {
+    use CallingConv as C;
+    let stages =
+        [C::AMDGPU_VS, C::AMDGPU_LS, C::AMDGPU_HS, C::AMDGPU_ES, C::AMDGPU_GS, C::AMDGPU_PS];
+    let compute = [C::AMDGPU_CS, C::AMDGPU_CS_CHAIN, C::AMDGPU_CS_CHAIN_PRESERVE];
+    stages.contains(&conv) || compute.contains(&conv)
+}
+
+/// A shader, or a function that shaders call.
+pub fn is_amdgpu_graphics(conv: CallingConv) -> bool {
+    is_amdgpu_shader(conv)
+        || matches!(conv, CallingConv::AMDGPU_GFX | CallingConv::AMDGPU_GFX_WHOLE_WAVE)
+}
