@@ -13,6 +13,7 @@ mod calling_conv;
 mod chain;
 mod constants;
 mod data_layout;
+mod dominators;
 mod entities;
 mod float;
 mod function;
@@ -24,7 +25,9 @@ mod keyword;
 mod metadata;
 mod module;
 mod names;
+mod pointers;
 mod records;
+mod traversal;
 mod triple;
 mod types;
 mod uses;
@@ -40,6 +43,7 @@ pub use calling_conv::CallingConv;
 pub use chain::ListIter;
 pub use constants::{ConstExpr, Constant, MAX_EXPANDED_ELEMENTS};
 pub use data_layout::{DataLayout, StructLayout};
+pub use dominators::{BlockTree, DomTree, Edge, PostDomTree};
 pub use entities::{
     Alias, Arg, Asm, Block, Comdat, Const, Def, Function, Global, Inst, MetadataArg, Origin,
     Placeholder, Symbol, Use, Value, Variable,
@@ -63,6 +67,7 @@ pub use metadata::{
 pub use module::Module;
 pub use names::{MAX_LOCAL_NAME, NameBuf};
 pub use records::{Assignment, Place, Record, RecordData, RecordKind};
+pub use traversal::{Visit, depth_first, strongly_connected};
 pub use triple::{Arch, Environment, ObjectFormat, Os, Triple, Vendor};
 pub use types::{
     FunctionType, MAX_NESTING, StructType, TargetType, TargetTypeInfo, Type, TypeData, VectorType,
