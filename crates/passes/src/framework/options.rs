@@ -1,0 +1,129 @@
+//! Command-line options, such as `-amdgpu-prelink`: how one is declared, and the values given.
+
+/// An option. A pass declares its own as constants and lists them in its registry entry.
+#[derive(Debug)]
+pub struct Switch {
+    /// The name, without the dash.
+    pub name: &'static str,
+    pub description: &'static str,
+    pub kind: SwitchKind,
+    /// A word for the value in `--help`; empty for a flag.
+    pub placeholder: &'static str,
+}
+
+/// The values that a [`Switch`] takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SwitchKind {
+    /// `-name`, `-name=true` or `-name=false`.
+    Flag,
+    /// A whole number that fits in 32 bits.
+    Count,
+    /// A decimal number.
+    Real,
+    /// Any text.
+    Text,
+    /// Text that may be left out, with its `=`; it is then empty.
+    OptionalText,
+}
+
+impl Switch {
+    pub const fn flag(name: &'static str, description: &'static str) -> Self {
+        Self { name, description, kind: SwitchKind::Flag, placeholder: "" }
+    }
+
+    pub const fn count(name: &'static str, description: &'static str) -> Self {
+        Self { name, description, kind: SwitchKind::Count, placeholder: "N" }
+    }
+
+    pub const fn real(name: &'static str, description: &'static str) -> Self {
+        Self { name, description, kind: SwitchKind::Real, placeholder: "number" }
+    }
+
+    pub const fn text(
+        name: &'static str,
+        placeholder: &'static str,
+        description: &'static str,
+    ) -> Self {
+        Self { name, description, kind: SwitchKind::Text, placeholder }
+    }
+
+    /// Lets the value be left out, as in `-amdgpu-use-native`.
+    pub const fn value_optional(self) -> Self {
+        Self { kind: SwitchKind::OptionalText, ..self }
+    }
+
+    /// Whether this is one of our own switches, which make the result depart from LLVM's.
+    pub fn departs_from_llvm(&self) -> bool {
+        self.name.starts_with("wavepass-")
+    }
+}
+
+/// The options of one run, in the order given. Where one is repeated the last value wins, except
+/// in [`list`](Self::list).
+#[derive(Debug, Default)]
+pub struct Options {
+    given: Vec<(&'static Switch, Option<String>)>,
+}
+
+impl Options {
+    /// Records an option, or says what its value should have been.
+    pub fn add(&mut self, switch: &'static Switch, value: Option<&str>) -> Result<(), String> {
+        let text = value.unwrap_or_default();
+        let expected = match switch.kind {
+            SwitchKind::Flag if parse_flag(text).is_none() => "'true' or 'false'",
+            SwitchKind::Count if text.parse::<u32>().is_err() => "a whole number",
+            SwitchKind::Real if text.parse::<f64>().is_err() => "a number",
+            _ => {
+                self.given.push((switch, value.map(str::to_owned)));
+                return Ok(());
+            }
+        };
+        Err(format!("-{} takes {expected}, not '{text}'", switch.name))
+    }
+
+    /// Every option with its value, if it was written with one.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static Switch, Option<&str>)> {
+        self.given.iter().map(|(switch, value)| (*switch, value.as_deref()))
+    }
+
+    /// Whether a flag is on.
+    pub fn flag(&self, switch: &Switch) -> bool {
+        self.flag_or(switch, false)
+    }
+
+    /// Whether a flag is on, for one whose default may be true.
+    pub fn flag_or(&self, switch: &Switch, default: bool) -> bool {
+        self.text(switch).and_then(parse_flag).unwrap_or(default)
+    }
+
+    pub fn count(&self, switch: &Switch) -> Option<u32> {
+        self.text(switch)?.parse().ok()
+    }
+
+    pub fn real(&self, switch: &Switch) -> Option<f64> {
+        self.text(switch)?.parse().ok()
+    }
+
+    /// The value, or `None` if the option was not given.
+    pub fn text(&self, switch: &Switch) -> Option<&str> {
+        self.values(switch.name).last()
+    }
+
+    /// The comma-separated items of every occurrence. An empty value is one empty item.
+    pub fn list(&self, switch: &Switch) -> impl Iterator<Item = &str> + use<'_> {
+        self.values(switch.name).flat_map(|value| value.split(','))
+    }
+
+    fn values(&self, name: &'static str) -> impl Iterator<Item = &str> {
+        let matching = self.iter().filter(move |(switch, _)| switch.name == name);
+        matching.map(|(_, value)| value.unwrap_or_default())
+    }
+}
+
+fn parse_flag(text: &str) -> Option<bool> {
+    match text {
+        "" | "1" | "true" | "True" | "TRUE" => Some(true),
+        "0" | "false" | "False" | "FALSE" => Some(false),
+        _ => None,
+    }
+}

@@ -1,0 +1,23 @@
+//! The passes, their registry, and the manager that runs a pipeline of them.
+//!
+//! A pass is one module with a `PASS` constant, and one line in [`PASSES`].
+//!
+//! Internal to wavepass: the interface may change in any release.
+
+mod framework;
+
+use wavepass_ir::{DomTree, PostDomTree};
+
+pub use self::framework::*;
+
+/// Every pass. Lists that users see are sorted by name, so the order here means nothing.
+#[rustfmt::skip]
+pub static PASSES: &[&PassEntry] = &[
+];
+
+/// The analyses that `require<...>` and `invalidate<...>` can name.
+#[rustfmt::skip]
+static ANALYSES: &[AnalysisEntry] = &[
+    AnalysisEntry::of::<DomTree>("domtree"),
+    AnalysisEntry::of::<PostDomTree>("postdomtree"),
+];
