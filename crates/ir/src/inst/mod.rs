@@ -5,7 +5,6 @@ mod cast;
 mod edges;
 mod effects;
 mod op;
-mod pointers;
 mod predicate;
 mod typing;
 
