@@ -95,6 +95,9 @@ pub struct Remark {
     pub debug_location: Option<String>,
     /// The text.
     pub message: String,
+    /// The value of the property that `name` names, for a remark that reports one. Those of
+    /// `kernel-info` make a table of figures by function.
+    pub figure: Option<i64>,
     /// The part of the input that it is about.
     pub span: Option<Span>,
 }

@@ -5,6 +5,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 mod framework;
+mod kernel_info;
 
 use wavepass_ir::{DomTree, PostDomTree};
 
@@ -13,6 +14,7 @@ pub use self::framework::*;
 /// Every pass. Lists that users see are sorted by name, so the order here means nothing.
 #[rustfmt::skip]
 pub static PASSES: &[&PassEntry] = &[
+    &kernel_info::PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.

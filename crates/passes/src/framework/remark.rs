@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use wavepass_ir::{Function, Origin};
+use wavepass_ir::{Field, Function, Md, Module, NodeKind, Origin};
 
 /// Which `-pass-remarks` flag selects a remark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,23 @@ pub struct SourceLocation {
     pub column: u32,
 }
 
+impl SourceLocation {
+    /// The place of a `DILocation`, or the start of the body of a `DISubprogram`.
+    pub fn of(module: &Module, md: Md) -> Self {
+        let (scope, line) = match module.node_kind(md) {
+            Some(NodeKind::Location) => (module.field(md, Field::Scope), Field::Line),
+            _ => (Some(md), Field::ScopeLine),
+        };
+        let file = scope.and_then(|scope| module.field(scope, Field::File));
+        let name = file.map_or(&[][..], |file| module.text_field(file, Field::Filename));
+        Self {
+            file: String::from_utf8_lossy(name).into_owned(),
+            line: module.scalar_field(md, line) as u32,
+            column: module.scalar_field(md, Field::Column) as u32,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Remark {
     pub kind: RemarkKind,
@@ -31,6 +48,8 @@ pub struct Remark {
     pub origin: Origin,
     /// The message in pieces, each with its key. YAML output shows where LLVM's pieces end.
     pub parts: Vec<(&'static str, String)>,
+    /// The number that the remark reports, if it is of the form "name = number".
+    pub figure: Option<i64>,
 }
 
 impl Remark {
@@ -41,7 +60,16 @@ impl Remark {
         function: Function,
     ) -> Self {
         let (name, parts) = (name.into(), Vec::new());
-        Self { kind, pass, name, function, location: None, origin: Origin::UNKNOWN, parts }
+        Self {
+            kind,
+            pass,
+            name,
+            function,
+            location: None,
+            origin: Origin::UNKNOWN,
+            parts,
+            figure: None,
+        }
     }
 
     /// Places the remark in the input, and in the program's source.
