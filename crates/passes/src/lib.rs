@@ -6,6 +6,7 @@
 
 mod framework;
 mod kernel_info;
+mod verify;
 
 use wavepass_ir::{DomTree, PostDomTree};
 
@@ -14,6 +15,8 @@ pub use self::framework::*;
 /// Every pass. Lists that users see are sorted by name, so the order here means nothing.
 #[rustfmt::skip]
 pub static PASSES: &[&PassEntry] = &[
+    &verify::FUNCTION_PASS,
+    &verify::PASS,
     &kernel_info::PASS,
 ];
 

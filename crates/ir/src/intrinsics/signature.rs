@@ -145,7 +145,9 @@ impl Module {
                 let element = (0..times).try_fold(lane, |lane, _| halved(lane))?;
                 vector(element, len.checked_mul(1 << times)?)
             }
-            Derivation::Shortened(parts) => vector(lane, len / parts).filter(|_| len.is_multiple_of(parts)),
+            Derivation::Shortened(parts) => {
+                vector(lane, len / parts).filter(|_| len.is_multiple_of(parts))
+            }
         }
     }
 }
