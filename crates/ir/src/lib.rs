@@ -55,9 +55,9 @@ pub use global::{
     ThreadLocal, UnnamedAddr, VariableData, Visibility,
 };
 pub use inst::{
-    Access, BinOp, Bundle, Bundles, CallSite, CastOp, Flags, FloatPredicate, Indices, InlineAsm,
-    InstData, IntPredicate, Op, Ordering, POISON_LANE, Position, RmwOp, SyncScope, TailKind,
-    Values,
+    Access, BinOp, Bundle, Bundles, CallSite, CastOp, Constraint, ConstraintKind, Flags,
+    FloatPredicate, Indices, InlineAsm, InstData, IntPredicate, Op, Ordering, POISON_LANE,
+    Position, RmwOp, SyncScope, TailKind, Values,
 };
 pub use intrinsics::{ArgumentLabel, Intrinsic, SignatureMismatch};
 pub use metadata::{

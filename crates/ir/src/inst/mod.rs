@@ -1,5 +1,6 @@
 //! Instructions: making them, and putting them in blocks.
 
+mod asm;
 mod call;
 mod cast;
 mod edges;
@@ -13,6 +14,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
+pub use self::asm::{Constraint, ConstraintKind};
 pub use self::op::{
     Access, BinOp, Bundle, Bundles, CallSite, CastOp, Flags, Indices, InlineAsm, Op, Ordering,
     POISON_LANE, RmwOp, SyncScope, TailKind,

@@ -259,6 +259,11 @@ impl Module {
         self.metadata.all.len()
     }
 
+    /// All metadata made so far, used or not.
+    pub fn all_metadata(&self) -> impl Iterator<Item = Md> + use<> {
+        (0..self.md_count()).map(Md::at)
+    }
+
     /// What the argument of a call stands for, if it is metadata.
     #[inline]
     pub fn as_metadata(&self, value: Value) -> Option<Md> {
