@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use wavepass_ir::{AttrList, AttrPlace, Def, Inst, Intrinsic, Metadata, Module, Type, Use, Value};
 
-use super::{At, Key, ParseErrorKind, Parser, Result};
-use crate::upgrade;
+use super::{At, Key, ParseError, ParseErrorKind, Parser, Result};
+use crate::upgrade::{self, UpgradeError};
 
 impl Parser<'_> {
     /// The checks come in LLVM's order, so that the first error is the same.
@@ -21,8 +21,11 @@ impl Parser<'_> {
         self.declare_missing_globals()?;
         self.check_equivalents()?;
         self.check_nodes()?;
-        upgrade::module(&mut self.module);
-        Ok(())
+        upgrade::module(&mut self.module).map_err(|error| self.failed_upgrade(error))
+    }
+
+    fn failed_upgrade(&self, error: UpgradeError) -> Box<ParseError> {
+        self.error_at(error.origin.offset().unwrap_or(0), error.message)
     }
 
     /// A group that is never defined counts as empty.
@@ -128,7 +131,10 @@ impl Parser<'_> {
             if let Some((id, overloads)) = overloads {
                 let function = self.module.declare_intrinsic(id, &overloads);
                 self.module.set_use(slot, function);
-            } else if !upgrade::undeclared_call(&mut self.module, call, name) {
+                continue;
+            }
+            let upgraded = upgrade::undeclared_call(&mut self.module, call, name);
+            if !upgraded.map_err(|error| self.failed_upgrade(error))? {
                 let problem = if intrinsic.is_some() {
                     "is called with the wrong types"
                 } else {
