@@ -127,8 +127,9 @@ impl<'m> Printer<'m> {
             self.out.0.extend_from_slice(&self.rendered[known.start as usize..known.end as usize]);
             return None;
         }
-        let (from, start) = (self.out.0.len(), self.rendered.len() as u32);
+        let from = self.out.0.len();
         render(self);
+        let start = self.rendered.len() as u32;
         let text = Some(&self.out.0[from..]).filter(|text| text.len() <= MAX_REMEMBERED)?;
         self.rendered.extend_from_slice(text);
         Some(start..self.rendered.len() as u32)
