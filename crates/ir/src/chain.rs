@@ -51,7 +51,7 @@ impl<T: EntityRef> Chain<T> {
     /// Links `id` before `next`, or at the end.
     #[inline]
     pub fn insert(&mut self, ends: &mut Ends<T>, id: T, next: Option<T>) {
-        let prev = std::mem::replace(self.link_back_from(ends, next), Some(id));
+        let prev = self.link_back_from(ends, next).replace(id);
         *self.link_on_from(ends, prev) = Some(id);
         self.0[id.index()] = Links { prev, next };
     }

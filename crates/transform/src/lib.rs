@@ -2,6 +2,15 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+mod cfg;
+mod dead;
+mod debug;
+mod promises;
 mod strip_debug_info;
+mod tbaa;
 
+pub use cfg::*;
+pub use dead::*;
+pub use debug::*;
+pub use promises::*;
 pub use strip_debug_info::{strip_debug_info, strip_function_debug_info};

@@ -44,10 +44,10 @@ impl Module {
             }
             (Op::ShuffleVector(mask), &[left, right]) => self.fold_shuffle(left, right, mask),
             (Op::ExtractValue(path), &[aggregate]) => {
-                self.fold_extract_value(aggregate, &self[path].to_vec())
+                self.fold_extract_value(aggregate, &Vec::from(&self[path]))
             }
             (Op::InsertValue(path), &[aggregate, part]) => {
-                self.fold_insert_value(aggregate, part, &self[path].to_vec())
+                self.fold_insert_value(aggregate, part, &Vec::from(&self[path]))
             }
             _ => None,
         }

@@ -1,0 +1,46 @@
+//! Erasing and merging whole blocks.
+
+use smallvec::SmallVec;
+use wavepass_ir::{Block, Module, Op, Position};
+
+use super::{fold_single_entry_phis, remove_predecessor};
+
+/// Erases blocks that only each other lead to. Their values become poison.
+pub fn erase_dead_blocks(module: &mut Module, dead: &[Block]) {
+    for &block in dead {
+        for successor in module.successors(block).collect::<SmallVec<[Block; 4]>>() {
+            remove_predecessor(module, successor, block);
+        }
+        while let Some(last) = module.last_inst(block) {
+            module.erase_records(last);
+            module.erase_inst(last);
+        }
+    }
+    for &block in dead {
+        module.erase_block(block);
+    }
+}
+
+/// Appends `block` to its only predecessor, if that leads nowhere else. True if it did.
+pub fn merge_into_predecessor(module: &mut Module, block: Block) -> bool {
+    let Some(predecessor) = module.unique_predecessor(block).filter(|&other| other != block) else {
+        return false;
+    };
+    let branch = module.terminator(predecessor);
+    let can_merge = matches!(module[branch].op, Op::Br | Op::Switch | Op::IndirectBr)
+        && module.unique_successor(predecessor) == Some(block)
+        && module.block_address_of(block).is_none()
+        && !module.phis(block).any(|phi| module.operands(phi).contains(&phi.into()));
+    if !can_merge {
+        return false;
+    }
+    fold_single_entry_phis(module, block);
+    module.replace_all_uses(block, predecessor);
+    module.erase_inst(branch);
+    module.splice(Position::End(predecessor), module.block_start(block), None);
+    if !module.has_name(predecessor) {
+        module.take_name(predecessor, block);
+    }
+    module.erase_block(block);
+    true
+}
