@@ -1,8 +1,8 @@
 //! Folding casts of constants.
 
-use super::Constant;
+use super::{Constant, MAX_EXPANDED_ELEMENTS};
 use crate::CastOp::{self, *};
-use crate::{ApFloat, ApInt, Flags, FloatKind, Module, Op, Type, Value};
+use crate::{ApFloat, ApInt, Flags, FloatKind, Module, Op, Type, Value, Values};
 
 impl Module {
     pub fn fold_cast(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {
@@ -21,10 +21,14 @@ impl Module {
                 return Some(self.null(to));
             }
             Constant::Expr(expr) => {
-                let Op::Cast(first) = expr.op else { return None };
                 let source = self.operand(value, 0);
-                let joined = self.joined_cast(first, op, [self.ty(source), from, to], false)?;
-                return self.cast_or_fold(joined, source, to);
+                let types = [self.ty(source), from, to];
+                return match expr.op {
+                    Op::Cast(first) if let Some(op) = self.joined_cast(first, op, types, false) => {
+                        self.cast_or_fold(op, source, to)
+                    }
+                    _ => self.cast_lanes_of_expression(op, value, to),
+                };
             }
             _ => {}
         }
@@ -38,6 +42,18 @@ impl Module {
         } else {
             self.convert_number(op, value, to)
         }
+    }
+
+    fn cast_lanes_of_expression(&mut self, op: CastOp, vector: Value, to: Type) -> Option<Value> {
+        let count =
+            self.fixed_lanes(to).filter(|&count| u64::from(count) <= MAX_EXPANDED_ELEMENTS)?;
+        self.fixed_lanes(self.ty(vector)).filter(|&own| own == count)?;
+        let cast = |index| {
+            let lane = self.lane_of(vector, index)?;
+            self.cast_or_fold(op, lane, self.scalar_type(to))
+        };
+        let lanes: Values = (0..count).map(cast).collect::<Option<_>>()?;
+        Some(self.const_vector(&lanes))
     }
 
     fn cast_or_fold(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {

@@ -41,7 +41,7 @@ impl Module {
     }
 
     /// A lane of a fixed vector, as an expression if need be.
-    fn lane_of(&mut self, vector: Value, lane: u32) -> Option<Value> {
+    pub(super) fn lane_of(&mut self, vector: Value, lane: u32) -> Option<Value> {
         self.const_element(vector, lane.into()).or_else(|| {
             let index = self.const_u64(crate::Type::I32, lane.into());
             self.extract_or_fold(vector, index)
@@ -80,7 +80,12 @@ impl Module {
         }
         if shape.scalable {
             let first = self.lane_of(left, 0).filter(|&first| !self.lists_uses(first))?;
-            return Some(self.splat_like(ty, first));
+            // LLVM keeps the shuffle, and prints it as a splat only if it starts from nothing.
+            let from_nothing = self.op(left) == Some(Op::InsertElement)
+                && self.is_undef_or_poison(self.operand(left, 0))
+                && self.is_undef_or_poison(right);
+            let folds = from_nothing || self.is_null(first) || self.is_undef_or_poison(first);
+            return folds.then(|| self.splat_like(ty, first));
         }
         let pick = |lane: u32| match lane.checked_sub(shape.len) {
             None => self.lane_of(left, lane),

@@ -76,9 +76,15 @@ impl Module {
     /// Replaces every forwarded id in the module. Takes time in the size of the module, unless
     /// there are none.
     pub fn resolve_forwards(&mut self) {
-        if self.metadata.forwards.is_empty() {
-            return;
+        if !self.metadata.forwards.is_empty() {
+            self.replace_forwarded();
         }
+        for index in 0..self.metadata.args.len() {
+            self.metadata.args[index] = self.as_argument(self.metadata.args[index]);
+        }
+    }
+
+    fn replace_forwarded(&mut self) {
         self.metadata.merge_equal_nodes();
         let mut attachments = std::mem::take(&mut self.metadata.attachments);
         let mut args = std::mem::take(&mut self.metadata.args);

@@ -235,12 +235,7 @@ impl Module {
 
     /// `md`, as the argument of a call.
     pub fn metadata_arg(&mut self, md: Md) -> Value {
-        // LLVM reads `!{i32 1}` here as `i32 1`, and `!{null}` as `!{}`.
-        let md = match self.md_tuple_operands(md) {
-            Some([None]) => self.md_tuple(&[]),
-            Some(&[Some(only)]) if self.md_as_value(only).is_some() => only,
-            _ => md,
-        };
+        let md = self.as_argument(md);
         if let Some(&arg) = self.metadata.arg_ids.get(&md) {
             return arg.into();
         }
@@ -249,6 +244,15 @@ impl Module {
         self.metadata.args.push(md);
         self.metadata.arg_ids.insert(md, arg);
         arg.into()
+    }
+
+    /// As an argument, LLVM reads `!{i32 1}` as `i32 1`, and `!{null}` as `!{}`.
+    fn as_argument(&mut self, md: Md) -> Md {
+        match self.md_tuple_operands(md) {
+            Some([None]) => self.md_tuple(&[]),
+            Some(&[Some(only)]) if self.md_as_value(only).is_some() => only,
+            _ => md,
+        }
     }
 }
 

@@ -258,7 +258,8 @@ impl Parser<'_> {
             }
             FieldType::Bits if is_number => {
                 let bits = self.unsigned(u64::MAX)?;
-                (bits != 0).then(|| self.module.md_int(Type::I64, bits))
+                // A zero does not print, yet it keeps the node apart from one that has none.
+                Some(self.module.md_int(Type::I64, bits))
             }
             FieldType::Bound if is_number => {
                 let min = if spec.field == Field::Count { -1 } else { i64::MIN };

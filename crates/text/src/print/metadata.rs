@@ -2,8 +2,8 @@
 
 use wavepass_ir::dwarf::{self, Vocabulary};
 use wavepass_ir::{
-    Field, FieldSpec, FieldType, Md, Metadata, NodeKind, NodeParts, Place, RecordData, RecordKind,
-    Symbol, Value, expression,
+    ApInt, Field, FieldSpec, FieldType, Md, Metadata, Module, NodeKind, NodeParts, Place,
+    RecordData, RecordKind, Symbol, Value, expression,
 };
 
 use super::Printer;
@@ -55,7 +55,8 @@ impl Printer<'_> {
             NodeKind::Expression => self.expression(node.scalars),
             NodeKind::ArgList => self.commas(node.operands.iter().copied(), Self::metadata),
             kind => {
-                let fields = kind.fields().iter().filter(|spec| is_printed(node, spec));
+                let module = self.module;
+                let fields = kind.fields().iter().filter(|spec| is_printed(module, node, spec));
                 self.commas(fields, |printer, spec| printer.field(node, spec));
             }
         }
@@ -194,10 +195,12 @@ impl Printer<'_> {
 }
 
 #[inline]
-fn is_printed(node: NodeParts<'_>, spec: &FieldSpec) -> bool {
+fn is_printed(module: &Module, node: NodeParts<'_>, spec: &FieldSpec) -> bool {
     const RATIONAL: u64 = 2;
     let slot = usize::from(spec.slot);
-    let is_set = if spec.ty.is_operand() {
+    let is_set = if matches!(spec.ty, FieldType::Bits) {
+        node.operands[slot].is_some_and(|md| !module.md_as_int(md).is_some_and(ApInt::is_zero))
+    } else if spec.ty.is_operand() {
         node.operands[slot].is_some()
     } else {
         node.scalars[slot] != spec.default

@@ -5,7 +5,8 @@ use cranelift_entity::SecondaryMap;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wavepass_ir::{
-    Arg, AttrSet, Block, Def, Function, Global, Inst, Md, Module, NodeKind, Place, Type, Value,
+    Arg, AttrSet, Block, Def, Field, Function, Global, Inst, Md, Module, NodeKind, Place, Type,
+    Value,
 };
 
 use super::type_finder::used_structs;
@@ -109,7 +110,11 @@ impl Numbering {
             }
             self.node_numbers[md] = Some(self.nodes.len() as u32);
             self.nodes.push(md);
-            let operands = module.md_operands(md).iter().rev().flatten().copied();
+            // A generic node prints its list in place, so only what the list holds is numbered.
+            let is_generic = module.node_kind(md) == Some(NodeKind::Generic);
+            let holder = if is_generic { module.field(md, Field::Operands) } else { Some(md) };
+            let operands = holder.map_or(&[][..], |holder| module.md_operands(holder));
+            let operands = operands.iter().rev().flatten().copied();
             stack.extend(
                 operands.filter(|&md| self.node_numbers[md].is_none() && has_number(module, md)),
             );
