@@ -12,7 +12,6 @@ type Rule = (&'static str, Option<usize>, Intrinsic, &'static [usize]);
 const RULES: &[Rule] = &[
     ("aarch64.thread.pointer", None, Intrinsic::THREAD_POINTER, &[RESULT]),
     ("arm.thread.pointer", None, Intrinsic::THREAD_POINTER, &[RESULT]),
-    ("coro.end", Some(2), Intrinsic::CORO_END, &[]),
     ("ctlz.", Some(1), Intrinsic::CTLZ, &[0]),
     ("cttz.", Some(1), Intrinsic::CTTZ, &[0]),
     ("experimental.stepvector.", None, Intrinsic::STEPVECTOR, &[RESULT]),
@@ -50,6 +49,7 @@ pub(super) fn plan(old: &Old) -> Option<Plan> {
     }
     let name = old.name.strip_prefix("experimental.").unwrap_or(old.name);
     match name.split('.').collect::<Vec<_>>()[..] {
+        ["coro", "end"] if old.params.len() == 2 => old.becomes(Intrinsic::CORO_END, &[]),
         ["stackprotectorcheck"] => Some(Plan::Expand(|call| call.discard())),
         ["vector", "splice", "left" | "right", ..] => None,
         ["vector", "splice", ..] => Some(Plan::Expand(splice)),

@@ -18,6 +18,7 @@ pub fn declares_of(module: &Module, value: impl Into<Value>) -> SmallVec<[Record
 pub fn variable_bits(module: &Module, variable: Md) -> Option<u64> {
     for ty in module.field_chain(module.field(variable, Field::Type)?, Field::BaseType) {
         let size = module.field(ty, Field::Size).and_then(|size| module.md_as_int(size));
+        let size = size.filter(|size| !size.is_zero());
         if size.is_some() || module.node_kind(ty) != Some(NodeKind::DerivedType) {
             return size?.to_u64();
         }
