@@ -43,7 +43,7 @@ pub use calling_conv::CallingConv;
 pub use chain::ListIter;
 pub use constants::{ConstExpr, Constant, MAX_EXPANDED_ELEMENTS};
 pub use data_layout::{DataLayout, StructLayout};
-pub use dominators::{BlockTree, DomTree, Edge, PostDomTree};
+pub use dominators::{BlockTree, DomTree, Edge, EdgeChange, PostDomTree};
 pub use entities::{
     Alias, Arg, Asm, Block, Comdat, Const, Def, Function, Global, Inst, MetadataArg, Origin,
     Placeholder, Symbol, Use, Value, Variable,

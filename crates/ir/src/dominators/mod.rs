@@ -5,12 +5,14 @@ mod post;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod update;
 
 use std::ops::{Deref, DerefMut};
 
 use self::build::Search;
 pub use self::post::PostDomTree;
 pub use self::tree::BlockTree;
+pub use self::update::EdgeChange;
 use crate::{Block, Function, Inst, Module, Op, Use, Value};
 
 /// The dominator tree of a function's reachable blocks. [`BlockTree`] has the queries on blocks.

@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{Block, DomTree, Function, Module, Op, PostDomTree, Type, Value, Visit, depth_first};
+use crate::{
+    Block, DomTree, EdgeChange, Function, Module, Op, PostDomTree, Type, Value, Visit, depth_first,
+};
 
 /// A function whose block `i` branches to the blocks `successors[i]`.
 fn graph(successors: &[Vec<usize>]) -> (Module, Function, Vec<Block>) {
@@ -41,6 +43,31 @@ proptest! {
                 prop_assert_eq!(forward.dominates(a, b), cuts_off(&blocks[..1], successors, a, b));
                 prop_assert_eq!(backward.dominates(a, b), cuts_off(backward.roots(), predecessors, a, b));
             }
+        }
+    }
+
+    #[test]
+    fn an_updated_tree_equals_a_new_one(
+        successors in prop::collection::vec(prop::collection::vec(0..64usize, 1..4), 2..14),
+        moves in prop::collection::vec((0..64usize, 0..64usize), 1..4),
+    ) {
+        let (mut module, function, blocks) = graph(&successors);
+        let mut tree = DomTree::new(&module, function);
+        let mut changes = Vec::new();
+        for (from, to) in moves {
+            let (from, to) = (blocks[from % blocks.len()], blocks[to % blocks.len()]);
+            let old = module.successors(from).next().unwrap();
+            if old != to {
+                let is_new = module.successors(from).all(|next| next != to);
+                module.replace_successor(module.terminator(from), old, to);
+                changes.push(EdgeChange::removed(from, old));
+                changes.extend(is_new.then(|| EdgeChange::added(from, to)));
+            }
+        }
+        tree.update(&module, function, &changes);
+        let fresh = DomTree::new(&module, function);
+        for &block in &blocks {
+            prop_assert_eq!((tree.idom(block), tree.level(block)), (fresh.idom(block), fresh.level(block)));
         }
     }
 }
