@@ -6,6 +6,7 @@ mod cfg;
 mod dead;
 mod debug;
 mod promises;
+mod ssa;
 mod strip_debug_info;
 mod tbaa;
 
@@ -13,4 +14,5 @@ pub use cfg::*;
 pub use dead::*;
 pub use debug::*;
 pub use promises::*;
+pub use ssa::{BulkUpdater, SsaUpdater};
 pub use strip_debug_info::{strip_debug_info, strip_function_debug_info};

@@ -1,7 +1,8 @@
-//! Removing edges and blocks. None of this updates a dominator tree.
+//! Adding and removing edges and blocks. A dominator tree is updated only where one is passed.
 
 mod blocks;
 mod phis;
+mod split;
 mod terminators;
 mod unreachable;
 mod weights;
@@ -11,6 +12,7 @@ pub use phis::{
     fold_single_entry_phis, remove_duplicate_phis, remove_predecessor,
     remove_predecessor_keeping_phis,
 };
+pub use split::{LoopNest, is_critical_edge, split_critical_edge, split_edge, split_predecessors};
 pub use terminators::{change_to_call, change_to_unreachable, fold_terminator};
 pub use unreachable::remove_unreachable_blocks;
 pub use weights::{branch_weights, set_branch_weights};

@@ -1,0 +1,166 @@
+//! Natural loops: cycles whose header dominates all their blocks.
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashSet;
+use wavepass_ir::{Block, DomTree, Function, Md, MdKind, Module, NodeKind, Op};
+
+use super::forest::{Cycle, CycleForest, Outermost};
+use crate::{Analyses, FunctionAnalysis};
+
+/// At first, blocks and nested loops are in reverse postorder, and the outermost loops in postorder.
+#[derive(Clone, Debug)]
+pub struct Loops(CycleForest);
+
+impl FunctionAnalysis for Loops {
+    const CFG_ONLY: bool = true;
+
+    fn compute(m: &Module, function: Function, analyses: &mut Analyses) -> Self {
+        Loops::new(m, function, &analyses.get(m, function))
+    }
+}
+
+impl Loops {
+    pub fn new(m: &Module, function: Function, dominators: &DomTree) -> Loops {
+        let (mut forest, mut outermost) = (CycleForest::default(), Outermost::default());
+        let order = m.reverse_postorder(function);
+        for &header in order.iter().rev() {
+            claim_blocks(m, dominators, header, &mut forest, &mut outermost);
+        }
+        for block in order {
+            let Some(home) = forest.innermost(block) else { continue };
+            if forest.header(home) == block {
+                forest.adopt(forest.parent(home), home);
+                forest.list_block(block, forest.parent(home));
+            } else {
+                forest.list_block(block, Some(home));
+            }
+        }
+        forest.tops.reverse();
+        forest.renumber();
+        Loops(forest)
+    }
+
+    /// The loop whose header is `block`.
+    pub fn headed_by(&self, block: Block) -> Option<Cycle> {
+        self.innermost(block).filter(|&home| self.header(home) == block)
+    }
+
+    /// The source of the back edge, if there is only one.
+    pub fn latch(&self, m: &Module, cycle: Cycle) -> Option<Block> {
+        let mut latches = self.latches(m, cycle);
+        latches.next().filter(|_| latches.next().is_none())
+    }
+
+    /// The only block that enters the loop, if it leads nowhere else.
+    pub fn preheader(&self, m: &Module, cycle: Cycle) -> Option<Block> {
+        let mut outside =
+            m.predecessors(self.header(cycle)).filter(|&from| !self.contains(cycle, from));
+        let block = outside.next().filter(|&first| outside.all(|from| from == first))?;
+        let is_plain = matches!(m[m.terminator(block)].op, Op::Br | Op::Switch | Op::IndirectBr);
+        m.single_successor(block).filter(|_| is_plain).map(|_| block)
+    }
+
+    /// The `!llvm.loop` node, if every latch has the same one.
+    pub fn metadata(&self, m: &Module, cycle: Cycle) -> Option<Md> {
+        let mut nodes =
+            self.latches(m, cycle).map(|latch| m.attachment(m.terminator(latch), MdKind::LOOP));
+        let node = nodes.next()??;
+        (nodes.all(|other| other == Some(node)) && m.md_operands(node).first() == Some(&Some(node)))
+            .then_some(node)
+    }
+
+    /// Where the loop begins in the source.
+    pub fn start_location(&self, m: &Module, cycle: Cycle) -> Option<Md> {
+        let listed =
+            self.metadata(m, cycle).into_iter().flat_map(|node| m.md_operands(node)).flatten();
+        let at_end = |block| m[m.terminator(block)].loc;
+        listed
+            .copied()
+            .find(|&node| m.node_kind(node) == Some(NodeKind::Location))
+            .or_else(|| self.preheader(m, cycle).and_then(at_end))
+            .or_else(|| at_end(self.header(cycle)))
+    }
+
+    /// Makes `header`, which is in the loop, its header. It trades places with the first block.
+    pub fn move_to_header(&mut self, cycle: Cycle, header: Block) {
+        self.set_header(cycle, header);
+        let blocks = &mut self.node_mut(cycle).blocks;
+        let index = blocks.iter().position(|&block| block == header);
+        blocks.swap(0, index.expect("the block is in the loop"));
+    }
+
+    /// Shrinks a loop to the blocks in `kept`, under `header`. Returns a new loop around it, which
+    /// has all that it had before.
+    pub fn nest(&mut self, inner: Cycle, header: Block, kept: &FxHashSet<Block>) -> Cycle {
+        let (old_header, parent) = (self.header(inner), self.parent(inner));
+        let outer = self.new_cycle(old_header);
+        for sibling in self.children_mut(parent).iter_mut().filter(|sibling| **sibling == inner) {
+            *sibling = outer;
+        }
+        let blocks = self.blocks(inner).to_vec();
+        let children = std::mem::take(&mut self.node_mut(inner).children);
+        self.adopt(Some(outer), inner);
+        for child in children {
+            let stays = kept.contains(&self.header(child));
+            self.adopt(Some(if stays { inner } else { outer }), child);
+        }
+        self.move_to_header(inner, header);
+        self.node_mut(inner).blocks.retain(|block| kept.contains(block));
+        for &block in blocks.iter().filter(|block| !kept.contains(block)) {
+            if self.innermost(block) == Some(inner) {
+                self.0.innermost.insert(block, outer);
+            }
+        }
+        let node = self.node_mut(outer);
+        (node.parent, node.blocks) = (parent, blocks);
+        self.renumber();
+        outer
+    }
+}
+
+/// If `header` has back edges, makes a loop of all that leads to them. Inner loops must come first.
+fn claim_blocks(
+    m: &Module,
+    dominators: &DomTree,
+    header: Block,
+    forest: &mut CycleForest,
+    outermost: &mut Outermost,
+) {
+    let reachable_sources =
+        |block| m.predecessors(block).filter(|&from| dominators.is_reachable(from));
+    let mut pending: Vec<Block> =
+        reachable_sources(header).filter(|&from| dominators.dominates(header, from)).collect();
+    if pending.is_empty() {
+        return;
+    }
+    let cycle = forest.new_cycle(header);
+    while let Some(block) = pending.pop() {
+        match forest.innermost(block).map(|home| outermost.around(home)) {
+            Some(found) if found == cycle => {}
+            Some(inner) => {
+                forest.node_mut(inner).parent = Some(cycle);
+                outermost.nest(inner, cycle);
+                pending.extend(reachable_sources(forest.header(inner)));
+            }
+            None => {
+                forest.innermost.insert(block, cycle);
+                pending.extend(reachable_sources(block));
+            }
+        }
+    }
+}
+
+impl Deref for Loops {
+    type Target = CycleForest;
+
+    fn deref(&self) -> &CycleForest {
+        &self.0
+    }
+}
+
+impl DerefMut for Loops {
+    fn deref_mut(&mut self) -> &mut CycleForest {
+        &mut self.0
+    }
+}
