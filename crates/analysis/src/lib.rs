@@ -2,14 +2,24 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+mod bits;
 mod cache;
 mod call_order;
 mod cycles;
 mod frontier;
 mod regions;
+pub mod fold;
+pub mod pattern;
+mod range;
+pub mod simplify;
+pub mod tracking;
 
+pub use bits::KnownBits;
 pub use cache::{Analyses, FunctionAnalysis, Preserved};
 pub use call_order::bottom_up_components;
 pub use cycles::{Cycle, CycleForest, Cycles, Loops};
 pub use frontier::{Frontiers, iterated_frontier};
 pub use regions::{Region, Regions};
+pub use range::{ConstantRange, Overflow, Prefer};
+pub use simplify::{simplify_inst, simplify_op};
+pub use tracking::{Conditions, Facts, Query};

@@ -1,0 +1,200 @@
+//! The assumptions and branches that say something about each value.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use wavepass_ir::{
+    ApInt, BinOp, Block, CastOp, Edge, Function, Inst, Intrinsic, Module, Op, Value,
+};
+
+use super::{Facts, always_continues};
+use crate::find;
+use crate::pattern::Inspect;
+
+/// How far past the context an assumption may stand.
+const MAX_LOOKAHEAD: usize = 15;
+
+/// For each value, the calls of `llvm.assume` and the conditional branches that test it.
+#[derive(Default)]
+pub struct Conditions {
+    tests: FxHashMap<Value, SmallVec<[Inst; 2]>>,
+}
+
+impl Conditions {
+    /// The assumptions of `function`. Branches count only once they are [added](Self::add).
+    pub fn assumed_in(m: &Module, function: Function) -> Conditions {
+        let mut conditions = Conditions::default();
+        if m.find_function("llvm.assume").is_some() {
+            let is_assume = |&inst: &Inst| m.called_intrinsic(inst) == Some(Intrinsic::ASSUME);
+            m.function_insts(function).filter(is_assume).for_each(|inst| conditions.add(m, inst));
+        }
+        conditions
+    }
+
+    /// Takes note of an assumption or a conditional branch, and of its current condition.
+    pub fn add(&mut self, m: &Module, test: Inst) {
+        for value in Self::affected_by(m, test) {
+            let tests = self.tests.entry(value).or_default();
+            if !tests.iter().rev().take(8).any(|&known| known == test) {
+                tests.push(test);
+            }
+        }
+    }
+
+    /// The values about which `test` may tell something.
+    pub fn affected_by(m: &Module, test: Inst) -> SmallVec<[Value; 8]> {
+        let is_assume = m[test].op != Op::Br;
+        let mut affected: SmallVec<[Value; 8]> = SmallVec::new();
+        let mut parts: SmallVec<[Value; 8]> = SmallVec::from_slice(&[m.operand(test, 0)]);
+        let mut next = 0;
+        // Deeper parts than these are out of the reach of any question.
+        while let Some(&part) = parts.get(next).filter(|_| next < 1 << super::MAX_DEPTH) {
+            next += 1;
+            affected.extend(is_assume.then_some(part));
+            if let Some((_, a, b)) = m.as_logical(part) {
+                parts.extend([a, b].into_iter().filter(|_| !is_assume));
+            } else if let Some([inner]) = find!(m, part, (not x)) {
+                if is_assume { affected.push(inner) } else { parts.push(inner) }
+            } else {
+                tested_values(m, part, is_assume, &mut affected);
+            }
+        }
+        if is_assume {
+            affected.extend(m.bundles(test).filter_map(|(_, inputs)| inputs.first().copied()));
+        }
+        let narrowed = |&value: &Value| match m.as_cast(value)? {
+            (CastOp::Trunc | CastOp::PtrToInt, source) => Some(source),
+            _ => None,
+        };
+        let sources: SmallVec<[Value; 4]> = affected.iter().filter_map(narrowed).collect();
+        affected.extend(sources);
+        affected.retain(|value| value.as_const().is_none());
+        affected
+    }
+}
+
+fn tested_values(m: &Module, test: Value, is_assume: bool, affected: &mut SmallVec<[Value; 8]>) {
+    use BinOp::*;
+    if !m.is_compare(test) {
+        affected.extend(find!(m, test, (either (trunc x) (call IS_FPCLASS x))).map(|[x]| x));
+        return;
+    }
+    let (left, right) = m.pair(test);
+    let is_equality = m.as_icmp(test).is_some_and(|found| found.0.is_equality());
+    affected.extend((is_assume || is_equality || right.is_constant()).then_some(left));
+    affected.extend(is_assume.then_some(right));
+    affected.extend(find!(m, left, (either (fabs x) (call CTPOP x))).map(|[x]| x));
+    if m.as_int(right).is_none() {
+        return;
+    }
+    match m.as_binary(left) {
+        Some((Shl | LShr | AShr, x, amount)) if is_equality && amount.is_constant() => {
+            affected.push(x)
+        }
+        Some((Add, x, offset)) if !is_equality && offset.is_constant() => affected.push(x),
+        Some((And | Or | Add | Sub, x, y)) => affected.extend([x, y]),
+        _ => affected.extend(find!(m, left, (bitcast x)).map(|[x]| x)),
+    }
+}
+
+impl<'a> Facts<'a> {
+    fn tests_of(self, value: Value) -> impl Iterator<Item = Inst> + use<'a> {
+        let conditions = self.query.conditions.filter(|all| !all.tests.is_empty());
+        let tests = conditions
+            .filter(|_| self.query.context.is_some())
+            .and_then(|all| all.tests.get(&value));
+        tests.into_iter().flatten().copied().filter(move |&test| self.is_placed(test))
+    }
+
+    /// The calls of `llvm.assume` about `value` that hold at the context.
+    pub fn assumptions(self, value: Value) -> impl Iterator<Item = Inst> + use<'a> {
+        self.tests_of(value).filter(move |&test| self[test].op != Op::Br && self.holds_here(test))
+    }
+
+    /// Each condition about `value` whose outcome is known at the context, with that outcome.
+    pub fn known_conditions(self, value: Value) -> impl Iterator<Item = (Value, bool)> + use<'a> {
+        self.tests_of(value).filter_map(move |test| match self.as_conditional_branch(test) {
+            Some((condition, ..)) => Some((condition, self.taken_edge(test)?)),
+            None => (self[test].op != Op::Br && self.holds_here(test))
+                .then(|| (self.operand(test, 0), true)),
+        })
+    }
+
+    /// Which way `branch` must have gone for the context to be reached.
+    pub fn taken_edge(self, branch: Inst) -> Option<bool> {
+        let (_, yes, no) = self.as_conditional_branch(branch)?;
+        let (tree, here) = (self.query.dominators?, self.context_block()?);
+        let passes =
+            |to: Block| tree.edge_dominates(self.m, Edge { from: self.block_of(branch), to }, here);
+        if yes == no {
+            None
+        } else if passes(yes) {
+            Some(true)
+        } else {
+            passes(no).then_some(false)
+        }
+    }
+
+    fn context_block(&self) -> Option<Block> {
+        self.query.context.filter(|&inst| self.is_placed(inst)).map(|inst| self.block_of(inst))
+    }
+
+    /// Whether `assume` is executed whenever the context is, and may be used there.
+    pub(super) fn holds_here(self, assume: Inst) -> bool {
+        let Some((context, here)) = self.query.context.zip(self.context_block()) else {
+            return false;
+        };
+        let block = self.block_of(assume);
+        if block != here {
+            return match self.query.dominators {
+                Some(tree) => tree.dominates(block, here),
+                None => self.single_predecessor(here) == Some(block) || self.is_entry_block(block),
+            };
+        }
+        if assume == context || self.comes_before(assume, context) {
+            return assume != context;
+        }
+        let between = std::iter::successors(Some(context), |&inst| self.next_inst(inst));
+        let reached = between
+            .take(MAX_LOOKAHEAD)
+            .find(|&inst| inst == assume || !always_continues(&self, inst));
+        reached == Some(assume) && !self.only_feeds(context, assume)
+    }
+
+    /// Whether `inst` exists only to compute what `assume` assumes, which must not fold it away.
+    fn only_feeds(&self, inst: Inst, assume: Inst) -> bool {
+        let mut feeding: SmallVec<[Inst; MAX_LOOKAHEAD]> = SmallVec::from_slice(&[assume]);
+        for earlier in std::iter::successors(self.prev_inst(assume), |&x| self.prev_inst(x)) {
+            let feeds = !self.is_unused(earlier)
+                && self.inst_users(earlier).all(|user| feeding.contains(&user));
+            if earlier == inst {
+                return feeds || self.operand(assume, 0) == inst;
+            }
+            feeding.extend((feeds && !self.may_have_side_effects(earlier)).then_some(earlier));
+        }
+        false
+    }
+
+    /// The arguments after `value` of each `tag` bundle that is assumed of it.
+    pub(super) fn assumed_bundles(
+        self,
+        value: Value,
+        tag: &'a str,
+    ) -> impl Iterator<Item = &'a [Value]> {
+        let m = self.m;
+        let bundles = self.assumptions(value).flat_map(move |assume| m.bundles(assume));
+        let relevant = bundles.filter(move |&(found, inputs)| {
+            &m[found] == tag.as_bytes() && inputs.first() == Some(&value)
+        });
+        relevant.map(|(_, inputs)| &inputs[1..])
+    }
+
+    /// Whether an assumption promises that `pointer` is not null.
+    pub(super) fn is_assumed_non_null(self, pointer: Value) -> bool {
+        let is_positive = |bytes: &[Value]| {
+            bytes.first().is_some_and(|&n| self.every_int(n, &ApInt::is_strictly_positive))
+        };
+        self.assumed_bundles(pointer, "nonnull").next().is_some()
+            || (!self.allows_null(pointer)
+                && self.assumed_bundles(pointer, "dereferenceable").any(is_positive))
+    }
+}

@@ -1,0 +1,281 @@
+//! What a pointer points into, at which offset, and how much of it may be read.
+
+use wavepass_ir::{
+    Align, ApInt, AttrKind, AttrPlace, CastOp, Def, Flags, Function, Intrinsic, Linkage, MdKind,
+    Module, Op, Type, Value,
+};
+
+use super::{Query, value_attrs};
+use crate::pattern::Inspect;
+
+/// Unreachable code may define a pointer from itself, so every walk is bounded.
+const MAX_STEPS: usize = 1024;
+
+/// What one index of a `getelementptr` adds to the address.
+#[derive(Clone, Copy)]
+pub enum GepIndex {
+    Field(u64),
+    /// `index * stride`, and times `vscale` if `scalable`.
+    Element {
+        index: Value,
+        stride: u64,
+        scalable: bool,
+    },
+}
+
+impl GepIndex {
+    /// The steps of `indices` into a value of type `source`.
+    pub fn all<'a>(
+        m: &'a Module,
+        source: Type,
+        indices: &'a [Value],
+    ) -> impl Iterator<Item = GepIndex> {
+        indices.iter().scan(None, move |outer: &mut Option<Type>, &index| {
+            let inner = outer.map_or(Some(source), |ty| m.gep_step(ty, index))?;
+            Some(match outer.replace(inner).filter(|&ty| m.as_struct(ty).is_some()) {
+                Some(ty) => GepIndex::Field(
+                    m.struct_layout(ty).offsets[m.int_or_splat(index)?.low_u64() as usize],
+                ),
+                None => GepIndex::Element {
+                    index,
+                    stride: m.alloc_size(inner),
+                    scalable: m.is_scalable(inner),
+                },
+            })
+        })
+    }
+
+    /// The offset in `bits` bits, if it is a constant.
+    pub fn constant(self, m: &Module, bits: u32) -> Option<ApInt> {
+        match self {
+            GepIndex::Field(offset) => Some(ApInt::new(bits, offset)),
+            GepIndex::Element { index, stride, scalable } => {
+                let index = m.int_or_splat(index).filter(|index| !scalable || index.is_zero())?;
+                Some(index.sext_or_trunc(bits).mul(&ApInt::new(bits, stride)))
+            }
+        }
+    }
+}
+
+/// The indices of `gep`; none if it is no `getelementptr`.
+pub fn gep_indices(m: &Module, gep: Value) -> impl Iterator<Item = GepIndex> {
+    match m.op(gep) {
+        Some(Op::Gep(source)) => GepIndex::all(m, source, &m.operands(gep)[1..]),
+        _ => GepIndex::all(m, Type::I8, &[]),
+    }
+}
+
+/// The bytes that a `getelementptr` with constant indices adds, as wide as its index type.
+pub fn constant_gep_offset(m: &Module, gep: Value) -> Option<ApInt> {
+    let Op::Gep(_) = m.op(gep)? else { return None };
+    let bits = m.scalar_bits(m.index_type(m.ty(gep)));
+    gep_indices(m, gep)
+        .try_fold(ApInt::zero(bits), |sum, index| Some(sum.add(&index.constant(m, bits)?)))
+}
+
+/// The argument that a call is declared to return.
+pub fn returned_argument(m: &Module, call: Value) -> Option<Value> {
+    let call = call.as_inst().filter(|&inst| m[inst].op.call_site().is_some())?;
+    let is_returned =
+        |&index: &usize| m.call_has_attr_at(call, AttrPlace::Param(index), AttrKind::Returned);
+    (0..m.call_args(call).len()).find(is_returned).map(|index| m.operand(call, index))
+}
+
+fn aliasee(m: &Module, value: Value) -> Option<Value> {
+    let alias =
+        value.as_alias().filter(|&alias| !m[alias].is_ifunc && !m.is_interposable(alias))?;
+    Some(m.operand(alias, 0))
+}
+
+fn cast_source(m: &Module, pointer: Value) -> Option<Value> {
+    let (op, source) = m.as_cast(pointer)?;
+    (matches!(op, CastOp::BitCast | CastOp::AddrSpaceCast) && m.is_ptr_like(m.ty(source)))
+        .then_some(source)
+}
+
+fn follow(start: Value, limit: usize, mut step: impl FnMut(Value) -> Option<Value>) -> Value {
+    let mut value = start;
+    for _ in 0..limit {
+        let Some(next) = step(value) else { break };
+        value = next;
+    }
+    value
+}
+
+/// Looks through casts between pointers and offsets of zero.
+pub fn strip_pointer_casts(m: &Module, pointer: Value) -> Value {
+    follow(pointer, MAX_STEPS, |value| match m.op(value)? {
+        Op::Gep(_) => m.operands(value)[1..]
+            .iter()
+            .all(|&index| m.is_null(index))
+            .then(|| m.operand(value, 0)),
+        _ => cast_source(m, value).or_else(|| returned_argument(m, value)),
+    })
+}
+
+/// The base of `pointer` and its constant offset from that, as wide as the index type of
+/// `pointer`. Only offsets that have all of the `required` flags count. The base may lie in
+/// another address space.
+pub fn strip_constant_offsets(m: &Module, pointer: Value, required: Flags) -> (Value, ApInt) {
+    let bits = m.scalar_bits(m.index_type(m.ty(pointer)));
+    let mut total = ApInt::zero(bits);
+    let base = follow(pointer, MAX_STEPS, |value| {
+        let Some(Op::Gep(_)) = m.op(value) else {
+            return cast_source(m, value)
+                .or_else(|| aliasee(m, value))
+                .or_else(|| returned_argument(m, value));
+        };
+        let offset =
+            constant_gep_offset(m, value).filter(|offset| offset.significant_bits() <= bits)?;
+        m.has_flags(value, required).then(|| {
+            total = total.add(&offset.sext_or_trunc(bits));
+            m.operand(value, 0)
+        })
+    });
+    (base, total)
+}
+
+/// The allocation that `pointer` is derived from, as far as ten steps show.
+pub fn underlying_object(m: &Module, pointer: Value) -> Value {
+    follow(pointer, 10, |value| match (m.op(value), m.called_intrinsic(value)) {
+        (Some(Op::Gep(_)), _) => Some(m.operand(value, 0)).filter(|&base| m.is_ptr(m.ty(base))),
+        (Some(Op::Phi), _) => {
+            m.operands(value).first().copied().filter(|_| m.operands(value).len() == 1)
+        }
+        (
+            _,
+            Some(
+                Intrinsic::LAUNDER_INVARIANT_GROUP
+                | Intrinsic::STRIP_INVARIANT_GROUP
+                | Intrinsic::PTRMASK
+                | Intrinsic::AMDGCN_MAKE_BUFFER_RSRC
+                | Intrinsic::THREADLOCAL_ADDRESS,
+            ),
+        ) => Some(m.operand(value, 0)),
+        _ => cast_source(m, value)
+            .or_else(|| aliasee(m, value))
+            .or_else(|| returned_argument(m, value)),
+    })
+}
+
+/// Whether an object may lie at address zero, for pointers of type `ty` in `function`.
+pub fn is_null_defined(m: &Module, function: Option<Function>, ty: Type) -> bool {
+    m.address_space(m.scalar_type(ty)) != Some(0)
+        || function
+            .is_some_and(|function| m.function_has_attr(function, AttrKind::NullPointerIsValid))
+}
+
+fn metadata_int(m: &Module, value: Value, kind: MdKind) -> Option<u64> {
+    m.md_as_int(m.md_operand(m.attachment(value.as_inst()?, kind)?, 0)?)?.to_u64()
+}
+
+/// The alignment that `pointer` is declared with. Known bits tell more.
+pub fn pointer_alignment(m: &Module, pointer: Value) -> Align {
+    let declared = match pointer.def() {
+        Def::Function(function) => {
+            Some(m.data_layout.function_pointer_align(m.global(function).align))
+        }
+        Def::Variable(variable) => m.global(variable).align.or_else(|| {
+            let ty = Some(m[variable].ty).filter(|&ty| m.is_sized(ty))?;
+            if m.is_declaration(variable) || m.global(variable).linkage.is_weak_for_linker() {
+                return Some(m.abi_align(ty));
+            }
+            let large = if m.size_in_bits(ty) > 128 { Align::from_log2(4) } else { Align::ONE };
+            Some(m.preferred_align(ty).max(large))
+        }),
+        Def::Inst(inst) if let Op::Alloca { align, .. } = m[inst].op => Some(align),
+        Def::Const(_) => {
+            let address = crate::find_ints!(m, pointer, (inttoptr[c]))
+                .map(|(_, [address])| address.trailing_zeros());
+            address
+                .or(m.is_null(pointer).then_some(u32::MAX))
+                .map(|log2| Align::from_log2(log2).min(Align::MAX))
+        }
+        _ => value_attrs(m, pointer)
+            .find_map(|attrs| attrs.align())
+            .or_else(|| Align::new(metadata_int(m, pointer, MdKind::ALIGN)?)),
+    };
+    declared.unwrap_or(Align::ONE)
+}
+
+/// The size of an alloca, a defined variable or an argument passed by value.
+pub fn object_size(m: &Module, object: Value) -> Option<u64> {
+    let (ty, count) = match object.def() {
+        Def::Inst(inst) if let Op::Alloca { ty, .. } = m[inst].op => {
+            (ty, m.as_u64(m.operand(inst, 0))?)
+        }
+        Def::Variable(variable) if m.global(variable).linkage != Linkage::ExternWeak => {
+            (m[variable].ty, 1)
+        }
+        Def::Arg(arg) => (m.arg_attrs(arg).ty(AttrKind::ByVal)?, 1),
+        _ => return None,
+    };
+    (m.is_sized(ty) && !m.is_scalable(ty)).then(|| m.alloc_size(ty))?.checked_mul(count)
+}
+
+/// How many bytes at `pointer` are declared readable, and whether it may be null instead.
+pub fn dereferenceable_bytes(m: &Module, pointer: Value) -> (u64, bool) {
+    let declared = |attribute, kind| {
+        value_attrs(m, pointer)
+            .filter_map(|attrs| attrs.int(attribute))
+            .max()
+            .or_else(|| metadata_int(m, pointer, kind))
+    };
+    let pointee = match pointer.def() {
+        Def::Inst(inst) if let Op::Alloca { ty, .. } = m[inst].op => {
+            m.is_one(m.operand(inst, 0)).then_some(ty)
+        }
+        Def::Variable(variable) => {
+            (m.global(variable).linkage != Linkage::ExternWeak).then(|| m[variable].ty)
+        }
+        Def::Arg(arg) => {
+            let kinds = [
+                AttrKind::ByVal,
+                AttrKind::ByRef,
+                AttrKind::StructRet,
+                AttrKind::InAlloca,
+                AttrKind::Preallocated,
+            ];
+            kinds.into_iter().find_map(|kind| m.arg_attrs(arg).ty(kind))
+        }
+        _ => None,
+    };
+    let size = pointee.filter(|&ty| m.is_sized(ty)).map(|ty| m.store_size(ty));
+    match declared(AttrKind::Dereferenceable, MdKind::DEREFERENCEABLE).or(size) {
+        Some(bytes) => (bytes, false),
+        None => (
+            declared(AttrKind::DereferenceableOrNull, MdKind::DEREFERENCEABLE_OR_NULL).unwrap_or(0),
+            true,
+        ),
+    }
+}
+
+/// Whether `size` bytes at `pointer` may always be read with alignment `align`.
+pub fn is_dereferenceable(m: &Module, pointer: Value, align: Align, size: u64) -> bool {
+    fn search(m: &Module, pointer: Value, align: Align, size: u64, budget: &mut u32) -> bool {
+        let Some(left) = budget.checked_sub(1) else { return false };
+        *budget = left;
+        if let Some(Op::Gep(_)) = m.op(pointer) {
+            let offset = constant_gep_offset(m, pointer)
+                .filter(|offset| !offset.is_negative())
+                .and_then(|offset| offset.to_u64());
+            let end = offset
+                .filter(|offset| offset.is_multiple_of(align.bytes()))
+                .and_then(|offset| offset.checked_add(size));
+            return end.is_some_and(|end| search(m, m.operand(pointer, 0), align, end, budget));
+        }
+        if let Some((_, yes, no)) = m.as_select(pointer) {
+            return search(m, yes, align, size, budget) && search(m, no, align, size, budget);
+        }
+        let (bytes, may_be_null) = dereferenceable_bytes(m, pointer);
+        if bytes > 0
+            && bytes >= size
+            && (!may_be_null || Query::default().facts(m).is_non_zero(pointer))
+        {
+            return pointer_alignment(m, pointer) >= align;
+        }
+        let source = cast_source(m, pointer).or_else(|| returned_argument(m, pointer));
+        source.is_some_and(|source| search(m, source, align, size, budget))
+    }
+    search(m, pointer, align, size, &mut 32)
+}
