@@ -85,6 +85,8 @@ export class Editor {
       if (!docChanged) return;
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#flush(), pauseInMs(state.doc));
+      // Until the page hears of an edit, a reload would open the link in the address again.
+      if (location.hash) queueMicrotask(() => this.#flush());
     });
     this.#view.setState(EditorState.create({ doc, extensions: [FEATURES, listener] }));
   }

@@ -10,27 +10,33 @@ use crate::tools::Tools;
 
 pub fn test(playwright_args: &[String]) -> Result<()> {
     step("Running the Rust tests and the file tests");
-    cargo("test --workspace")?;
+    run(&mut cargo("test --workspace"))?;
+    // The page's tests compare its output with the command line's.
+    run(&mut cargo("build --workspace --bin wavepass"))?;
     site::dist(&[])?;
+    step("Running the file tests through the wasm build");
+    run(cargo("test --workspace --test files").env("WAVEPASS_WASM", "1"))?;
 
     let tools = Tools::new()?;
     let mut playwright = tools.command("npx");
     if let Some(browser) = tools.install_browser()? {
         playwright.env("CHROMIUM", browser);
     }
-    step("Testing the page, and the file tests through wasm, in Chromium");
+    step("Testing the page in Chromium");
     run(playwright.args(["playwright", "test"]).args(playwright_args))
 }
 
 pub fn lint(_: &[String]) -> Result<()> {
-    cargo("fmt --all --check")?;
-    cargo("clippy --workspace --all-targets -- -D warnings")?;
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
     let tools = Tools::new()?;
     tools.install_node_modules()?;
     run(tools.command("npm").args(["run", "lint"]))
 }
 
-/// Runs the user's own cargo, never the one that was cached for wasm.
-fn cargo(args: &str) -> Result<()> {
-    run(Command::new("cargo").current_dir(root()).args(args.split(' ')))
+/// The user's own cargo, never the one that was cached for wasm.
+fn cargo(args: &str) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(root()).args(args.split(' '));
+    cargo
 }

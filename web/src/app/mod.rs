@@ -249,7 +249,11 @@ impl App {
     fn receive(&mut self, event: engine::Event, context: &Context<Self>) {
         use engine::Event::{Reply as Got, Unavailable};
         match event {
-            Got(Reply::Catalogue(catalogue)) => self.catalogue = Rc::new(catalogue),
+            Got(Reply::Catalogue(catalogue)) => {
+                self.catalogue = Rc::new(catalogue);
+                // The worker has just started, and the wait for it is no part of the run.
+                self.started = self.started.map(|_| Date::now());
+            }
             // The engine was never given such a line, so this reply is about an earlier one.
             Got(_) if arguments::words(&self.work.args).is_none() => {}
             Got(Reply::Settings(settings)) => self.understand(settings, context),
