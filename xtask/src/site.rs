@@ -1,6 +1,6 @@
 //! Builds and serves the page, with Trunk.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::shell::{run, step};
 use crate::tools::Tools;
@@ -21,7 +21,7 @@ fn trunk(action: &str, args: &[String]) -> Result<()> {
     trunk.args([action, "--release", "--skip-version-check"]).args(args);
     // Trunk downloads wasm-opt when it is missing; otherwise it needs no network.
     if tools.find("wasm-opt").is_some() {
-        trunk.arg("--offline");
+        return run(trunk.arg("--offline"));
     }
-    run(&mut trunk)
+    run(&mut trunk).context("if Trunk could not download wasm-opt, run `cargo install wasm-opt`")
 }

@@ -14,8 +14,8 @@ const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const WASM_BINDGEN: &str = "0.2.130";
 const TRUNK: &str = "0.21.14";
 /// conda-forge has no wasm standard library for older compilers, so its own comes along.
-const CONDA_PACKAGES: [&str; 4] =
-    ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0", "trunk", "binaryen"];
+const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+const CONDAS: [&str; 3] = ["micromamba", "mamba", "conda"];
 const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 
 /// The tools on `PATH`, behind those in the cache.
@@ -55,7 +55,7 @@ impl Tools {
 
     fn search_path(&self) -> Vec<PathBuf> {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let cached = [self.cache.join("bin"), self.cache.join("conda/bin")];
+        let cached = ["bin", "trunk/bin", "rust/bin"].map(|folder| self.cache.join(folder));
         cached.into_iter().chain(env::split_paths(&inherited)).collect()
     }
 
@@ -63,6 +63,9 @@ impl Tools {
     pub fn install_for_page(&self) -> Result<()> {
         self.install_node_modules()?;
         self.install_wasm_target()?;
+        if self.find("trunk").is_none() || self.find("wasm-opt").is_none() {
+            self.conda_install("trunk", &[&format!("trunk={TRUNK}"), "binaryen"]);
+        }
         if self.find("trunk").is_none() {
             self.cargo_install("trunk", TRUNK, &["--locked"])?;
         }
@@ -98,19 +101,27 @@ impl Tools {
         if let Err(error) = run(self.command("rustup").args(["target", "add", WASM_TARGET])) {
             eprintln!("{error:#}");
         }
-        if self.has_wasm_target() {
-            return Ok(());
+        if !self.has_wasm_target() {
+            self.conda_install("rust", &CONDA_RUST);
         }
-        let condas = ["micromamba", "mamba", "conda"];
-        let Some(conda) = condas.into_iter().find(|conda| self.find(conda).is_some()) else {
+        if !self.has_wasm_target() {
             bail!("Rust cannot build wasm here. Run:\n\n    rustup target add {WASM_TARGET}");
+        }
+        Ok(())
+    }
+
+    /// Takes prebuilt packages from conda-forge if the user has a client for it. The caller checks
+    /// what arrived, since there are other ways to get each tool.
+    fn conda_install(&self, folder: &str, packages: &[&str]) {
+        let Some(conda) = CONDAS.into_iter().find(|conda| self.find(conda).is_some()) else {
+            return;
         };
-        step("Installing Rust with its wasm target, Trunk and wasm-opt from conda-forge");
-        run(self
-            .command(conda)
-            .args(["create", "--yes", "--override-channels", "-c", "conda-forge", "-p"])
-            .arg(self.cache.join("conda"))
-            .args(CONDA_PACKAGES))
+        step(&format!("Installing {} from conda-forge", packages.join(" and ")));
+        let mut create = self.command(conda);
+        create.args(["create", "--yes", "--override-channels", "-c", "conda-forge", "-p"]);
+        if let Err(error) = run(create.arg(self.cache.join(folder)).args(packages)) {
+            eprintln!("{error:#}");
+        }
     }
 
     fn cargo_install(&self, package: &str, version: &str, flags: &[&str]) -> Result<()> {
