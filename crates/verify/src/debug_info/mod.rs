@@ -20,7 +20,6 @@ pub(crate) struct DebugInfo<'m> {
     /// The variable that describes each parameter of that function.
     parameters: FxHashMap<u64, Md>,
     attached_subprograms: FxHashSet<Md>,
-    units: Vec<Md>,
     /// By the index of a scope or location: see [`Self::home`].
     homes: Vec<Option<Md>>,
     assignments: records::Assignments,
@@ -35,7 +34,6 @@ impl<'m> DebugInfo<'m> {
             subprogram: None,
             parameters: FxHashMap::default(),
             attached_subprograms: FxHashSet::default(),
-            units: Vec::new(),
             homes: vec![None; m.md_count()],
             assignments: records::Assignments::default(),
         }
@@ -167,17 +165,13 @@ impl<'m> DebugInfo<'m> {
             }
             Ok(())
         });
-        let listed = m.named_nodes("llvm.dbg.cu");
-        let is_listed: FxHashSet<&Md> = listed.iter().collect();
-        for &node in listed.iter().chain(&std::mem::take(&mut self.units)) {
+        // A unit may be missing from the list: `opt` merges types by identifier, which turns that
+        // check off.
+        for &node in m.named_nodes("llvm.dbg.cu") {
             self.apply(nodes::origin(m, node), |_| {
                 require!(
                     m.node_kind(node) == Some(NodeKind::CompileUnit),
                     "!llvm.dbg.cu lists only compile units"
-                );
-                require!(
-                    is_listed.contains(&node),
-                    "this compile unit is not listed in !llvm.dbg.cu"
                 );
                 Ok(())
             });

@@ -82,7 +82,6 @@ impl DebugInfo<'_> {
                     file.is_some_and(|it| !it.is_empty()),
                     "the file of a {name} needs a name"
                 );
-                self.units.push(md);
             }
             NodeKind::Subprogram => self.check_subprogram(md, node)?,
             NodeKind::LexicalBlock => require!(
