@@ -107,7 +107,7 @@ impl Survey<'_> {
         let records = module.records_using(inst).into_iter().map(|record| &module[record]);
         let declare = records.into_iter().find(|record| record.kind == RecordKind::Declare);
         let variable = declare.map(|record| record.variable);
-        let location = declare.map(|record| SourceLocation::of(module, record.loc));
+        let location = declare.and_then(|record| SourceLocation::of(module, record.loc));
         let mut remark = self.start("Alloca", module.origin(inst), location).text(", ");
         remark = self.mark_artificial(remark, variable);
         remark = remark.text("alloca ('").text(self.printer.operand(inst.into())).text("') ");
@@ -184,13 +184,14 @@ impl Survey<'_> {
 
     fn figure(&mut self, name: &str, value: i64) -> Remark {
         let module = self.module;
-        let location = module.subprogram(self.function).map(|md| SourceLocation::of(module, md));
+        let location =
+            module.subprogram(self.function).and_then(|md| SourceLocation::of(module, md));
         let remark = self.start(name, module.origin(self.function), location);
         Remark { figure: Some(value), ..remark.text(", ").text(name).text(" = ").text(value) }
     }
 
     fn start_at(&mut self, name: &str, inst: Inst) -> Remark {
-        let location = self.module[inst].loc.map(|md| SourceLocation::of(self.module, md));
+        let location = self.module[inst].loc.and_then(|md| SourceLocation::of(self.module, md));
         self.start(name, self.module.origin(inst), location)
     }
 

@@ -21,19 +21,18 @@ pub struct SourceLocation {
 }
 
 impl SourceLocation {
-    /// The place of a `DILocation`, or the start of the body of a `DISubprogram`.
-    pub fn of(module: &Module, md: Md) -> Self {
+    /// The place of a `DILocation`, or the start of the body of a `DISubprogram`, if it names a file.
+    pub fn of(module: &Module, md: Md) -> Option<Self> {
         let (scope, line) = match module.node_kind(md) {
             Some(NodeKind::Location) => (module.field(md, Field::Scope), Field::Line),
             _ => (Some(md), Field::ScopeLine),
         };
-        let file = scope.and_then(|scope| module.field(scope, Field::File));
-        let name = file.map_or(&[][..], |file| module.text_field(file, Field::Filename));
-        Self {
+        let name = module.text_field(module.field(scope?, Field::File)?, Field::Filename);
+        Some(Self {
             file: String::from_utf8_lossy(name).into_owned(),
             line: module.scalar_field(md, line) as u32,
             column: module.scalar_field(md, Field::Column) as u32,
-        }
+        })
     }
 }
 
