@@ -1,0 +1,116 @@
+//! The `wavepass` command: reads a file, hands it to the driver, and writes what comes back.
+
+mod render;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+
+use wavepass_driver::{Report, Request, Settings, Tool};
+
+const INPUT_LIMIT_MB: u64 = 256;
+
+const USAGE: &str = "\
+LLVM's opt for GPU code.
+
+usage: wavepass COMMAND [ARGUMENT]...
+
+  opt      Run passes on a module; takes the arguments of opt
+  split    Divide a module into parts; takes the arguments of llvm-split
+
+`wavepass COMMAND --help` lists a command's options.
+";
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(message) => {
+            _ = writeln!(io::stderr(), "wavepass: error: {message}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Returns whether the run succeeded, or a failure that has not been reported yet.
+fn run() -> Result<bool, String> {
+    let mut words = std::env::args_os().skip(1).map(|word| {
+        word.into_string().map_err(|word| format!("the argument {word:?} is not UTF-8"))
+    });
+    let mut request = Request::default();
+    match words.next().transpose()?.as_deref() {
+        Some("opt") => request.tool = Tool::Opt,
+        Some("split") => request.tool = Tool::Split,
+        Some("--version" | "-version" | "-V") => request.args.push("--version".to_owned()),
+        Some("--print-passes") => request.args.push("--print-passes".to_owned()),
+        Some("--help" | "-help" | "-h" | "help") => return write_stdout(USAGE).map(|()| true),
+        Some(other) => return Err(format!("unknown command '{other}'\n\n{}", USAGE.trim_end())),
+        None => return Err(format!("no command\n\n{}", USAGE.trim_end())),
+    }
+    for word in words {
+        request.args.push(word?);
+    }
+
+    // Arguments that cannot be read are reported by the run, which then needs no input.
+    let settings = wavepass_driver::settings(&request).unwrap_or_default();
+    if settings.reads_input {
+        request.ir = read_input(settings.input_file.as_deref())?;
+    }
+    let report = wavepass_driver::run_before_exit(&request);
+    write_report(&report, &settings)?;
+    Ok(report.succeeded())
+}
+
+fn read_input(path: Option<&str>) -> Result<Vec<u8>, String> {
+    let name = path.unwrap_or("<stdin>");
+    let limit = INPUT_LIMIT_MB << 20;
+    let too_large = || format!("'{name}' is larger than the limit of {INPUT_LIMIT_MB} MB");
+    let unreadable = |error| format!("cannot read '{name}': {error}");
+
+    let mut bytes = Vec::new();
+    let source: Box<dyn Read> = match path {
+        None => Box::new(io::stdin()),
+        Some(path) => {
+            let file = File::open(path).map_err(unreadable)?;
+            let size = file.metadata().map_err(unreadable)?.len();
+            if size > limit {
+                return Err(too_large());
+            }
+            bytes.reserve_exact(size as usize);
+            Box::new(file)
+        }
+    };
+    let size = source.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if size as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn write_report(report: &Report, settings: &Settings) -> Result<(), String> {
+    let input_name = settings.input_file.as_deref().unwrap_or("<stdin>");
+    // With standard error closed there is nowhere to complain.
+    _ = io::stderr().write_all(render::messages(report, input_name).as_bytes());
+    for file in &report.files {
+        write_file(&file.name, &file.text)?;
+    }
+    match &settings.output_file {
+        Some(path) if !report.output.is_empty() => write_file(path, &report.output),
+        _ => write_stdout(&report.output),
+    }
+}
+
+fn write_file(path: &str, text: &str) -> Result<(), String> {
+    if path == "-" {
+        return write_stdout(text);
+    }
+    fs::write(path, text).map_err(|error| format!("cannot write '{path}': {error}"))
+}
+
+fn write_stdout(text: &str) -> Result<(), String> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to standard output: {error}"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,41 @@
+//! Writes a report's messages as LLVM's tools write them to standard error.
+
+use std::fmt::Write;
+
+use wavepass_driver::{Diagnostic, Report, Span};
+
+pub fn messages(report: &Report, input_name: &str) -> String {
+    let mut text = String::new();
+    for printout in &report.printouts {
+        text.push_str(&printout.text);
+    }
+    for remark in &report.remarks {
+        _ = writeln!(text, "{remark}");
+    }
+    for diagnostic in &report.diagnostics {
+        write_diagnostic(&mut text, diagnostic, input_name);
+    }
+    text
+}
+
+fn write_diagnostic(text: &mut String, diagnostic: &Diagnostic, input_name: &str) {
+    let Diagnostic { severity, message, hint, span, .. } = diagnostic;
+    let place = match span {
+        Some(Span { start, .. }) => format!("{input_name}:{}:{}", start.line, start.column),
+        None => "wavepass".to_owned(),
+    };
+    _ = writeln!(text, "{place}: {severity}: {}", printable(message));
+    if let Some(Span { start, line_text: Some(line), .. }) = span {
+        let before = line.char_indices().take_while(|&(at, _)| at + 1 < start.column as usize);
+        let indent: String = before.map(|(_, c)| if c == '\t' { c } else { ' ' }).collect();
+        _ = writeln!(text, "{}\n{indent}^", printable(line));
+    }
+    if let Some(hint) = hint {
+        _ = writeln!(text, "  hint: {}", printable(hint));
+    }
+}
+
+/// Keeps the input's control characters from reaching the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{FFFD}")
+}

@@ -1,0 +1,129 @@
+//! Runs the built command as a shell would.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+
+const MODULE: &str = "define void @f() {\n  ret void\n}\n";
+
+struct Done {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn start(args: &str) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavepass"));
+    command.args(args.split_whitespace()).current_dir(env!("CARGO_TARGET_TMPDIR"));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn finish(mut child: Child, input: &str) -> Done {
+    // A run that fails early does not read its input.
+    _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let done = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Done { status: done.status.code().unwrap(), out: text(done.stdout), err: text(done.stderr) }
+}
+
+fn run(args: &str, input: &str) -> Done {
+    finish(start(args), input)
+}
+
+fn scratch(name: &str) -> String {
+    format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"))
+}
+
+#[test]
+fn reads_and_writes_streams_and_files() {
+    let piped = run("opt -S", MODULE);
+    assert_eq!((piped.status, piped.err.as_str()), (0, ""));
+    assert!(piped.out.starts_with("; ModuleID = '<stdin>'\n") && piped.out.ends_with(MODULE));
+
+    fs::write(scratch("in.ll"), MODULE).unwrap();
+    assert_eq!(run("opt -S in.ll -o out.ll", "").out, "");
+    assert_eq!(
+        fs::read_to_string(scratch("out.ll")).unwrap(),
+        piped.out.replace("<stdin>", "in.ll")
+    );
+}
+
+#[test]
+fn an_error_has_llvms_form_and_leaves_the_output_file_alone() {
+    fs::write(scratch("kept.ll"), "kept").unwrap();
+    let done =
+        run("opt -S -o kept.ll", "define void @f() {\n\t%a = add i32 %a, 1\n  ret void\n}\n");
+    assert_eq!(done.status, 1);
+    assert_eq!(
+        done.err,
+        "<stdin>:2:2: error: only a phi can use its own result\n\t%a = add i32 %a, 1\n\t^\n"
+    );
+    assert_eq!(fs::read_to_string(scratch("kept.ll")).unwrap(), "kept");
+}
+
+#[test]
+fn says_what_it_cannot_do() {
+    for (args, expected) in [
+        ("opt -S -passes=function(newgvn)", "opt -S -passes='function(newgvn)'"),
+        ("opt -S -passes=loop(licm)", "LLVM 22 has the pass 'licm', but wavepass does not"),
+        ("opt -S -passes=verify<scalar-evolution>", "LLVM 22 has the pass"),
+        ("opt -S -passes=kernel-inf", "did you mean 'kernel-info'?"),
+        ("opt -S -passes=kernel-info<all>", "has no parameter 'all'"),
+        ("opt -S -passes=function(module(verify))", "wrap the function passes"),
+        ("opt -S -pass-remarks=(", "needs a regular expression"),
+        ("opt -S -time-passes", "unknown or unsupported option '-time-passes'"),
+        ("opt -S absent.ll", "cannot read 'absent.ll'"),
+        ("llc", "unknown command 'llc'"),
+    ] {
+        let done = run(args, MODULE);
+        assert_eq!((done.status, done.out.as_str()), (1, ""), "{args}");
+        assert!(done.err.contains(expected), "{args}: {}", done.err);
+    }
+}
+
+#[test]
+fn says_where_it_differs_from_opt() {
+    let stamped = "define void @f() \"target-cpu\"=\"gfx900\" {\n  ret void\n}\n";
+    for (args, expected) in [
+        ("opt", "writes no bitcode"),
+        ("opt -S -kernel-info", "it needs -passes=kernel-info"),
+        ("opt -S -mtriple=amdgcn -mcpu=gfx1100", "\"gfx900\" beats -mcpu=gfx1100"),
+        ("opt -S -mtriple=amdgcn -mcpu=gfx90aa", "did you mean 'gfx90a'?"),
+        ("opt -S -mcpu=gfx900", "without a triple"),
+        ("opt -S -wavepass-retarget", "may differ from LLVM 22's"),
+    ] {
+        let done = run(args, stamped);
+        assert!(done.status == 0 && done.out.contains("define void @f()"), "{args}");
+        assert!(done.err.contains(expected), "{args}: {}", done.err);
+    }
+    let retargeted = run("opt -S -mtriple=amdgcn -mcpu=gfx1100 -wavepass-retarget", stamped);
+    assert!(retargeted.out.ends_with("attributes #0 = { \"target-cpu\"=\"gfx1100\" }\n"));
+}
+
+#[test]
+fn lists_need_no_input() {
+    for (args, expected) in
+        [("--version", "LLVM 22"), ("opt --help", "-mcpu="), ("opt --print-passes", "exact")]
+    {
+        let mut child = start(args);
+        let _still_open = child.stdin.take();
+        let out = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+        assert!(out.contains(expected), "{args}: {out}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let mut child = start("opt -S");
+    drop(child.stdout.take());
+    let done = finish(child, MODULE);
+    assert_eq!((done.status, done.err.as_str()), (0, ""));
+}
+
+#[test]
+fn refuses_an_input_past_the_limit() {
+    File::create(scratch("huge.ll")).unwrap().set_len((256 << 20) + 1).unwrap();
+    let done = run("opt -S huge.ll", "");
+    fs::remove_file(scratch("huge.ll")).unwrap();
+    assert!(done.status == 1 && done.err.contains("limit of 256 MB"), "{}", done.err);
+}

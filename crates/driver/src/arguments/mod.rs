@@ -1,0 +1,170 @@
+//! Reads `opt`'s arguments, in every spelling that LLVM takes.
+
+mod legacy;
+pub(crate) mod switches;
+#[cfg(test)]
+mod tests;
+
+use wavepass_api::{Diagnostic, Settings, Topic, shell_line};
+use wavepass_passes::{Options, Switch, SwitchKind, closest};
+
+use self::legacy::PassFlag;
+use self::switches::{FEATURES, HELP, OUTPUT, PIPELINE, PRINT_PASSES, PROCESSOR, TRIPLE, VERSION};
+
+/// The file name that stands for standard input or output.
+pub(crate) const STANDARD_STREAM: &str = "-";
+
+/// The arguments of one run.
+#[derive(Debug, Default)]
+pub(crate) struct Arguments {
+    pub options: Options,
+    input: Option<String>,
+    /// The pipeline, in the syntax of `-passes=`.
+    pub passes: String,
+    /// Whether the passes were named by flags that LLVM 22 refuses.
+    pub has_old_flags: bool,
+}
+
+impl Arguments {
+    pub fn parse(words: &[String]) -> Result<Self, Diagnostic> {
+        let known = switches::all();
+        let mut arguments = Self::default();
+        let mut pass_flags = Vec::new();
+        let mut words = words.iter().map(String::as_str);
+        while let Some(word) = words.next() {
+            if word == "--" {
+                words.try_for_each(|word| arguments.set_input(word))?;
+                break;
+            }
+            let Some((name, value)) = split_option(word) else {
+                arguments.set_input(word)?;
+                continue;
+            };
+            if let Some(switch) = known.iter().find(|switch| switch.name == name) {
+                arguments.add(switch, value, &mut words)?;
+            } else if let (Some(flag), None) = (PassFlag::parse(name), value) {
+                pass_flags.push(flag);
+            } else {
+                return Err(unknown_option(name, &known));
+            }
+        }
+        arguments.choose_pipeline(&pass_flags)?;
+        Ok(arguments)
+    }
+
+    fn add<'a>(
+        &mut self,
+        switch: &'static Switch,
+        mut value: Option<&'a str>,
+        rest: &mut impl Iterator<Item = &'a str>,
+    ) -> Result<(), Diagnostic> {
+        if value.is_none() && !matches!(switch.kind, SwitchKind::Flag | SwitchKind::OptionalText) {
+            let Switch { name, placeholder, .. } = switch;
+            let missing = || error(format!("-{name} needs a value: -{name}=<{placeholder}>"));
+            value = Some(rest.next().ok_or_else(missing)?);
+        }
+        self.options.add(switch, value).map_err(error)
+    }
+
+    fn set_input(&mut self, word: &str) -> Result<(), Diagnostic> {
+        match self.input.replace(word.to_owned()) {
+            None => Ok(()),
+            Some(first) => Err(error(format!("two input files: '{first}' and '{word}'"))
+                .with_hint("a run reads one file; passes are joined by commas, with no spaces")),
+        }
+    }
+
+    fn choose_pipeline(&mut self, flags: &[PassFlag]) -> Result<(), Diagnostic> {
+        let from_flags = legacy::pipeline(flags);
+        self.has_old_flags = !flags.iter().all(PassFlag::is_current);
+        self.passes = match self.options.text(&PIPELINE) {
+            None => from_flags,
+            Some(text) if flags.is_empty() => text.to_owned(),
+            Some(_) => {
+                return Err(error("passes are named both by flags and by -passes".to_owned())
+                    .with_hint(format!("move the flags into -passes, as '{from_flags}'")));
+            }
+        };
+        Ok(())
+    }
+
+    /// The file that the arguments name, unless they mean standard input.
+    pub fn input_file(&self) -> Option<&str> {
+        self.input.as_deref().filter(|&name| name != STANDARD_STREAM)
+    }
+
+    pub fn features(&self) -> impl Iterator<Item = &str> {
+        self.options.list(&FEATURES).filter(|feature| !feature.is_empty())
+    }
+
+    pub fn reads_input(&self) -> bool {
+        ![&HELP, &VERSION, &PRINT_PASSES].iter().any(|switch| self.options.flag(switch))
+    }
+
+    pub fn settings(&self, file_name: Option<&str>) -> Settings {
+        let text = |switch| self.options.text(switch).filter(|text| !text.is_empty());
+        let has_field = |switch: &Switch| {
+            [PIPELINE, TRIPLE, PROCESSOR, FEATURES, OUTPUT].iter().any(|it| it.name == switch.name)
+        };
+        let mut settings = Settings::default();
+        settings.input_file = self.input_file().map(str::to_owned);
+        settings.output_file =
+            text(&OUTPUT).filter(|&name| name != STANDARD_STREAM).map(str::to_owned);
+        settings.reads_input = self.reads_input();
+        settings.passes.clone_from(&self.passes);
+        settings.triple = text(&TRIPLE).map(str::to_owned);
+        settings.processor = text(&PROCESSOR).map(str::to_owned);
+        settings.features = self.features().map(str::to_owned).collect();
+        settings.switches = self.spelt(|switch| !has_field(switch)).collect();
+        settings.command = self.command(file_name);
+        settings
+    }
+
+    /// The command that does the same with LLVM.
+    pub fn command(&self, file_name: Option<&str>) -> String {
+        let mut words = vec!["opt".to_owned()];
+        if ![switches::TEXT, switches::DISABLE_OUTPUT].iter().any(|it| self.options.flag(it)) {
+            words.push("-S".to_owned());
+        }
+        if !self.passes.is_empty() {
+            words.push(format!("-passes={}", self.passes));
+        }
+        words.extend(self.spelt(|it| it.name != PIPELINE.name && !it.departs_from_llvm()));
+        if let Some(file) = file_name.or(self.input_file()) {
+            words.extend(file.starts_with('-').then(|| "--".to_owned()));
+            words.push(file.to_owned());
+        }
+        shell_line(words)
+    }
+
+    fn spelt(&self, keep: impl Fn(&Switch) -> bool) -> impl Iterator<Item = String> {
+        self.options.iter().filter(move |(switch, _)| keep(switch)).map(|(switch, value)| {
+            let name = switch.name;
+            value.map_or_else(|| format!("-{name}"), |value| format!("-{name}={value}"))
+        })
+    }
+}
+
+/// The name and the value in `-name`, `--name` or `-name=value`.
+fn split_option(word: &str) -> Option<(&str, Option<&str>)> {
+    let option = word.strip_prefix('-').filter(|rest| !rest.is_empty())?;
+    let option = option.strip_prefix('-').unwrap_or(option);
+    let (name, value) = option.split_once('=').map_or((option, None), |(a, b)| (a, Some(b)));
+    Some((switches::canonical(name), value))
+}
+
+fn unknown_option(name: &str, known: &[&'static Switch]) -> Diagnostic {
+    let options = known.iter().map(|switch| switch.name);
+    let passes = wavepass_passes::PASSES.iter().map(|pass| pass.name);
+    let hint = match (legacy::advice(name), closest(name, options.chain(passes))) {
+        (Some(advice), _) => advice.to_owned(),
+        (None, Some(meant)) if meant == name => format!("write -passes='{name}<parameters>'"),
+        (None, Some(meant)) => format!("did you mean -{meant}?"),
+        (None, None) => "--help lists the options of opt that wavepass has".to_owned(),
+    };
+    error(format!("unknown or unsupported option '-{name}'")).with_hint(hint)
+}
+
+fn error(message: String) -> Diagnostic {
+    Diagnostic::error(Topic::Arguments, message)
+}

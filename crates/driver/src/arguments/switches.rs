@@ -1,0 +1,69 @@
+//! The options of `opt` itself. Those that belong to a pass are declared beside the pass.
+
+use wavepass_passes::{PASSES, Switch};
+
+/// Declares each option as a constant, and lists them all in the order of `--help`.
+macro_rules! switches {
+    ($($constant:ident = $switch:expr;)*) => {
+        $(pub(crate) const $constant: Switch = $switch;)*
+        const OWN: &[&Switch] = &[$(&$constant,)*];
+    };
+}
+
+switches! {
+    PIPELINE = Switch::text("passes", "pipeline", "The passes to run; -p is short for it");
+    TRIPLE = Switch::text("mtriple", "triple", "Replace the module's target triple");
+    PROCESSOR = Switch::text("mcpu", "processor", "The processor of functions that name none");
+    FEATURES = Switch::text("mattr", "+a,-b", "Features to append to those of every function");
+    DATA_LAYOUT = Switch::text("data-layout", "layout", "Replace the module's data layout");
+    OUTPUT = Switch::text("o", "file", "Write the output to this file");
+    TEXT = Switch::flag("S", "Write textual IR, which is the only form that wavepass writes");
+    FORCE = Switch::flag("f", "Write to a terminal too, as wavepass always does");
+    DISABLE_OUTPUT = Switch::flag("disable-output", "Do not print the module");
+    USE_ORDER = Switch::flag("preserve-ll-uselistorder", "Print the order of every use list");
+    ALLOW_INCOMPLETE =
+        Switch::flag("allow-incomplete-ir", "Accept a function that was cut out of its module");
+    STRIP_DEBUG = Switch::flag("strip-debug", "Drop all debug info before the passes");
+    DISABLE_VERIFY = Switch::flag("disable-verify", "Do not verify the module");
+    VERIFY_EACH = Switch::flag("verify-each", "Verify the module after every pass");
+    PRINT_BEFORE_ALL = Switch::flag("print-before-all", "Print the IR before every pass");
+    PRINT_AFTER_ALL = Switch::flag("print-after-all", "Print the IR after every pass");
+    PRINT_BEFORE = Switch::text("print-before", "passes", "Print the IR before these passes");
+    PRINT_AFTER = Switch::text("print-after", "passes", "Print the IR after these passes");
+    PRINT_CHANGED =
+        Switch::text("print-changed", "quiet", "Print the IR after every pass that changes it")
+            .value_optional();
+    REMARKS = Switch::text("pass-remarks", "regex", "Report what the matching passes did");
+    REMARKS_MISSED =
+        Switch::text("pass-remarks-missed", "regex", "Report what the matching passes left undone");
+    REMARKS_ANALYSIS =
+        Switch::text("pass-remarks-analysis", "regex", "Report what the matching passes found");
+    REMARKS_OUTPUT = Switch::text("pass-remarks-output", "file", "Write remarks to a YAML file");
+    RETARGET = Switch::flag(
+        "wavepass-retarget",
+        "Drop \"target-cpu\" and \"target-features\" before -mcpu and -mattr apply",
+    );
+    PRINT_PASSES = Switch::flag("print-passes", "List the passes");
+    HELP = Switch::flag("help", "List the options");
+    VERSION = Switch::flag("version", "Print the version");
+}
+
+/// Every option, with those of the passes last, each once.
+pub(crate) fn all() -> Vec<&'static Switch> {
+    let mut all = OWN.to_vec();
+    for &switch in PASSES.iter().flat_map(|pass| pass.switches) {
+        if all.iter().all(|known| known.name != switch.name) {
+            all.push(switch);
+        }
+    }
+    all
+}
+
+/// The usual name of an option that has several.
+pub(super) fn canonical(name: &str) -> &str {
+    match name {
+        "p" => PIPELINE.name,
+        "h" | "help-hidden" | "help-list" => HELP.name,
+        _ => name,
+    }
+}

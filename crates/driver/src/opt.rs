@@ -1,0 +1,79 @@
+//! The tool `opt`, from its arguments to its output.
+
+use wavepass_api::{Diagnostic, Report, Request, Topic, shell_line};
+use wavepass_ir::Module;
+use wavepass_passes::{Pipeline, PipelineError};
+
+use crate::arguments::Arguments;
+use crate::arguments::switches::{DISABLE_OUTPUT, HELP, TEXT, VERSION};
+use crate::catalogue::{help_text, passes_text, version_text};
+use crate::load::Loader;
+use crate::optimize::Optimizer;
+use crate::printing::Printing;
+use crate::spans::Spans;
+use crate::target;
+
+/// Returns the module, if the run has one, for the caller to drop.
+pub(crate) fn run(
+    request: &Request,
+    arguments: &Arguments,
+    report: &mut Report,
+) -> Result<Option<Module>, Diagnostic> {
+    let options = &arguments.options;
+    if !arguments.reads_input() {
+        report.output = match (options.flag(&HELP), options.flag(&VERSION)) {
+            (true, _) => help_text(),
+            (_, true) => version_text(),
+            _ => passes_text(),
+        };
+        return Ok(None);
+    }
+    note_arguments(arguments, report);
+    let pipeline =
+        Pipeline::parse(&arguments.passes).map_err(|error| refusal(error, request, arguments))?;
+
+    let spans = Spans::new(&request.ir);
+    let loader = Loader { request, arguments, spans: &spans, runs_passes: !pipeline.is_empty() };
+    let mut module = loader.load(&request.ir, report)?;
+    target::apply(&mut module, arguments, report);
+
+    let printing = Printing::new(options);
+    if request.extras.baseline {
+        report.baseline = Some(printing.unit(&module, None));
+    }
+    Optimizer::new(options, &request.extras, &printing, &spans, report)?
+        .run(&pipeline, &mut module)?;
+    if !options.flag(&DISABLE_OUTPUT) {
+        report.output = printing.unit(&module, None);
+        if !options.flag(&TEXT) {
+            let note = "wavepass writes no bitcode, so this is text, as with -S";
+            report.diagnostics.push(Diagnostic::note(Topic::Output, note));
+        }
+    }
+    Ok(Some(module))
+}
+
+/// Says where the arguments are not ones that LLVM 22 would take.
+fn note_arguments(arguments: &Arguments, report: &mut Report) {
+    if arguments.has_old_flags {
+        let modern = shell_line([format!("-passes={}", arguments.passes)]);
+        let note = format!("opt 22 does not take passes as flags; it needs {modern}");
+        report.diagnostics.push(Diagnostic::note(Topic::Arguments, note));
+    }
+    for switch in crate::arguments::switches::all() {
+        if switch.departs_from_llvm() && arguments.options.flag(switch) {
+            let note =
+                format!("-{} is wavepass's own: the result may differ from LLVM 22's", switch.name);
+            report.diagnostics.push(Diagnostic::note(Topic::Departure, note));
+        }
+    }
+}
+
+fn refusal(error: PipelineError, request: &Request, arguments: &Arguments) -> Diagnostic {
+    let command =
+        || format!("to use LLVM, run: {}", arguments.command(request.file_name.as_deref()));
+    let hints: Vec<String> = error.hint.into_iter().chain(error.beyond_us.then(command)).collect();
+    let mut diagnostic = Diagnostic::error(Topic::Pipeline, error.message);
+    diagnostic.hint = (!hints.is_empty()).then(|| hints.join("; "));
+    diagnostic
+}

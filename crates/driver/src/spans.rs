@@ -1,0 +1,83 @@
+//! Turns byte offsets in the input into lines and columns.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use wavepass_api::{Position, Span};
+use wavepass_ir::Origin;
+
+/// A longer line is not quoted in messages.
+const LONGEST_QUOTED_LINE: usize = 400;
+
+/// The text that offsets refer to.
+pub(crate) struct Spans<'a> {
+    text: &'a [u8],
+    /// Made on first use, since most runs point at nothing.
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl<'a> Spans<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, line_starts: OnceCell::new() }
+    }
+
+    pub fn of_range(&self, range: Range<usize>) -> Span {
+        let line = &self.text[self.line_at(range.start).1];
+        let mut span = Span::default();
+        span.start = self.position(range.start);
+        span.end = self.position(range.end);
+        span.line_text = (line.len() <= LONGEST_QUOTED_LINE)
+            .then(|| String::from_utf8_lossy(line.trim_ascii_end()).into_owned());
+        span
+    }
+
+    /// From where an entity starts to the end of that line.
+    pub fn of_origin(&self, origin: Origin) -> Option<Span> {
+        let start = origin.offset()?.min(self.text.len());
+        let rest = &self.text[start..self.line_at(start).1.end];
+        Some(self.of_range(start..start + rest.trim_ascii_end().len()))
+    }
+
+    fn position(&self, offset: usize) -> Position {
+        let offset = offset.min(self.text.len());
+        let (index, line) = self.line_at(offset);
+        let before = &self.text[line.start..offset];
+        let mut position = Position::default();
+        position.line = index as u32 + 1;
+        position.column = before.len() as u32 + 1;
+        position.utf16_column = String::from_utf8_lossy(before).encode_utf16().count() as u32;
+        position
+    }
+
+    /// The index and the bytes of the line that holds `offset`, without its line feed.
+    fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0)
+                .chain(memchr::memchr_iter(b'\n', self.text).map(|at| at + 1))
+                .collect()
+        });
+        let index = starts.partition_point(|&start| start <= offset) - 1;
+        (index, starts[index]..starts.get(index + 1).map_or(self.text.len(), |next| next - 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_columns_in_bytes_and_in_utf16() {
+        let text = "one\r\n\u{1F30A} two\r\n";
+        let span = Spans::new(text.as_bytes()).of_origin(Origin::at(10)).unwrap();
+        assert_eq!((span.start.line, span.start.column, span.start.utf16_column), (2, 6, 3));
+        assert_eq!((span.end.line, span.end.column), (2, 9));
+        assert_eq!(span.line_text.as_deref(), Some("\u{1F30A} two"));
+    }
+
+    #[test]
+    fn the_end_of_the_text_has_a_place() {
+        let span = Spans::new(b"a\n").of_range(2..3);
+        assert_eq!((span.start.line, span.start.column), (2, 1));
+        assert_eq!(span.end, span.start);
+    }
+}
