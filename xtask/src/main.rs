@@ -4,6 +4,8 @@ mod checks;
 mod generated;
 mod intrinsics;
 mod processors;
+mod record;
+mod scaling;
 mod shell;
 mod site;
 mod size;
@@ -20,6 +22,13 @@ const TASKS: &[Task] = &[
     ("serve", "build the page and serve it; takes Trunk's flags, such as --port 8080", site::serve),
     ("dist", "write the static site to dist/", site::dist),
     ("test", "run every test; arguments go to Playwright", checks::test),
+    (
+        "record",
+        "record what opt-22 gives for the file tests whose path holds an argument",
+        record::record,
+    ),
+    ("pass-table", "rewrite the table in docs/passes.md from the registry", record::pass_table),
+    ("scaling", "measure how reading grows with very long or deep input", scaling::report),
     ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
     ("processors", "regenerate the GPU tables from LLVM 22, or --check them", processors::generate),
     ("size", "print the gzipped size of dist/, and check the engine's", size::report),
