@@ -13,10 +13,12 @@
 
 mod arguments;
 mod catalogue;
+mod diff;
 mod dumps;
 mod load;
 mod opt;
 mod optimize;
+mod paste;
 mod printing;
 mod remarks;
 mod spans;

@@ -8,8 +8,9 @@ use wavepass_verify::{Fault, verify_module};
 
 use crate::arguments::Arguments;
 use crate::arguments::switches::{
-    ALLOW_INCOMPLETE, DATA_LAYOUT, DISABLE_VERIFY, STRIP_DEBUG, TRIPLE,
+    ALLOW_INCOMPLETE, DATA_LAYOUT, DISABLE_VERIFY, DUMP, STRIP_DEBUG, TRIPLE,
 };
+use crate::paste::Reading;
 use crate::spans::Spans;
 
 const DEBUG_INFO_VERSION: u64 = 3;
@@ -24,8 +25,10 @@ pub(crate) struct Loader<'a> {
 
 impl Loader<'_> {
     pub fn load(&self, text: &[u8], report: &mut Report) -> Result<Module, Diagnostic> {
-        let mut module = self.parse(text, report)?;
         let options = &self.arguments.options;
+        let dump = options.count(&DUMP).map(|number| number as usize);
+        let reading = Reading { dump, lenient: self.request.accept_fragments };
+        let mut module = reading.parse(text, report, |ir, report| self.parse(ir, report))?;
         let mut is_verified = self.drop_bad_debug_info(&mut module, report)?;
         if options.flag(&STRIP_DEBUG) {
             is_verified &= !strip_debug_info(&mut module);
@@ -51,6 +54,9 @@ impl Loader<'_> {
             Some(module) if self.request.accept_fragments => {
                 let note = "this is part of a module, so it was read as with -allow-incomplete-ir";
                 report.diagnostics.push(Diagnostic::note(Topic::Input, note));
+                if let Some(settings) = &mut report.settings {
+                    settings.command.insert_str("opt".len(), " -allow-incomplete-ir");
+                }
                 Ok(module)
             }
             Some(_) => {

@@ -11,7 +11,7 @@ use crate::load::Loader;
 use crate::optimize::Optimizer;
 use crate::printing::Printing;
 use crate::spans::Spans;
-use crate::target;
+use crate::{diff, paste, target};
 
 /// Returns the module, if the run has one, for the caller to drop.
 pub(crate) fn run(
@@ -32,17 +32,16 @@ pub(crate) fn run(
     let pipeline =
         Pipeline::parse(&arguments.passes).map_err(|error| refusal(error, request, arguments))?;
 
-    let spans = Spans::new(&request.ir);
+    let text = paste::decode(&request.ir, report)?;
+    let spans = Spans::new(&text);
     let loader = Loader { request, arguments, spans: &spans, runs_passes: !pipeline.is_empty() };
-    let mut module = loader.load(&request.ir, report)?;
+    let mut module = loader.load(&text, report)?;
     target::apply(&mut module, arguments, report);
 
     let printing = Printing::new(options);
-    if request.extras.baseline {
-        report.baseline = Some(printing.unit(&module, None));
-    }
-    Optimizer::new(options, &request.extras, &printing, &spans, report)?
-        .run(&pipeline, &mut module)?;
+    let extras = &request.extras;
+    let baseline = (extras.baseline || extras.diff).then(|| printing.unit(&module, None));
+    Optimizer::new(options, extras, &printing, &spans, report)?.run(&pipeline, &mut module)?;
     if !options.flag(&DISABLE_OUTPUT) {
         report.output = printing.unit(&module, None);
         if !options.flag(&TEXT) {
@@ -50,6 +49,11 @@ pub(crate) fn run(
             report.diagnostics.push(Diagnostic::note(Topic::Output, note));
         }
     }
+    if let Some(before) = baseline.as_ref().filter(|_| extras.diff) {
+        let unprinted = report.output.is_empty().then(|| printing.unit(&module, None));
+        report.diff = Some(diff::between(before, unprinted.as_ref().unwrap_or(&report.output)));
+    }
+    report.baseline = baseline.filter(|_| extras.baseline);
     Ok(Some(module))
 }
 

@@ -43,6 +43,7 @@ switches! {
         "wavepass-retarget",
         "Drop \"target-cpu\" and \"target-features\" before -mcpu and -mattr apply",
     );
+    DUMP = Switch::count("wavepass-dump", "Read this dump of a log that holds several, from 1");
     PRINT_PASSES = Switch::flag("print-passes", "List the passes");
     HELP = Switch::flag("help", "List the options");
     VERSION = Switch::flag("version", "Print the version");
