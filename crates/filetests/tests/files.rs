@@ -1,5 +1,7 @@
 //! Runs each file under `tests/` and compares the result with what `opt` was recorded to give.
 
+mod wasm;
+
 use libtest_mimic::{Arguments, Failed, Trial};
 use similar::TextDiff;
 use wavepass_driver::{Report, Request, Severity, Topic};
@@ -26,7 +28,13 @@ fn check(file: &TestFile) -> Result<(), Failed> {
 
 fn check_run(run: &Run, expected: &str) -> Result<(), String> {
     let args = ["-S", "-verify-each"].into_iter().chain(run.args.iter().map(String::as_str));
-    let report = wavepass_driver::run(&Request::new(run.ir.as_str(), args));
+    let request = Request::new(run.ir.as_str(), args);
+    let report = match std::env::var_os("WAVEPASS_WASM") {
+        Some(_) => {
+            wasm::run(&request).map_err(|error| format!("the wasm engine failed: {error}"))?
+        }
+        None => wavepass_driver::run(&request),
+    };
     let messages: String = (report.diagnostics.iter())
         .map(|it| format!("{}: {} {}\n", it.severity, it.message, it.hint.as_deref().unwrap_or("")))
         .collect();
