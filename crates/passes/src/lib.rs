@@ -5,6 +5,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 mod framework;
+mod instcombine;
 mod kernel_info;
 mod verify;
 
@@ -18,6 +19,7 @@ pub static PASSES: &[&PassEntry] = &[
     &verify::FUNCTION_PASS,
     &verify::PASS,
     &kernel_info::PASS,
+    &instcombine::PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.

@@ -5,6 +5,7 @@
 mod cfg;
 mod dead;
 mod debug;
+mod load_metadata;
 mod promises;
 mod ssa;
 mod strip_debug_info;
@@ -13,6 +14,7 @@ mod tbaa;
 pub use cfg::*;
 pub use dead::*;
 pub use debug::*;
+pub use load_metadata::copy_load_metadata;
 pub use promises::*;
 pub use ssa::{BulkUpdater, SsaUpdater};
 pub use strip_debug_info::{strip_debug_info, strip_function_debug_info};

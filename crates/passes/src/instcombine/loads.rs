@@ -1,0 +1,118 @@
+//! Rules for loads.
+
+use wavepass_ir::{Access, MdKind};
+use wavepass_transform::copy_load_metadata;
+
+use super::prelude::*;
+use crate::Message;
+
+/// The longest array that is loaded or stored element by element.
+const MAX_UNPACKED_ELEMENTS: u64 = 1024;
+
+/// The metadata that describes the memory rather than the value.
+pub const ALIASING: &[MdKind] = &[
+    MdKind::TBAA,
+    MdKind::TBAA_STRUCT,
+    MdKind::ALIAS_SCOPE,
+    MdKind::NOALIAS,
+    MdKind::NOALIAS_ADDRSPACE,
+];
+
+pub fn visit(c: &mut Combiner, load: Value) -> Option<Value> {
+    rules!(c, load; load_as_cast_type, unpack_aggregate_load)
+}
+
+/// A load like `old`, of another type or from another pointer. Reports the metadata that it loses.
+pub fn reload(c: &mut Combiner, old: Inst, ty: Type, pointer: Value, suffix: &str) -> Value {
+    let new = c.m.new_inst(c.m[old].op, ty, &[pointer]);
+    c.place(new.into(), c.suffixed(old, suffix));
+    for kind in copy_load_metadata(c.m, new, old, c.keeps_amdgpu_hints) {
+        if c.attachment(new, kind).is_none() {
+            let kind = String::from_utf8_lossy(c.md_kind_name(kind));
+            let message =
+                Message::new(format!("instcombine dropped !{kind} from {}", c.describe(old)));
+            c.host.note(message.at(c.m[old].origin));
+        }
+    }
+    new.into()
+}
+
+pub fn can_be_atomic(m: &Module, ty: Type) -> bool {
+    m.is_int(ty) || m.is_ptr(ty) || m.is_float(ty)
+}
+
+/// `bitcast (load T, p) to U` → `load U, p`
+fn load_as_cast_type(c: &mut Combiner, load: Value) -> Option<Value> {
+    let access = c.op(load)?.access().filter(|access| access.is_unordered())?;
+    let cast = c.user(c.sole_use(load)?);
+    let ty = c.ty(cast);
+    if !is!(c, cast, (bitcast _))
+        || ty == Type::X86_AMX
+        || (access.is_atomic() && !can_be_atomic(c, ty))
+    {
+        return None;
+    }
+    let new = reload(c, load.as_inst()?, ty, c.operand(load, 0), "");
+    c.m.replace_all_uses(cast, new);
+    c.erase(cast);
+    Some(load)
+}
+
+/// The number of parts in which a simple access of type `ty` is done.
+pub fn unpacked_count(m: &Module, ty: Type, access: Access) -> Option<u64> {
+    let count = m.element_count(ty).filter(|_| access.is_simple() && m.is_aggregate(ty))?;
+    let splits = match m.as_struct(ty) {
+        Some(_) => !m.is_scalable(ty) && !m.struct_layout(ty).has_padding,
+        None => count <= MAX_UNPACKED_ELEMENTS,
+    };
+    (count == 1 || splits).then_some(count)
+}
+
+/// The address of one part of an aggregate, and how to access it.
+pub fn part_address(
+    c: &mut Combiner,
+    ty: Type,
+    pointer: Value,
+    access: Access,
+    index: u64,
+    name: &[u8],
+) -> Option<(Value, Access)> {
+    let (index_type, offset) = match c.as_struct(ty) {
+        Some(_) => (Type::I32, c.struct_layout(ty).offsets[index as usize]),
+        None => (Type::I64, index * c.alloc_size(c.element_type(ty, 0)?)),
+    };
+    let operands = [pointer, c.null(index_type), c.const_u64(index_type, index)];
+    let address = c.emit_op(Op::Gep(ty), Flags::INBOUNDS, c.ty(pointer), &operands, name);
+    Some((address, Access::simple(access.align.at_offset(offset))))
+}
+
+/// `load {A, B}, p` → `{load A, p; load B, p + offset}`
+fn unpack_aggregate_load(c: &mut Combiner, load: Value) -> Option<Value> {
+    let (old, ty, pointer) = (load.as_inst()?, c.ty(load), c.operand(load, 0));
+    let access = c[old].op.access()?;
+    let count = unpacked_count(c, ty, access)?;
+    let (name, mut whole) = (c.suffixed(load, ""), c.poison(ty));
+    for index in 0..count {
+        let part_type = c.element_type(ty, index)?;
+        let part = if count == 1 {
+            reload(c, old, part_type, pointer, ".unpack")
+        } else {
+            let (address, access) =
+                part_address(c, ty, pointer, access, index, &c.suffixed(load, ".elt"))?;
+            let part = c.m.new_inst(Op::Load(access), part_type, &[address]);
+            c.copy_attachments(part, old, &[ALIASING, &[MdKind::INVARIANT_LOAD]].concat());
+            c.place(part.into(), c.suffixed(load, ".unpack"))
+        };
+        whole = c.emit_op(
+            Op::InsertValue(c.indices(&[index as u32])),
+            Flags::empty(),
+            ty,
+            &[whole, part],
+            b"",
+        );
+    }
+    if whole.as_inst().is_some() {
+        c.set_name(whole, name);
+    }
+    Some(whole)
+}

@@ -1,0 +1,109 @@
+//! `instcombine`: rewrites instructions into simpler or canonical ones, one rule at a time.
+//!
+//! Each family of instructions has a file of rules, which are tried in LLVM's order. A rule takes
+//! the instruction, and returns `None` if it does not apply, or else:
+//!
+//! - an instruction in no block (from a `new_*` method), which takes its place and its name;
+//! - the instruction itself, if the rule changed or erased it;
+//! - any other value, which replaces its uses.
+//!
+//! `-pass-remarks=instcombine` names the rule behind each change.
+
+/// Tries rules in turn on an instruction, until one applies.
+macro_rules! rules {
+    ($c:expr, $value:expr; $($rule:path),+ $(,)?) => {
+        $c.try_rules($value, &[$((stringify!($rule), $rule as crate::instcombine::Rule)),+])
+    };
+}
+
+mod build;
+mod calls;
+mod combiner;
+mod control;
+mod driver;
+mod loads;
+mod reachability;
+mod sink;
+mod worklist;
+
+use wavepass_analysis::Preserved;
+use wavepass_ir::{DomTree, Function, Op, Value};
+
+use self::combiner::Combiner;
+use crate::{Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Switch};
+
+pub const PASS: PassEntry = PassEntry::function_with(
+    "instcombine",
+    "InstCombinePass",
+    &["[no-]verify-fixpoint", "max-iterations=N"],
+    build,
+)
+.describe("Combines instructions into fewer, simpler and canonical ones")
+.subset("the rarer of LLVM's rules, and those for library calls and CPU intrinsics")
+.switches(&[&KEEP_AMDGPU_LOAD_METADATA]);
+
+pub const KEEP_AMDGPU_LOAD_METADATA: Switch = Switch::flag(
+    "wavepass-keep-amdgpu-load-metadata",
+    "A rewritten load keeps !amdgpu.last.use, !amdgpu.no.remote.memory and !amdgpu.no.fine.grained.memory",
+);
+
+type Rule = fn(&mut Combiner, Value) -> Option<Value>;
+
+/// What every file of rules needs.
+mod prelude {
+    pub use wavepass_analysis::pattern::Inspect;
+    pub use wavepass_analysis::{find, find_ints, is};
+    pub use wavepass_ir::BinOp::{self, *};
+    pub use wavepass_ir::CastOp::{self, *};
+    pub use wavepass_ir::IntPredicate::{self, *};
+    pub use wavepass_ir::{ApInt, Flags, Inst, Intrinsic, Module, Op, Type, Value, Values};
+
+    pub(super) use super::Combiner;
+}
+
+fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
+    let verify = parameters.flag("verify-fixpoint", true);
+    let iterations = parameters.number("max-iterations", 1)?;
+    Ok(Box::new(move |context, function| run(context, function, iterations, verify)))
+}
+
+fn run(context: &mut Context, function: Function, iterations: u32, verify: bool) -> PassResult {
+    let dominators = context.analysis::<DomTree>(function);
+    let verify = verify
+        && context
+            .module
+            .function_string_attr(function, "instcombine-no-verify-fixpoint")
+            .is_none();
+    let mut changed = false;
+    for iteration in 0..iterations.saturating_add(verify.into()) {
+        if !Combiner::new(context, function, &dominators).run()? {
+            break;
+        }
+        changed = true;
+        if iteration == iterations {
+            // With fewer rules we may be the only ones to need another round, so this is no error.
+            let name = String::from_utf8_lossy(context.module.name(function));
+            let text = format!(
+                "instcombine did not reach a fixpoint in '{name}', where opt may stop with an error"
+            );
+            let message = Message::new(text).at(context.module.origin(function));
+            context.host.warn(message.with_hint("write instcombine<no-verify-fixpoint>"));
+        }
+    }
+    Ok(Preserved::cfg().if_changed(changed))
+}
+
+fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
+    rules!(c, value; simplify).or_else(|| match c.op(value)? {
+        Op::Load(_) => loads::visit(c, value),
+        Op::Call(_) => calls::visit(c, value),
+        Op::Br => control::visit_branch(c, value),
+        _ => None,
+    })
+}
+
+/// Whatever `instsimplify` finds.
+fn simplify(c: &mut Combiner, value: Value) -> Option<Value> {
+    let inst = value.as_inst().filter(|&inst| !c.is_unused(inst))?;
+    c.with_query(|m, query| wavepass_analysis::simplify_inst(m, inst, query))
+}
