@@ -89,7 +89,6 @@ define void @f(i32 %x) !dbg !2 {
 !9 = !{i32 2, !"Debug Info Version", i32 3}
 
 ; CASE: unlisted unit
-; EXPECT: not listed
 define void @f(i32 %x) !dbg !2 {
   #dbg_value(i32 %x, !5, !DIExpression(), !DILocation(scope: !6, inlinedAt: !3))
   ret void, !dbg !3

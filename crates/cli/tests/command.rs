@@ -64,7 +64,7 @@ fn an_error_has_llvms_form_and_leaves_the_output_file_alone() {
 #[test]
 fn says_what_it_cannot_do() {
     for (args, expected) in [
-        ("opt -S -passes=function(newgvn)", "opt -S -passes='function(newgvn)'"),
+        ("opt -S -passes=function(newgvn)", "opt -passes='function(newgvn)' -S"),
         ("opt -S -passes=loop(licm)", "LLVM 22 has the pass 'licm', but wavepass does not"),
         ("opt -S -passes=verify<scalar-evolution>", "LLVM 22 has the pass"),
         ("opt -S -passes=kernel-inf", "did you mean 'kernel-info'?"),

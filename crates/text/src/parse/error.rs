@@ -44,9 +44,13 @@ const MAX_QUOTED: usize = 40;
 impl Parser<'_> {
     #[cold]
     pub(super) fn error_at(&self, at: At, message: impl Into<String>) -> Box<ParseError> {
-        let (_, start, end) = token_at(self.source, at);
+        let (token, start, end) = token_at(self.source, at);
         let (kind, message) = (ParseErrorKind::Invalid, message.into());
-        Box::new(ParseError { kind, span: start..end, message, hint: None })
+        let hint = match token {
+            Token::Word(word) => super::removed::advice(word).map(str::to_owned),
+            _ => None,
+        };
+        Box::new(ParseError { kind, span: start..end, message, hint })
     }
 
     #[cold]

@@ -9,7 +9,7 @@ impl Parser<'_> {
         let (in_alloca, swift_error) = (self.eat_word("inalloca"), self.eat_word("swifterror"));
         let (type_at, ty) = (self.at, self.ty()?);
         let storable = self.module.as_function_type(ty).is_none()
-            && !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN);
+            && !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN | Type::X86_AMX);
         self.require_type(storable, type_at, "a type that memory can hold", ty)?;
 
         let mut more = self.eat_operand_comma();

@@ -57,11 +57,13 @@ impl Parser<'_> {
             return Err(self
                 .expected("a node")
                 .hint("nodes have no type now: write `!0 = !{...}`"));
-        } else if self.nodes.get(&number).is_some_and(|node| node.undefined.is_none()) {
-            return Err(self.defined_twice(at));
         }
-        let definition =
-            Definition { number: Some(number), distinct: self.eat_word("distinct"), at };
+        let is_new = self.nodes.get(&number).is_none_or(|node| node.undefined.is_some());
+        let definition = Definition {
+            number: is_new.then_some(number),
+            distinct: self.eat_word("distinct"),
+            at,
+        };
         let md = match self.token {
             Token::MetadataName(name) => self.specialized_node(name, definition)?,
             _ => {
@@ -69,6 +71,12 @@ impl Parser<'_> {
                 self.tuple(definition)?
             }
         };
+        if !is_new {
+            // LLVM names the place after the node.
+            return Err(
+                self.error(format!("just before this, `!{number}` is defined a second time"))
+            );
+        }
         self.nodes.insert(number, NumberedNode { md, undefined: None });
         Ok(())
     }

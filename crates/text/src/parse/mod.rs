@@ -17,6 +17,7 @@ mod instructions;
 mod memory;
 mod metadata;
 mod numbers;
+mod removed;
 mod scope;
 mod terminators;
 mod types;
@@ -225,7 +226,7 @@ impl<'s> Parser<'s> {
         self.expect(b'=')?;
         match self.keyed_word() {
             Some("flags" | "blockcount") => return self.unsigned(u64::MAX).map(drop),
-            Some("gv" | "module" | "typeid" | "typeidCompatibleVTable") => self.expect(b'(')?,
+            Some("gv" | "module" | "typeid") => self.expect(b'(')?,
             _ => {
                 return Err(self.expected("`gv:`, `module:`, `typeid:`, `flags:` or `blockcount:`"));
             }

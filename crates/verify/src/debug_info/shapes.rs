@@ -119,6 +119,11 @@ impl DebugInfo<'_> {
                 m.is_distinct(md) && has(Field::Unit),
                 "a subprogram's definition is distinct and has a unit"
             );
+            let owner = node.field(Field::Scope).and_then(|it| m.field(it, Field::Identifier));
+            require!(
+                owner.is_none() || has(Field::Declaration),
+                "the definition of a method of a type with an 'identifier' needs a 'declaration'"
+            );
         } else {
             let describes_calls = node.scalar(Field::Flags) & FLAG_ALL_CALLS_DESCRIBED != 0;
             require!(
