@@ -4,7 +4,7 @@ use wavepass_ir::{
     AttrKind, BinOp, Function, Inst, Intrinsic, Linkage, Module, Type, Value, Values,
 };
 
-use super::{amdgpu, fold_binary, integer, math};
+use super::{amdgpu, constrained, fold_binary, integer, math};
 use crate::pattern::MinMax;
 
 /// The name of the C library function that `call` calls, if the target has such a library.
@@ -36,6 +36,9 @@ pub fn fold_call(m: &mut Module, call: Inst, callee: Function, args: &[Value]) -
     }
     let (ty, is_strict) = (m.ty(call), m.call_has_attr(call, AttrKind::StrictFP));
     match m[callee].intrinsic() {
+        Some(intrinsic) if args.iter().any(|arg| !arg.is_constant()) => {
+            constrained::fold(m, intrinsic, ty, args)
+        }
         Some(intrinsic) if is_strict && m.is_float_like(ty) && !math::is_exact(intrinsic) => None,
         Some(intrinsic) => fold_intrinsic(m, intrinsic, ty, args, Some(call)),
         None if is_strict => None,

@@ -4,6 +4,7 @@ mod amdgpu;
 mod calls;
 mod casts;
 mod compare;
+mod constrained;
 mod integer;
 mod loads;
 mod math;
@@ -17,6 +18,7 @@ use wavepass_ir::{
 pub use self::calls::{can_fold_call, fold_call, fold_intrinsic, library_function};
 pub use self::casts::{fold_cast, fold_int_cast};
 pub use self::compare::{fold_fcmp, fold_icmp};
+pub use self::constrained::{Environment, constrained_operation};
 pub use self::integer::{checked_operation, evaluate_checked};
 pub use self::loads::{fold_load, fold_load_at, fold_uniform_load};
 use crate::pattern::Inspect;
