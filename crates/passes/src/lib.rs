@@ -4,9 +4,12 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+mod early_cse;
 mod framework;
 mod instcombine;
+mod instsimplify;
 mod kernel_info;
+mod sccp;
 mod verify;
 
 use wavepass_ir::{DomTree, PostDomTree};
@@ -20,6 +23,9 @@ pub static PASSES: &[&PassEntry] = &[
     &verify::PASS,
     &kernel_info::PASS,
     &instcombine::PASS,
+    &instsimplify::PASS,
+    &early_cse::PASS,
+    &sccp::PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.

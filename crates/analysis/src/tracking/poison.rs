@@ -271,6 +271,11 @@ impl Facts<'_> {
         mask.iter().all(|&lane| lane == 0 || lane == POISON_LANE).then_some(scalar)
     }
 
+    /// Whether the program's behaviour is undefined if `value` is poison.
+    pub fn traps_if_poison(self, value: Value) -> bool {
+        self.traps_if_undefined(value, Undefined::Poison)
+    }
+
     /// Whether the instructions that are sure to follow `value` need it to be defined.
     fn traps_if_undefined(self, value: Value, kind: Undefined) -> bool {
         let mut next = match value.as_inst() {

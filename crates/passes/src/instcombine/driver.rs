@@ -99,7 +99,7 @@ impl Combiner<'_> {
         let rule = self.rule.and_then(|path| path.rsplit("::").next()).unwrap_or_default().trim();
         let data = &self.m[self.current];
         let remark = Remark::new(RemarkKind::Passed, "instcombine", rule, self.function)
-            .at(data.origin, data.loc.map(|loc| SourceLocation::of(self.m, loc)));
+            .at(data.origin, data.loc.and_then(|loc| SourceLocation::of(self.m, loc)));
         self.host.remark(remark.text(subject).text(": ").value("Rule", rule), self.m);
     }
 }

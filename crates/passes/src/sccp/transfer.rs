@@ -1,0 +1,205 @@
+//! What an instruction yields, given the beliefs about its operands.
+
+use wavepass_analysis::fold::{
+    can_fold_call, fold_call, fold_load, fold_operation, fold_with_operands,
+};
+use wavepass_analysis::pattern::Inspect;
+use wavepass_analysis::{ConstantRange, Overflow, Query, simplify_op};
+use wavepass_ir::{ApInt, BinOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value, Values};
+
+use super::lattice::Belief;
+use super::solver::Solver;
+
+impl Solver<'_> {
+    pub fn constant(&mut self, value: Value) -> Option<Value> {
+        self.belief(value).constant(self.m, self.m.ty(value))
+    }
+
+    pub fn range(&mut self, value: Value) -> ConstantRange {
+        self.belief(value).range(self.m, self.m.width(value))
+    }
+
+    /// The belief about one field of the result. `Unknown` waits for the operands.
+    pub fn evaluate(&mut self, inst: Inst, field: u32) -> Belief {
+        let operands = Values::from_slice(self.m.operands(inst));
+        let is_struct = |value: Value| self.m.as_struct(self.m.ty(value)).is_some();
+        match (self.m[inst].op, &operands[..]) {
+            (Op::InsertValue(path), &[whole, part]) if is_struct(whole) => match self.m[path] {
+                [index] if index != field => self.field_belief((whole, field)),
+                [_] if !is_struct(part) => self.belief(part),
+                _ => Belief::Overdefined,
+            },
+            _ if is_struct(inst.into()) => Belief::Overdefined,
+            (Op::ExtractValue(path), &[whole]) if is_struct(whole) && self.m[path].len() == 1 => {
+                self.extract(whole, self.m[path][0])
+            }
+            (Op::Select, &[condition, yes, no]) => match self.belief(condition) {
+                belief if belief.is_pending() => Belief::Unknown,
+                Belief::Range { range, .. } => {
+                    self.belief(if range.lower.is_zero() { no } else { yes })
+                }
+                _ => {
+                    let (yes, no) = (self.belief(yes), self.belief(no));
+                    yes.join(self.m, &no)
+                }
+            },
+            (Op::Alloca { .. }, _) if !self.allows_null(inst.into()) => Belief::NotNull,
+            (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => self.call(inst),
+            (Op::Load(access), _) if access.volatile => Belief::Overdefined,
+            (
+                Op::Load(_)
+                | Op::Cast(_)
+                | Op::FNeg
+                | Op::Freeze
+                | Op::Binary(_)
+                | Op::ICmp(_)
+                | Op::FCmp(_)
+                | Op::Gep(_),
+                _,
+            ) => self.operation(inst, &operands),
+            _ => Belief::Overdefined,
+        }
+    }
+
+    fn operation(&mut self, inst: Inst, operands: &[Value]) -> Belief {
+        let (op, flags, ty) = (self.m[inst].op, self.m[inst].flags, self.m.ty(inst));
+        if matches!(op, Op::Gep(_)) && self.belief(operands[0]) == Belief::NotNull {
+            let stays = flags.contains(Flags::NUW)
+                || (flags.contains(Flags::INBOUNDS) && !self.allows_null(inst.into()));
+            return if stays && self.m.is_ptr(ty) { Belief::NotNull } else { Belief::Overdefined };
+        }
+        if operands.iter().any(|&operand| self.belief(operand).is_pending()) {
+            return Belief::Unknown;
+        }
+        if let Op::Binary(op) = op {
+            return self.binary(inst, op, operands[0], operands[1]);
+        }
+        let constants: Option<Values> =
+            operands.iter().map(|&operand| self.constant(operand)).collect();
+        let folded = match (op, constants) {
+            (Op::Load(_), Some(pointer))
+                if self.m.is_null(pointer[0]) && !self.allows_null(pointer[0]) =>
+            {
+                return Belief::Unknown;
+            }
+            (Op::Load(_), Some(pointer)) => fold_load(self.m, pointer[0], ty),
+            (Op::FCmp(_), Some(constants)) => fold_operation(self.m, op, flags, ty, &constants),
+            (_, constants) => {
+                constants.and_then(|constants| fold_with_operands(self.m, inst, &constants))
+            }
+        };
+        match (folded, op) {
+            (Some(constant), _) => Belief::of_constant(self.m, constant),
+            (_, Op::Load(_)) => self.declared(inst.into()),
+            (_, Op::ICmp(predicate)) => self.compare(predicate, operands[0], operands[1]).map_or(
+                Belief::Overdefined,
+                |holds| {
+                    let verdict = self.m.const_bool(ty, holds);
+                    Belief::of_constant(self.m, verdict)
+                },
+            ),
+            (_, Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt))) => {
+                let (mut range, bits) = (self.range(operands[0]), self.m.scalar_bits(ty));
+                if flags.contains(Flags::NUW) {
+                    range = range
+                        .intersect(&ConstantRange::full(bits).cast(CastOp::ZExt, range.bits()));
+                }
+                range.cast(op, bits).into()
+            }
+            _ => Belief::Overdefined,
+        }
+    }
+
+    fn binary(&mut self, inst: Inst, op: BinOp, left: Value, right: Value) -> Belief {
+        let (beliefs, ty) = ([self.belief(left), self.belief(right)], self.m.ty(inst));
+        if beliefs == [Belief::Overdefined, Belief::Overdefined] {
+            return Belief::Overdefined;
+        }
+        if beliefs.iter().any(|belief| matches!(belief, Belief::Constant(_))) {
+            let operands = [left, right].map(|operand| self.constant(operand).unwrap_or(operand));
+            let result = simplify_op(
+                self.m,
+                Op::Binary(op),
+                Flags::empty(),
+                ty,
+                &operands,
+                &Query::default().at(inst),
+            );
+            if let Some(constant) = result.filter(|result| result.is_constant()) {
+                return Belief::of_constant(self.m, constant).join(self.m, &Belief::Undef);
+            }
+        }
+        if op.is_float() {
+            Belief::Overdefined
+        } else {
+            self.range(left).binary(op, self.m[inst].flags, &self.range(right)).into()
+        }
+    }
+
+    fn compare(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Option<bool> {
+        match (self.belief(left), self.belief(right)) {
+            (Belief::Range { range: a, .. }, Belief::Range { range: b, .. }) => {
+                a.compare(predicate, &b)
+            }
+            (Belief::NotNull, Belief::Constant(other))
+            | (Belief::Constant(other), Belief::NotNull) => (predicate.is_equality()
+                && self.m.is_null(other))
+            .then_some(predicate == IntPredicate::Ne),
+            _ => None,
+        }
+    }
+
+    fn extract(&mut self, whole: Value, field: u32) -> Belief {
+        let Some((op, signed, left, right)) =
+            Query::default().facts(self.m).as_checked_arithmetic(whole)
+        else {
+            return self.field_belief((whole, field));
+        };
+        if self.belief(left).is_pending() || self.belief(right).is_pending() {
+            return Belief::Unknown;
+        }
+        let (a, b) = (self.range(left), self.range(right));
+        match (field, a.overflow(op, signed, &b)) {
+            (0, _) => a.binary(op, Flags::empty(), &b).into(),
+            (_, Overflow::Never) => ConstantRange::from(ApInt::zero(1)).into(),
+            _ => Belief::Overdefined,
+        }
+    }
+
+    fn call(&mut self, call: Inst) -> Belief {
+        let args = Values::from_slice(self.m.call_args(call));
+        let intrinsic = self.m.called_intrinsic(call);
+        if intrinsic == Some(Intrinsic::VSCALE) {
+            return Query::default().facts(self.m).vscale_range(call.into()).into();
+        }
+        let Some(callee) = self
+            .m
+            .called_function(call)
+            .filter(|&callee| !self.m.has_body(callee) && can_fold_call(self.m, call))
+        else {
+            return self.declared(call.into());
+        };
+        if args.iter().any(|&arg| self.belief(arg).is_pending()) {
+            return Belief::Unknown;
+        }
+        if let Some(intrinsic) =
+            intrinsic.filter(|_| args.iter().all(|&arg| self.m.is_int_like(self.m.ty(arg))))
+        {
+            let ranges: Vec<ConstantRange> = args.iter().map(|&arg| self.range(arg)).collect();
+            if let Some(range) = ConstantRange::of_intrinsic(intrinsic, &ranges) {
+                return range.into();
+            }
+        }
+        let constants: Option<Values> = args
+            .iter()
+            .map(
+                |&arg| if arg.as_metadata_arg().is_some() { Some(arg) } else { self.constant(arg) },
+            )
+            .collect();
+        let folded = constants.and_then(|constants| fold_call(self.m, call, callee, &constants));
+        folded.map_or_else(
+            || self.declared(call.into()),
+            |constant| Belief::of_constant(self.m, constant),
+        )
+    }
+}
