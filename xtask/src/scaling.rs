@@ -10,7 +10,7 @@ use wavepass_filetests::extremes::{DEEP, LONG};
 
 use crate::shell::{root, run};
 
-const SIZES: [usize; 2] = [100_000, 1_000_000];
+const SIZES: [usize; 2] = [10_000, 100_000];
 const RUNS: usize = 3;
 
 pub fn report(_: &[String]) -> Result<()> {
