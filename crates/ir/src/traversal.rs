@@ -102,6 +102,20 @@ impl Module {
         order
     }
 
+    /// The edges that lead back to a block that the depth-first walk is still inside.
+    pub fn back_edges(&self, function: Function) -> Vec<(Block, Block)> {
+        let (mut is_open, mut edges) = (vec![false; self.block_number_limit(function)], Vec::new());
+        for visit in self.walk_blocks(function) {
+            let (Visit::Enter(block) | Visit::Leave(block)) = visit;
+            is_open[self.block_number(block)] = visit == Visit::Enter(block);
+            if visit == Visit::Enter(block) {
+                let targets = self.successors(block).filter(|&to| is_open[self.block_number(to)]);
+                edges.extend(targets.map(|to| (block, to)));
+            }
+        }
+        edges
+    }
+
     fn walk_blocks(&self, function: Function) -> impl Iterator<Item = Visit<Block>> {
         depth_first([self.entry_block(function)], |block| self.successors(block))
     }

@@ -5,11 +5,15 @@
 //! Internal to wavepass: the interface may change in any release.
 
 mod early_cse;
+mod adce;
+mod dce;
 mod framework;
 mod instcombine;
 mod instsimplify;
 mod kernel_info;
 mod sccp;
+mod mem2reg;
+mod sroa;
 mod verify;
 
 use wavepass_ir::{DomTree, PostDomTree};
@@ -19,6 +23,10 @@ pub use self::framework::*;
 /// Every pass. Lists that users see are sorted by name, so the order here means nothing.
 #[rustfmt::skip]
 pub static PASSES: &[&PassEntry] = &[
+    &adce::PASS,
+    &dce::PASS,
+    &mem2reg::PASS,
+    &sroa::PASS,
     &verify::FUNCTION_PASS,
     &verify::PASS,
     &kernel_info::PASS,

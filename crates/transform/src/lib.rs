@@ -2,19 +2,23 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+mod alias_tags;
 mod cfg;
 mod dead;
 mod debug;
 mod load_metadata;
 mod promises;
+mod promote;
 mod ssa;
 mod strip_debug_info;
 mod tbaa;
 
+pub use alias_tags::*;
 pub use cfg::*;
 pub use dead::*;
 pub use debug::*;
 pub use load_metadata::copy_load_metadata;
 pub use promises::*;
+pub use promote::{allocated_type, drop_assumed_use, is_promotable, promote_allocas};
 pub use ssa::{BulkUpdater, SsaUpdater};
 pub use strip_debug_info::{strip_debug_info, strip_function_debug_info};

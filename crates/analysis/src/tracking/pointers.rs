@@ -1,8 +1,8 @@
 //! What a pointer points into, at which offset, and how much of it may be read.
 
 use wavepass_ir::{
-    Align, ApInt, AttrKind, AttrPlace, CastOp, Def, Flags, Function, Intrinsic, Linkage, MdKind,
-    Module, Op, Type, Value,
+    Align, ApInt, AttrKind, AttrPlace, CastOp, Def, Flags, Function, Inst, Intrinsic, Linkage,
+    MdKind, Module, Op, Type, Value,
 };
 
 use super::{Query, value_attrs};
@@ -248,6 +248,29 @@ pub fn dereferenceable_bytes(m: &Module, pointer: Value) -> (u64, bool) {
             true,
         ),
     }
+}
+
+/// Whether a `ty` may be loaded from `pointer` right before `at`, even where none was before.
+pub fn is_safe_to_load(m: &Module, pointer: Value, ty: Type, align: Align, at: Inst) -> bool {
+    if m.is_scalable(ty) {
+        return false;
+    }
+    // An earlier access in the block shows it too, unless a call may have freed the memory since.
+    let (size, address) = (m.store_size(ty), m.strip_pointer_casts(pointer));
+    let may_free = |inst: Inst| {
+        m[inst].op.call_site().is_some() && m.may_write_memory(inst) && !m.is_lifetime_marker(inst)
+    };
+    let covers = |inst: Inst| match m[inst].op {
+        Op::Load(access) | Op::Store(access) if !access.volatile && access.align >= align => {
+            m.accessed_type(inst).is_some_and(|ty| m.store_size(ty) >= size)
+                && m.accessed_pointer(inst)
+                    .is_some_and(|other| m.strip_pointer_casts(other) == address)
+        }
+        _ => false,
+    };
+    let earlier = std::iter::successors(m.prev_inst(at), |&inst| m.prev_inst(inst));
+    is_dereferenceable(m, pointer, align, size)
+        || earlier.take_while(|&inst| !may_free(inst)).any(covers)
 }
 
 /// Whether `size` bytes at `pointer` may always be read with alignment `align`.
