@@ -4,15 +4,15 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
-mod early_cse;
 mod adce;
 mod dce;
+mod early_cse;
 mod framework;
 mod instcombine;
 mod instsimplify;
 mod kernel_info;
-mod sccp;
 mod mem2reg;
+mod sccp;
 mod sroa;
 mod verify;
 

@@ -29,6 +29,7 @@ use self::partitions::{Partition, partitions};
 use self::rewrite::Rewriter;
 use self::slices::{Reach, Slices};
 use self::speculate::SelectAccess;
+use crate::instcombine::KEEP_AMDGPU_LOAD_METADATA;
 use crate::{Context, FunctionPass, Parameters, PassEntry, PassResult, Preserved};
 
 pub const PASS: PassEntry =
@@ -60,7 +61,8 @@ struct Work {
 
 fn run(cx: &mut Context, function: Function, preserve_cfg: bool) -> PassResult {
     let version = cx.module[function].version();
-    let mut work = Work { preserve_cfg, ..Work::default() };
+    let keep_amdgpu_hints = cx.options.flag(&KEEP_AMDGPU_LOAD_METADATA);
+    let mut work = Work { preserve_cfg, keep_amdgpu_hints, ..Work::default() };
     for inst in cx.module.insts(cx.module.entry_block(function)) {
         match cx.module[inst].op {
             Op::Alloca { ty, .. }
