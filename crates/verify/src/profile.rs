@@ -67,7 +67,7 @@ fn check_unknown(m: &Module, rest: &[Operand]) -> Check {
 fn check_value_profile(m: &Module, op: Op, rest: &[Operand]) -> Check {
     const VIRTUAL_TABLE: u64 = 2;
     require!(
-        rest.len() >= 4 && rest.len() % 2 == 0,
+        rest.len() >= 4 && rest.len().is_multiple_of(2),
         "a value profile needs a kind, a total, and pairs"
     );
     let kind = nodes::int(m, rest[0]).map_or(u64::MAX, |kind| kind.limited(u64::MAX));

@@ -140,7 +140,7 @@ impl Tbaa {
 fn check_struct(m: &Module, format: Format, operands: &[Operand]) -> Check {
     let has_header = match format {
         Format::Usual => operands.len() % 2 == 1 && nodes::is_string(m, operands[0]),
-        Format::Sized => operands.len() % 3 == 0 && nodes::is_int(m, operands[1]),
+        Format::Sized => operands.len().is_multiple_of(3) && nodes::is_int(m, operands[1]),
     };
     let is_field =
         |it: &[Operand]| nodes::is_node(m, it[0]) && it[1..].iter().all(|&it| nodes::is_int(m, it));

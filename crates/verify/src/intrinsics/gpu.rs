@@ -41,7 +41,10 @@ pub(super) fn check(call: &Call) -> Check {
         | I::AMDGCN_WMMA_SCALE_F32_16X16X128_F8F6F4
         | I::AMDGCN_WMMA_SCALE16_F32_16X16X128_F8F6F4 => check_formats(call, [(1, 0), (3, 2)], 2)?,
         I::NVVM_SETMAXNREG_INC_SYNC_ALIGNED_U32 | I::NVVM_SETMAXNREG_DEC_SYNC_ALIGNED_U32 => {
-            require!(call.number(0) % 8 == 0, "the register count must be a multiple of 8");
+            require!(
+                call.number(0).is_multiple_of(8),
+                "the register count must be a multiple of 8"
+            );
         }
         _ if call.name.starts_with(b"amdgcn.cooperative.atomic.") => {
             require!(matches!(space(), FLAT | GLOBAL), "the pointer must be flat or global");
