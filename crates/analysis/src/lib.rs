@@ -5,6 +5,7 @@
 mod bits;
 mod cache;
 mod call_order;
+pub mod cost;
 mod cycles;
 pub mod fold;
 mod frontier;

@@ -13,6 +13,7 @@ mod instsimplify;
 mod kernel_info;
 mod mem2reg;
 mod sccp;
+mod simplifycfg;
 mod sroa;
 mod verify;
 
@@ -26,6 +27,7 @@ pub static PASSES: &[&PassEntry] = &[
     &adce::PASS,
     &dce::PASS,
     &mem2reg::PASS,
+    &simplifycfg::PASS,
     &sroa::PASS,
     &verify::FUNCTION_PASS,
     &verify::PASS,

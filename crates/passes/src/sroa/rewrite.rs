@@ -103,7 +103,8 @@ impl Rewriter<'_> {
     /// A pointer to the slice's bytes, of the type that the access had.
     pub fn pointer(&mut self) -> Value {
         let ty = self.builder.ty(self.old_pointer());
-        offset_pointer(&mut self.builder, self.alloca.into(), self.bytes.start, ty, &self.prefix)
+        let prefix = [&self.prefix, stem(self.builder.name(self.old_pointer())), b"."].concat();
+        offset_pointer(&mut self.builder, self.alloca.into(), self.bytes.start, ty, &prefix)
     }
 
     /// The alloca itself. A volatile access must keep its address space.
@@ -224,8 +225,7 @@ impl Rewriter<'_> {
             let part = self.read_part().1;
             return (self.builder.cast(CastOp::ZExt, part, wanted, ""), true);
         }
-        let name =
-            if module.has_name(old) { [&self.prefix, module.name(old)].concat() } else { vec![] };
+        let name = [&self.prefix, module.name(old)].concat();
         let overruns = is_int
             && module.is_int(self.ty)
             && module.store_size(wanted) > self.len()
@@ -329,4 +329,17 @@ impl Rewriter<'_> {
         merges.insert(merge);
         true
     }
+}
+
+/// The name of a pointer, without what earlier rounds of this pass have put around it.
+fn stem(mut name: &[u8]) -> &[u8] {
+    fn after_number(text: &[u8]) -> Option<&[u8]> {
+        text[text.iter().take_while(|byte| byte.is_ascii_digit()).count()..].strip_prefix(b".")
+    }
+    if let Some(start) = name.windows(6).rposition(|window| window == b".sroa.") {
+        name = &name[start + 6..];
+        // The number of the piece, then the offset.
+        name = after_number(name).map_or(name, |rest| after_number(rest).unwrap_or(rest));
+    }
+    &name[..name.windows(6).position(|window| window == b".sroa_").unwrap_or(name.len())]
 }

@@ -1,0 +1,185 @@
+//! Two conditional branches in a row that share a target become one.
+
+use rustc_hash::FxHashMap;
+use wavepass_analysis::tracking::is_safe_to_speculate;
+use wavepass_ir::{BinOp, Block, CastOp, Inst, MdKind, Module, Op, Position, Value};
+use wavepass_transform::{drop_undefined_behaviour_promises, remove_predecessor};
+
+use super::edges::{
+    Insts, add_edge, body, disagreeing_successors, endless_loop, is_likely, logical,
+};
+use super::thread::{copy_inst, copy_records};
+use super::{Next, Simplifier, require};
+
+/// Which successor of `first` is which successor of `second`.
+fn shared_target(
+    m: &Module,
+    first: Inst,
+    second: Inst,
+    order: [(usize, usize); 4],
+) -> Option<(usize, usize)> {
+    m.as_conditional_branch(first).filter(|_| first != second)?;
+    order.into_iter().find(|&(a, b)| m.successor(first, a) == m.successor(second, b))
+}
+
+impl Simplifier<'_> {
+    /// `br a, x, next; next: b = ...; br b, x, y` becomes `b = ...; br (a || b), x, y`.
+    pub(super) fn fold_into_predecessor_branch(&mut self, branch: Inst) -> Option<Next> {
+        let m = &*self.m;
+        let (block, condition) = (m.block_of(branch), m.operand(branch, 0).as_inst()?);
+        let is_test = matches!(
+            m[condition].op,
+            Op::ICmp(_) | Op::FCmp(_) | Op::Binary(_) | Op::Select | Op::Cast(CastOp::Trunc)
+        );
+        require(
+            self.options.speculate
+                && is_test
+                && m.block_of(condition) == block
+                && m.has_one_use(condition),
+        )?;
+        require(m.targets(branch).all(|target| target != block))?;
+
+        let mut candidates = m.predecessors(block).filter_map(|from| {
+            let earlier = m.terminator(from);
+            let shared = shared_target(m, earlier, branch, [(0, 0), (1, 1), (0, 1), (1, 0)])?;
+            (!is_likely(m, earlier, shared.0) && disagreeing_successors(m, block, from).is_empty())
+                .then_some((earlier, shared))
+        });
+        let (earlier, (taken, shared)) = candidates.next()?;
+        let copies = 1 + candidates.count();
+
+        let (mut bonus, mut has_vectors) = (0, false);
+        for inst in body(m, block) {
+            require(
+                is_safe_to_speculate(m, inst)
+                    && m.uses(inst).all(|slot| m.block_of_use(slot) == Some(block)),
+            )?;
+            if inst != condition {
+                has_vectors |= m
+                    .operands(inst)
+                    .iter()
+                    .chain([&inst.into()])
+                    .any(|&value| m.is_vector(m.ty(value)));
+                bonus += if self.costs.cost(m, inst) == 0 { 0 } else { copies };
+                require(bonus <= self.options.bonus_insts.saturating_mul(2))?;
+            }
+        }
+        require(has_vectors || bonus <= self.options.bonus_insts)?;
+
+        if taken != shared {
+            invert(self.m, earlier);
+        }
+        absorb(self.m, earlier, branch, shared);
+        Some(Next::SameBlock)
+    }
+
+    /// For a block that holds only its branch, or that tests what its predecessor did.
+    pub(super) fn combine_with_predecessor_branch(&mut self, branch: Inst) -> Option<Next> {
+        let m = &mut *self.m;
+        let block = m.block_of(branch);
+        require(m.first_inst(block) == Some(branch))?;
+        let (earlier, (taken, shared)) = m.predecessors(block).find_map(|from| {
+            let earlier = m.terminator(from);
+            let (taken, shared) =
+                shared_target(m, earlier, branch, [(0, 0), (0, 1), (1, 0), (1, 1)])?;
+            let common = m.successor(earlier, taken);
+            (common != block && !is_likely(m, earlier, taken) && m.phis(common).nth(3).is_none())
+                .then_some((earlier, (taken, shared)))
+        })?;
+        let (from, common) = (m.block_of(earlier), m.successor(earlier, taken));
+        let other = Some(m.successor(branch, 1 - shared))
+            .filter(|&other| other != block)
+            .or_else(|| endless_loop(m, block))?;
+
+        let mut builder = m.build_at(earlier).without_folding();
+        let [first, second] = [(earlier, taken), (branch, shared)].map(|(branch, index)| {
+            let condition = builder.operand(branch, 0);
+            let name = builder.suffixed(condition, ".not");
+            if index == 0 { condition } else { builder.not(condition, name) }
+        });
+        let either = logical(&mut builder, BinOp::Or, first, second, "brmerge");
+        m.set_operand(earlier, 0, either);
+        m.set_successor(earlier, 0, common);
+        m.set_successor(earlier, 1, other);
+        m.set_attachment(earlier, MdKind::PROF, None);
+        add_edge(m, other, from, block);
+        for phi in m.phis(common).collect::<Insts>() {
+            let (direct, through) = (m.incoming_value(phi, from)?, m.incoming_value(phi, block)?);
+            if direct != through {
+                let name = m.suffixed(direct, ".mux");
+                let picked =
+                    m.build_at(earlier).without_folding().select(first, direct, through, name);
+                m.set_operand(phi, m.incoming_index(phi, from)?, picked);
+            }
+        }
+        Some(Next::SameBlock)
+    }
+
+    /// `br a, p, q; p: br b, x, y; q: br b, y, x` becomes `br (a ^ b), y, x`.
+    pub(super) fn merge_mirrored_branches(&mut self, branch: Inst) -> Option<Next> {
+        let m = &mut *self.m;
+        let (block, (outer, p, q)) = (m.block_of(branch), m.as_conditional_branch(branch)?);
+        let bare_branch = |side: Block| {
+            let (condition, yes, no) = m.as_conditional_branch(m.first_inst(side)?)?;
+            let is_plain =
+                |target| target != side && target != block && m.phis(target).next().is_none();
+            (side != block && is_plain(yes) && is_plain(no)).then_some((condition, yes, no))
+        };
+        let (inner, x, y) = bare_branch(p)?;
+        require(bare_branch(q)? == (inner, y, x))?;
+        let differ = m.build_at(branch).binary(BinOp::Xor, outer, inner, "");
+        m.set_operand(branch, 0, differ);
+        for (index, (side, target)) in [(p, y), (q, x)].into_iter().enumerate() {
+            remove_predecessor(m, side, block);
+            m.set_successor(branch, index, target);
+        }
+        m.set_attachment(branch, MdKind::PROF, None);
+        Some(Next::SameBlock)
+    }
+}
+
+/// Negates the condition of `branch`, and swaps its targets.
+fn invert(m: &mut Module, branch: Inst) {
+    let condition = m.operand(branch, 0);
+    let own = condition.as_inst().filter(|&test| m.has_one_use(test));
+    match own.map(|test| (test, m[test].op)) {
+        Some((test, Op::ICmp(predicate))) => m[test].op = Op::ICmp(predicate.inverse()),
+        Some((test, Op::FCmp(predicate))) => m[test].op = Op::FCmp(predicate.inverse()),
+        _ => {
+            let name = m.suffixed(condition, ".not");
+            let negated = m.build_at(branch).not(condition, name);
+            m.set_operand(branch, 0, negated);
+        }
+    }
+    m.swap_successors(branch);
+}
+
+/// Makes `earlier` do the work of the block of `branch` too. Their successor `shared` is the same.
+fn absorb(m: &mut Module, earlier: Inst, branch: Inst, shared: usize) {
+    let (from, block, other) =
+        (m.block_of(earlier), m.block_of(branch), m.successor(branch, 1 - shared));
+    add_edge(m, other, from, block);
+    m.set_successor(earlier, 1 - shared, other);
+    m.set_attachment(earlier, MdKind::PROF, None);
+    m.copy_attachments(earlier, branch, &[MdKind::LOOP]);
+
+    let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
+    for inst in body(m, block).collect::<Insts>() {
+        copy_records(m, inst, Position::Before(earlier), &copies);
+        let copy = copy_inst(m, inst, Position::Before(earlier), &copies);
+        // Stepping in a debugger must not seem to enter code that the source would skip.
+        m[copy].loc = m[inst].loc.filter(|_| m[inst].loc == m[earlier].loc);
+        drop_undefined_behaviour_promises(m, copy, &[]);
+        m.take_name(copy, inst);
+        m.set_name(inst, m.suffixed(copy, ".old"));
+        m.replace_uses_if(inst, copy, |m, slot| {
+            m.as_phi(m.user(slot)).is_some() && m.block_of_use(slot) == Some(from)
+        });
+        copies.insert(inst.into(), copy.into());
+    }
+    copy_records(m, branch, Position::Before(earlier), &copies);
+    let (first, second) = (m.operand(earlier, 0), copies[&m.operand(branch, 0)]);
+    let op = if shared == 0 { BinOp::Or } else { BinOp::And };
+    let combined = logical(&mut m.build_at(earlier), op, first, second, "or.cond");
+    m.set_operand(earlier, 0, combined);
+}

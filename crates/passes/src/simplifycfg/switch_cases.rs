@@ -1,0 +1,202 @@
+//! Rules that leave a switch with fewer cases, or turn it into a branch.
+
+use rustc_hash::FxHashMap;
+use wavepass_analysis::Query;
+use wavepass_ir::{
+    ApInt, BinOp, Block, Inst, IntPredicate, Intrinsic, MdKind, Module, Op, Position, Value,
+};
+use wavepass_transform::{remove_predecessor, remove_predecessor_keeping_phis};
+
+use super::dead_ends::remove_case;
+use super::edges::{Blocks, distinct, erase_terminator};
+use super::{Next, Simplifier, require};
+
+pub(super) fn has_dead_default(m: &Module, switch: Inst) -> bool {
+    m.first_non_phi(m.successor(switch, 0)).is_some_and(|first| m[first].op == Op::Unreachable)
+}
+
+fn case_numbers(m: &Module, switch: Inst) -> impl Iterator<Item = &ApInt> {
+    m.case_values(switch).iter().filter_map(|&value| m.as_int(value))
+}
+
+/// Removes the edges of `terminator` from phis, but for one to each of `kept`.
+fn drop_other_edges(
+    m: &mut Module,
+    terminator: Inst,
+    kept: &[Block],
+    remove: fn(&mut Module, Block, Block),
+) {
+    let mut kept = distinct(kept.iter().copied());
+    for target in m.targets(terminator).collect::<Blocks>() {
+        match kept.iter().position(|&other| other == target) {
+            Some(index) => _ = kept.remove(index),
+            None => remove(m, target, m.block_of(terminator)),
+        }
+    }
+}
+
+impl Simplifier<'_> {
+    /// `switch (select c, 1, 2)` becomes `br c`.
+    pub(super) fn switch_on_select(&mut self, switch: Inst) -> Option<Next> {
+        let m = &mut *self.m;
+        let select = m.operand(switch, 0).as_inst().filter(|&select| m[select].op == Op::Select)?;
+        let target = |side: usize| {
+            let value = Some(m.operand(select, side)).filter(|&value| m.as_int(value).is_some())?;
+            Some(
+                m.cases(switch)
+                    .find(|case| case.0 == value)
+                    .map_or(m.successor(switch, 0), |case| case.1),
+            )
+        };
+        let (condition, yes, no) = (m.operand(select, 0), target(1)?, target(2)?);
+        drop_other_edges(m, switch, &[yes, no], remove_predecessor_keeping_phis);
+        let mut builder = m.build_at(switch);
+        if yes == no {
+            builder.jump(yes)
+        } else {
+            builder.branch(condition, yes, no)
+        };
+        erase_terminator(m, switch);
+        Some(Next::SameBlock)
+    }
+
+    /// With two targets, one of them for a run of values, the switch is a test for that range.
+    pub(super) fn switch_range_to_compare(&mut self, switch: Inst) -> Option<Next> {
+        let m = &mut *self.m;
+        require(self.options.ranges_to_compares)?;
+        let has_default = !has_dead_default(m, switch);
+        let targets = <[Block; 2]>::try_from(
+            &distinct(m.targets(switch).skip(usize::from(!has_default)))[..],
+        )
+        .ok()?;
+        let (side, first, count) = (usize::from(has_default)..2).find_map(|side| {
+            let mut numbers: Vec<&ApInt> = m
+                .cases(switch)
+                .filter(|case| case.1 == targets[side])
+                .filter_map(|case| m.as_int(case.0))
+                .collect();
+            numbers.sort_by(|a, b| a.cmp_unsigned(b));
+            numbers
+                .windows(2)
+                .all(|pair| pair[1].sub(pair[0]).is_one())
+                .then(|| (side, numbers[0].clone(), numbers.len() as u64))
+        })?;
+        let (mut value, mut builder) = (m.operand(switch, 0), m.build_at(switch));
+        let (ty, name) = (builder.ty(value), builder.suffixed(value, ".off"));
+        if !first.is_zero() && count > 1 {
+            let offset = builder.const_ap_int(first.neg());
+            value = builder.binary(BinOp::Add, value, offset, name);
+        }
+        let is_inside = match builder.const_u64(ty, count) {
+            _ if count == 1 => {
+                let only = builder.const_ap_int(first);
+                builder.icmp(IntPredicate::Eq, value, only, "")
+            }
+            limit if builder.is_null(limit) => Value::TRUE,
+            limit => builder.icmp(IntPredicate::Ult, value, limit, "switch"),
+        };
+        builder.branch(is_inside, targets[side], targets[1 - side]);
+        drop_other_edges(m, switch, &targets, remove_predecessor_keeping_phis);
+        m.erase_inst(switch);
+        Some(Next::SameBlock)
+    }
+
+    /// By the known bits of the value, some cases never match, or the default is never taken.
+    pub(super) fn remove_impossible_cases(&mut self, switch: Inst) -> Option<Next> {
+        let m = &mut *self.m;
+        let (value, facts) = (m.operand(switch, 0), Query::default().at(switch).facts(m));
+        let (known, width) = (facts.known_bits(value), facts.significant_bits(value));
+        let is_possible = |number: &ApInt| {
+            !known.zero.intersects(number)
+                && known.one.is_subset_of(number)
+                && number.significant_bits() <= width
+        };
+        let dead: Vec<Value> = m
+            .case_values(switch)
+            .iter()
+            .copied()
+            .filter(|&case| !m.as_int(case).is_some_and(is_possible))
+            .collect();
+        if !dead.is_empty() {
+            for case in dead {
+                remove_case(
+                    m,
+                    switch,
+                    m.case_values(switch).iter().position(|&other| other == case)?,
+                );
+            }
+            return Some(Next::SameBlock);
+        }
+        let open_bits = known.bits() - known.known().count_ones();
+        require(open_bits < 32 && !has_dead_default(m, switch))?;
+        let (block, default) = (m.block_of(switch), m.successor(switch, 0));
+        let uncovered = (1usize << open_bits) - m.case_values(switch).len();
+        match uncovered {
+            0 => remove_predecessor(m, default, block),
+            // Each bit is set in an even number of all possible values, so the rest give the last away.
+            1 if open_bits > 1 && m.data_layout.largest_legal_int() >= known.bits() => {
+                let missing = case_numbers(m, switch)
+                    .fold(ApInt::zero(known.bits()), |all, number| all.xor(number));
+                let missing = m.const_ap_int(missing);
+                m.set_attachment(switch, MdKind::PROF, None);
+                m.add_case(switch, missing, default);
+            }
+            _ => return None,
+        }
+        let dead =
+            m.add_block(self.function, m.suffixed(block, ".unreachabledefault"), Some(default));
+        m.build_raw(Position::End(dead)).unreachable();
+        m.set_successor(switch, 0, dead);
+        Some(Next::SameBlock)
+    }
+
+    /// Cases with a stride, such as 8, 16, 24 and 32, become 0, 1, 2 and 3 of a rotated value.
+    pub(super) fn compact_cases(&mut self, switch: Inst) -> Option<Next> {
+        const MIN_CASES: usize = 4;
+        const MIN_PERCENT_USED: u128 = 40;
+        let m = &mut *self.m;
+        let (value, ty) = (m.operand(switch, 0), m.ty(m.operand(switch, 0)));
+        require(m.scalar_bits(ty) <= m.data_layout.largest_legal_int().min(64))?;
+        let numbers: Vec<i64> = case_numbers(m, switch).filter_map(ApInt::to_i64).collect();
+        let base = *numbers.iter().min().filter(|_| numbers.len() >= MIN_CASES)?;
+        let span = numbers.iter().max()?.abs_diff(base);
+        let shift = numbers.iter().map(|number| number.abs_diff(base).trailing_zeros()).min()?;
+        let is_dense =
+            |span: u64| numbers.len() as u128 * 100 >= (u128::from(span) + 1) * MIN_PERCENT_USED;
+        require(!is_dense(span) && is_dense(span >> shift))?;
+
+        let (offset, turn) =
+            (m.const_i64(ty, base), m.const_u64(ty, (m.scalar_bits(ty) - shift).into()));
+        let mut builder = m.build_at(switch);
+        let moved = builder.binary(BinOp::Sub, value, offset, "");
+        let rotated = builder.call_intrinsic(Intrinsic::FSHL, &[ty], &[moved, moved, turn], "");
+        m.set_operand(switch, 0, rotated);
+        for (index, number) in numbers.into_iter().enumerate() {
+            let case = m.const_u64(ty, number.abs_diff(base) >> shift);
+            m.set_case_value(switch, index, case);
+        }
+        Some(Next::SameBlock)
+    }
+
+    /// Cases whose blocks only jump on, to one place and with the same values, can share a block.
+    pub(super) fn merge_equal_cases(&mut self, switch: Inst) -> Option<Next> {
+        let m = &mut *self.m;
+        let mut first_like: FxHashMap<(Block, Vec<Option<Value>>), Block> = FxHashMap::default();
+        let mut merged = None;
+        for index in 0..m.successor_count(switch) {
+            let block = m.successor(switch, index);
+            let jump = m.first_inst(block).and_then(|first| m.as_jump(first));
+            let Some(join) = jump.filter(|_| m.unique_predecessor(block).is_some()) else {
+                continue;
+            };
+            let first = *first_like
+                .entry((join, m.phis(join).map(|phi| m.incoming_value(phi, block)).collect()))
+                .or_insert(block);
+            if first != block {
+                m.set_successor(switch, index, first);
+                merged = Some(Next::SameBlock);
+            }
+        }
+        merged
+    }
+}
