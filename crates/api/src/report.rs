@@ -96,7 +96,7 @@ pub struct Remark {
     /// The text.
     pub message: String,
     /// The value of the property that `name` names, for a remark that reports one. Those of
-    /// `kernel-info` make a table of figures by function.
+    /// `kernel-info` make a table of figures by function. It is absent beyond 53 bits.
     pub figure: Option<i64>,
     /// The part of the input that it is about.
     pub span: Option<Span>,

@@ -29,6 +29,7 @@ impl Loader<'_> {
         let dump = options.count(&DUMP).map(|number| number as usize);
         let reading = Reading { dump, lenient: self.request.accept_fragments };
         let mut module = reading.parse(text, report, |ir, report| self.parse(ir, report))?;
+        report.diagnostics.extend(self.old_cpu_intrinsic(&module));
         let mut is_verified = self.drop_bad_debug_info(&mut module, report)?;
         if options.flag(&STRIP_DEBUG) {
             is_verified &= !strip_debug_info(&mut module);
@@ -39,6 +40,24 @@ impl Loader<'_> {
             Some(fault) => Err(self.invalid(fault)),
             None => Ok(module),
         }
+    }
+
+    /// LLVM upgrades the old intrinsics of some CPUs, and we do not.
+    fn old_cpu_intrinsic(&self, module: &Module) -> Option<Diagnostic> {
+        const CPUS: [&str; 5] =
+            ["llvm.aarch64.", "llvm.arm.", "llvm.riscv.", "llvm.wasm.", "llvm.x86."];
+        let function = module.functions().find(|&function| {
+            let (name, data) = (module.name(function), &module[function]);
+            let is_current = |id| module.match_intrinsic_signature(id, data.ty).is_ok();
+            CPUS.iter().any(|cpu| name.starts_with(cpu.as_bytes()))
+                && !data.intrinsic().is_some_and(is_current)
+        })?;
+        let name = String::from_utf8_lossy(module.name(function));
+        let message =
+            format!("LLVM may upgrade `@{name}`, but wavepass leaves old CPU intrinsics alone");
+        let mut warning = Diagnostic::warning(Topic::Input, message);
+        warning.span = self.spans.of_origin(module.origin(function));
+        Some(warning.with_hint("pass the file through `opt -S` once to bring it up to date"))
     }
 
     fn parse(&self, text: &[u8], report: &mut Report) -> Result<Module, Diagnostic> {

@@ -143,6 +143,8 @@ impl Host for Optimizer<'_> {
         reported.pass = remark.pass.to_owned();
         reported.name = remark.name;
         reported.function = function;
+        // JavaScript cannot hold a larger integer, and the whole report would fail to cross over.
+        reported.figure = remark.figure.filter(|figure| figure.unsigned_abs() < 1 << 53);
         reported.debug_location = remark.location.map(place);
         reported.span = self.spans.of_origin(remark.origin);
         self.report.remarks.push(reported);
