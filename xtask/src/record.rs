@@ -28,8 +28,31 @@ pub fn record(filters: &[String]) -> Result<()> {
 }
 
 fn outcome(opt: &str, run: &Run) -> Result<Outcome> {
-    let mut command = Command::new(opt);
-    command.arg("-S").args(&run.args);
+    match run.split_args() {
+        Some(args) => split_outcome(opt, args, run),
+        None => piped(Command::new(opt).arg("-S").args(&run.args), run),
+    }
+}
+
+/// The parts as text, then the listings. The other two tools are looked for beside `opt`.
+fn split_outcome(opt: &str, args: &[String], run: &Run) -> Result<Outcome> {
+    let (folder, suffix) = opt.rsplit_once("opt").context("OPT does not name `opt`")?;
+    let tool = |name: &str| Command::new(format!("{folder}{name}{suffix}"));
+    let prefix = env::temp_dir().join(format!("wavepass-part-{}-", std::process::id()));
+    let mut outcome = piped(tool("llvm-split").args(args).arg("-o").arg(&prefix), run)?;
+    let mut parts = String::new();
+    for path in (0..).map(|index| format!("{}{index}", prefix.display())) {
+        let Ok(part) = fs::File::open(&path) else { break };
+        parts += &String::from_utf8(tool("llvm-dis").stdin(part).output()?.stdout)?;
+        fs::remove_file(path)?;
+    }
+    if let Outcome::Printed { output, .. } = &mut outcome {
+        output.insert_str(0, &parts);
+    }
+    Ok(outcome)
+}
+
+fn piped(command: &mut Command, run: &Run) -> Result<Outcome> {
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     // opt reads all its input before it writes anything.

@@ -11,6 +11,7 @@ mod dump;
 mod report;
 mod request;
 mod shell;
+mod split;
 #[doc(hidden)]
 pub mod worker;
 
@@ -21,3 +22,4 @@ pub use dump::Dump;
 pub use report::{InputTarget, OutputFile, Printout, Remark, RemarkKind, Report, Settings};
 pub use request::{BROWSER_INPUT_LIMIT, Extras, Request, Tool};
 pub use shell::shell_line;
+pub use split::{Cluster, Member, Part, Placement, Split, SplitFunction};

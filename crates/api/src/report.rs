@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Diff, Dump, Severity, Span};
+use crate::{Diagnostic, Diff, Dump, Severity, Span, Split};
 
 /// The result of a [`Request`](crate::Request).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ pub struct Report {
     pub diff: Option<Diff>,
     /// The dumps to choose from, if the input is a log that holds several.
     pub dumps: Vec<Dump>,
+    /// How [`Tool::Split`](crate::Tool::Split) divided the module, and why.
+    pub split: Option<Split>,
 }
 
 impl Report {

@@ -80,10 +80,14 @@ pub(crate) fn version_text() -> String {
 }
 
 pub(crate) fn help_text() -> String {
-    let mut text = "Runs LLVM's passes on textual IR, from FILE or standard input.\n\n\
-                    usage: wavepass opt [OPTION]... [FILE]\n\n"
-        .to_owned();
-    for switch in switches::all() {
+    let heading = "Runs LLVM's passes on textual IR, from FILE or standard input.\n\n\
+                    usage: wavepass opt [OPTION]... [FILE]\n\n";
+    heading.to_owned() + &option_list(&switches::all())
+}
+
+pub(crate) fn option_list(switches: &[&Switch]) -> String {
+    let mut text = String::new();
+    for switch in switches {
         let Switch { name, placeholder, description, kind } = switch;
         let usage = match kind {
             SwitchKind::Flag => format!("-{name}"),

@@ -22,6 +22,7 @@ mod paste;
 mod printing;
 mod remarks;
 mod spans;
+mod split;
 mod target;
 
 pub use wavepass_api::*;
@@ -52,7 +53,8 @@ pub fn settings(request: &Request) -> Option<Settings> {
 fn arguments(request: &Request) -> Result<Arguments, Diagnostic> {
     match request.tool {
         Tool::Opt => Arguments::parse(&request.args),
-        _ => Err(Diagnostic::error(Topic::Arguments, "this release has only the tool opt")),
+        Tool::Split => Arguments::parse_for(Tool::Split, &request.args),
+        _ => Err(Diagnostic::error(Topic::Arguments, "this release does not have that tool")),
     }
 }
 
@@ -60,7 +62,10 @@ fn run_keeping_module(request: &Request) -> (Report, Option<Module>) {
     let mut report = Report::default();
     let outcome = arguments(request).and_then(|arguments| {
         report.settings = Some(arguments.settings(request.file_name.as_deref()));
-        opt::run(request, &arguments, &mut report)
+        match request.tool {
+            Tool::Split => split::run(request, &arguments, &mut report),
+            _ => opt::run(request, &arguments, &mut report),
+        }
     });
     let module = outcome.unwrap_or_else(|error| {
         report.diagnostics.push(error);

@@ -1,6 +1,6 @@
 //! Turns text into a valid module as `opt` does: parses it, drops bad debug info, and verifies it.
 
-use wavepass_api::{Diagnostic, Report, Request, Topic};
+use wavepass_api::{Diagnostic, Report, Request, Tool, Topic};
 use wavepass_ir::{DataLayout, Module, Triple};
 use wavepass_text::{ParseError, ParseErrorKind, ParseOptions, parse};
 use wavepass_transform::strip_debug_info;
@@ -74,7 +74,9 @@ impl Loader<'_> {
                 let note = "this is part of a module, so it was read as with -allow-incomplete-ir";
                 report.diagnostics.push(Diagnostic::note(Topic::Input, note));
                 if let Some(settings) = &mut report.settings {
-                    settings.command.insert_str("opt".len(), " -allow-incomplete-ir");
+                    settings
+                        .command
+                        .insert_str(self.arguments.llvm_program().len(), " -allow-incomplete-ir");
                 }
                 Ok(module)
             }
@@ -92,9 +94,12 @@ impl Loader<'_> {
             return Err(Diagnostic::error(Topic::Arguments, format!("in -data-layout: {problem}")));
         }
         let file_name = self.request.file_name.as_deref().or(self.arguments.input_file());
+        // llvm-split reads the module as it is, whatever the target.
+        let is_split = self.arguments.tool == Tool::Split;
         Ok(ParseOptions {
+            keep_missing_layout: is_split,
             file_name: file_name.unwrap_or("<stdin>").into(),
-            triple: text(&TRIPLE).map(Into::into),
+            triple: text(&TRIPLE).filter(|_| !is_split).map(Into::into),
             data_layout: text(&DATA_LAYOUT).map(Into::into),
             allow_incomplete: options.flag(&ALLOW_INCOMPLETE),
         })

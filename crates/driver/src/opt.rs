@@ -58,13 +58,16 @@ pub(crate) fn run(
 }
 
 /// Says where the arguments are not ones that LLVM 22 would take.
-fn note_arguments(arguments: &Arguments, report: &mut Report) {
+pub(crate) fn note_arguments(arguments: &Arguments, report: &mut Report) {
     if arguments.has_old_flags {
         let modern = shell_line([format!("-passes={}", arguments.passes)]);
         let note = format!("opt 22 does not take passes as flags; it needs {modern}");
         report.diagnostics.push(Diagnostic::note(Topic::Arguments, note));
     }
-    for switch in crate::arguments::switches::all() {
+    let mut given: Vec<_> = arguments.options.iter().map(|(switch, _)| switch).collect();
+    given.sort_by_key(|switch| switch.name);
+    given.dedup_by_key(|switch| switch.name);
+    for switch in given {
         if switch.departs_from_llvm() && arguments.options.flag(switch) {
             let note =
                 format!("-{} is wavepass's own: the result may differ from LLVM 22's", switch.name);

@@ -53,7 +53,7 @@ impl<'a> Optimizer<'a> {
         let outcome =
             pipeline.run(module, self.options, &mut self).and_then(|()| self.close(module));
         self.note_subsets();
-        outcome.map_err(|message| self.diagnostic(Diagnostic::error, message))?;
+        outcome.map_err(|message| self.spans.diagnostic(Diagnostic::error, message))?;
         self.report.files.extend(self.yaml);
         Ok(())
     }
@@ -94,13 +94,6 @@ impl<'a> Optimizer<'a> {
             }
         };
         self.report.diagnostics.push(Diagnostic::note(Topic::Subset, message));
-    }
-
-    fn diagnostic(&self, make: fn(Topic, String) -> Diagnostic, message: Message) -> Diagnostic {
-        let mut diagnostic = make(Topic::Pass, message.text);
-        diagnostic.hint = message.hint;
-        diagnostic.span = self.spans.of_origin(message.origin);
-        diagnostic
     }
 }
 
@@ -151,12 +144,12 @@ impl Host for Optimizer<'_> {
     }
 
     fn warn(&mut self, message: Message) {
-        let diagnostic = self.diagnostic(Diagnostic::warning, message);
+        let diagnostic = self.spans.diagnostic(Diagnostic::warning, message);
         self.report.diagnostics.push(diagnostic);
     }
 
     fn note(&mut self, message: Message) {
-        let diagnostic = self.diagnostic(Diagnostic::note, message);
+        let diagnostic = self.spans.diagnostic(Diagnostic::note, message);
         self.report.diagnostics.push(diagnostic);
     }
 

@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use wavepass_api::{Position, Span};
+use wavepass_api::{Diagnostic, Position, Span, Topic};
 use wavepass_ir::Origin;
+use wavepass_passes::Message;
 
 /// A longer line is not quoted in messages.
 const LONGEST_QUOTED_LINE: usize = 400;
@@ -36,6 +37,18 @@ impl<'a> Spans<'a> {
         let start = origin.offset()?.min(self.text.len());
         let rest = &self.text[start..self.line_at(start).1.end];
         Some(self.of_range(start..start + rest.trim_ascii_end().len()))
+    }
+
+    /// What a pass said, with its place in the input.
+    pub fn diagnostic(
+        &self,
+        make: fn(Topic, String) -> Diagnostic,
+        message: Message,
+    ) -> Diagnostic {
+        let mut diagnostic = make(Topic::Pass, message.text);
+        diagnostic.hint = message.hint;
+        diagnostic.span = self.of_origin(message.origin);
+        diagnostic
     }
 
     fn position(&self, offset: usize) -> Position {

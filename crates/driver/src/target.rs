@@ -35,7 +35,7 @@ pub(crate) fn apply(module: &mut Module, arguments: &Arguments, report: &mut Rep
     }
 }
 
-fn input_target(module: &Module) -> InputTarget {
+pub(crate) fn input_target(module: &Module) -> InputTarget {
     let values = |key| {
         let all = module.definitions().filter_map(|it| module.function_string_attr(it, key));
         let distinct: IndexSet<&[u8], FxBuildHasher> = all.collect();
@@ -56,7 +56,10 @@ fn overridden(own: &InputTarget, processor: &str) -> Option<Diagnostic> {
 }
 
 /// LLVM writes an unknown name on the functions all the same, and then ignores it.
-fn unknown_names(family: Family, flags: &TargetFlags) -> impl Iterator<Item = Diagnostic> {
+pub(crate) fn unknown_names(
+    family: Family,
+    flags: &TargetFlags,
+) -> impl Iterator<Item = Diagnostic> {
     let warn = move |kind: &str, name: &str, known: &[&str]| {
         let message = format!("{} has no {kind} '{name}', so it is ignored", family.name());
         let mut warning = Diagnostic::warning(Topic::Target, message);

@@ -98,6 +98,11 @@ impl TestFile {
 }
 
 impl Run {
+    /// The arguments for `llvm-split`, if the first word says that the run is one of that tool.
+    pub fn split_args(&self) -> Option<&[String]> {
+        self.args.split_first().filter(|(first, _)| *first == "split").map(|(_, rest)| rest)
+    }
+
     /// This run's part of a recording.
     pub fn render(&self, outcome: &Outcome) -> String {
         let heading = &self.heading;

@@ -4,7 +4,7 @@ mod wasm;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use similar::TextDiff;
-use wavepass_driver::{Report, Request, Severity, Topic};
+use wavepass_driver::{Report, Request, Severity, Tool, Topic};
 use wavepass_filetests::{Outcome, Run, TestFile, discover};
 
 fn main() {
@@ -28,7 +28,10 @@ fn check(file: &TestFile) -> Result<(), Failed> {
 
 fn check_run(run: &Run, expected: &str) -> Result<(), String> {
     let args = ["-S", "-verify-each"].into_iter().chain(run.args.iter().map(String::as_str));
-    let request = Request::new(run.ir.as_str(), args);
+    let mut request = Request::new(run.ir.as_str(), args);
+    if let Some(args) = run.split_args() {
+        (request.tool, request.args) = (Tool::Split, args.to_vec());
+    }
     let report = match std::env::var_os("WAVEPASS_WASM") {
         Some(_) => {
             wasm::run(&request).map_err(|error| format!("the wasm engine failed: {error}"))?
@@ -56,7 +59,8 @@ fn outcome(report: Report) -> Outcome {
     }
     let printouts = report.printouts.into_iter().map(|printout| printout.text);
     let remarks = report.remarks.iter().map(|remark| format!("{remark}\n"));
-    let piped = report.files.into_iter().filter(|file| file.name == "-").map(|file| file.text);
+    let is_shown = |name: &str| name == "-" || report.split.is_some();
+    let piped = report.files.into_iter().filter(|file| is_shown(&file.name)).map(|file| file.text);
     let output = piped.chain([report.output]).collect();
     Outcome::Printed { output, errors: printouts.chain(remarks).collect() }
 }

@@ -15,6 +15,9 @@ mod mem2reg;
 mod sccp;
 mod simplifycfg;
 mod sroa;
+mod print_costs;
+mod sccp;
+pub mod split;
 mod verify;
 
 use wavepass_ir::{DomTree, PostDomTree};
@@ -36,6 +39,7 @@ pub static PASSES: &[&PassEntry] = &[
     &instsimplify::PASS,
     &early_cse::PASS,
     &sccp::PASS,
+    &print_costs::PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.

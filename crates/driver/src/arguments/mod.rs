@@ -1,11 +1,11 @@
-//! Reads `opt`'s arguments, in every spelling that LLVM takes.
+//! Reads a tool's arguments, in every spelling that LLVM takes.
 
 mod legacy;
 pub(crate) mod switches;
 #[cfg(test)]
 mod tests;
 
-use wavepass_api::{Diagnostic, Settings, Topic, shell_line};
+use wavepass_api::{Diagnostic, Settings, Tool, Topic, shell_line};
 use wavepass_passes::{Options, Switch, SwitchKind, closest};
 
 use self::legacy::PassFlag;
@@ -17,6 +17,7 @@ pub(crate) const STANDARD_STREAM: &str = "-";
 /// The arguments of one run.
 #[derive(Debug, Default)]
 pub(crate) struct Arguments {
+    pub tool: Tool,
     pub options: Options,
     input: Option<String>,
     /// The pipeline, in the syntax of `-passes=`.
@@ -27,8 +28,12 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub fn parse(words: &[String]) -> Result<Self, Diagnostic> {
-        let known = switches::all();
-        let mut arguments = Self::default();
+        Self::parse_for(Tool::Opt, words)
+    }
+
+    pub fn parse_for(tool: Tool, words: &[String]) -> Result<Self, Diagnostic> {
+        let known = if tool == Tool::Split { crate::split::switches() } else { switches::all() };
+        let mut arguments = Self { tool, ..Self::default() };
         let mut pass_flags = Vec::new();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
@@ -42,7 +47,7 @@ impl Arguments {
             };
             if let Some(switch) = known.iter().find(|switch| switch.name == name) {
                 arguments.add(switch, value, &mut words)?;
-            } else if let (Some(flag), None) = (PassFlag::parse(name), value) {
+            } else if let (Some(flag), None, Tool::Opt) = (PassFlag::parse(name), value, tool) {
                 pass_flags.push(flag);
             } else {
                 return Err(unknown_option(name, &known));
@@ -120,10 +125,16 @@ impl Arguments {
         settings
     }
 
+    pub fn llvm_program(&self) -> &'static str {
+        if self.tool == Tool::Split { "llvm-split" } else { "opt" }
+    }
+
     /// The command that does the same with LLVM.
     pub fn command(&self, file_name: Option<&str>) -> String {
-        let mut words = vec!["opt".to_owned()];
-        if ![switches::TEXT, switches::DISABLE_OUTPUT].iter().any(|it| self.options.flag(it)) {
+        let mut words = vec![self.llvm_program().to_owned()];
+        if self.tool == Tool::Opt
+            && ![switches::TEXT, switches::DISABLE_OUTPUT].iter().any(|it| self.options.flag(it))
+        {
             words.push("-S".to_owned());
         }
         if !self.passes.is_empty() {
@@ -160,7 +171,7 @@ fn unknown_option(name: &str, known: &[&'static Switch]) -> Diagnostic {
         (Some(advice), _) => advice.to_owned(),
         (None, Some(meant)) if meant == name => format!("write -passes='{name}<parameters>'"),
         (None, Some(meant)) => format!("did you mean -{meant}?"),
-        (None, None) => "--help lists the options of opt that wavepass has".to_owned(),
+        (None, None) => "--help lists the options that wavepass has".to_owned(),
     };
     error(format!("unknown or unsupported option '-{name}'")).with_hint(hint)
 }

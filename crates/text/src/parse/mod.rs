@@ -40,6 +40,8 @@ pub struct ParseOptions {
     pub triple: Option<String>,
     /// Replaces the text's data layout.
     pub data_layout: Option<String>,
+    /// Does not fill in a missing data layout from the triple.
+    pub keep_missing_layout: bool,
     /// Declares the globals and drops the metadata that the text uses but does not define.
     pub allow_incomplete: bool,
 }
@@ -168,7 +170,7 @@ impl<'s> Parser<'s> {
         }
         let (layout, at) = match &self.options.data_layout {
             Some(layout) => (layout.clone().into_bytes(), 0),
-            None if written.0.is_empty() => {
+            None if written.0.is_empty() && !self.options.keep_missing_layout => {
                 let triple =
                     self.triple_override().unwrap_or_else(|| Triple::parse(&self.module.triple));
                 (triple.default_data_layout().unwrap_or_default().into_bytes(), 0)
