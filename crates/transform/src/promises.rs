@@ -32,7 +32,7 @@ pub fn drop_poison_promises(module: &mut Module, inst: Inst) {
 /// run before. The kinds in `also_keep` stay.
 pub fn drop_undefined_behaviour_promises(module: &mut Module, inst: Inst, also_keep: &[MdKind]) {
     use AttrKind::{Dereferenceable, DereferenceableOrNull, NoUndef};
-    let harmless = [MdKind::ANNOTATION, MdKind::FPMATH, MdKind::PROF, MdKind::ASSIGN_ID];
+    let harmless = [MdKind::ANNOTATION, MdKind::PROF, MdKind::ASSIGN_ID];
     let is_kept = |kind| {
         [&POISON_GENERATING[..], &harmless, also_keep].iter().any(|kinds| kinds.contains(&kind))
     };

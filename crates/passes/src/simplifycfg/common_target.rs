@@ -181,5 +181,9 @@ fn absorb(m: &mut Module, earlier: Inst, branch: Inst, shared: usize) {
     let (first, second) = (m.operand(earlier, 0), copies[&m.operand(branch, 0)]);
     let op = if shared == 0 { BinOp::Or } else { BinOp::And };
     let combined = logical(&mut m.build_at(earlier), op, first, second, "or.cond");
-    m.set_operand(earlier, 0, combined);
+        m.set_operand(earlier, 0, combined);
+    if let Some(combined) = combined.as_inst() {
+        m.copy_attachments(combined, branch, &[MdKind::ANNOTATION]);
+    }
+
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use wavepass_analysis::tracking::{always_continues, is_safe_to_speculate};
-use wavepass_ir::{AttrKind, Block, Inst, Module, Op, Position, TailKind, Type, Value};
+use wavepass_ir::{AttrKind, Block, Inst, Module, Op, Position, Record, TailKind, Type, Value};
 use wavepass_transform::{combine_metadata, intersect_flags, merge_locations};
 
 use super::edges::{Blocks, Insts, add_edge, body, distinct, erase_terminator, select_at};
@@ -107,8 +107,26 @@ fn are_twins(m: &Module, a: Block, b: Block) -> bool {
         && m.insts(a).zip(m.insts(b)).all(|(a, b)| are_alike(m, a, b))
 }
 
+/// Debug records that all sides have, in the same places, go along.
+fn hoist_records(m: &mut Module, fork: Inst, row: &[Inst]) {
+    let lists: Vec<Vec<Record>> = row.iter().map(|&inst| m.records(inst).collect()).collect();
+    for index in 0..lists.iter().map(Vec::len).min().unwrap_or(0) {
+        let said = |list: &Vec<Record>| {
+            let data = &m[list[index]];
+            (data.kind, &data.place, data.variable, data.expression)
+        };
+        if lists.iter().all(|list| said(list) == said(&lists[0])) {
+            for list in &lists {
+                m.remove_record(list[index]);
+                m.insert_record(list[index], Position::Before(fork));
+            }
+        }
+    }
+}
+
 fn hoist_row(m: &mut Module, fork: Inst, row: &[Inst]) {
     let kept = row[0];
+        hoist_records(m, fork, row);
     m.move_inst(kept, Position::Before(fork));
     for &other in &row[1..] {
         m.replace_all_uses(other, kept);
@@ -146,6 +164,7 @@ fn hoist_terminator(m: &mut Module, fork: Inst, row: &[Inst]) -> Option<Next> {
         });
         sides.iter().for_each(|&side| m.set_incoming_value(phi, side, select.into()));
     }
+        hoist_records(m, fork, row);
     let hoisted = m.clone_inst(row[0]);
     m[hoisted].loc = loc;
     m.insert_inst(hoisted, Position::Before(fork));

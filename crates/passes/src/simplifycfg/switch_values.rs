@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use wavepass_analysis::Query;
 use wavepass_analysis::fold::fold_with_operands;
 use wavepass_ir::{
     ApInt, BinOp, Block, Builder, Inst, IntPredicate, Module, Op, Type, Value, Values,
@@ -140,14 +141,14 @@ fn test_membership(builder: &mut Builder, value: Value, cases: &[Value]) -> Opti
     };
     let zero = ApInt::zero(least.bits());
     let (always_set, offsets) = (fold(ApInt::and, &zero)?, fold(ApInt::or, &least)?);
-    let varying = fold(ApInt::or, &zero)?.xor(&always_set);
-    let fills =
-        |bits: &ApInt| cases.len().is_power_of_two() && bits.count_ones() == cases.len().ilog2();
-    if fills(&varying) {
-        let [mask, expected] = [varying.not(), always_set].map(|int| builder.const_ap_int(int));
+    let known = Query::default().facts(builder).known_bits(value);
+    let fills = |free_bits: u32| cases.len().is_power_of_two() && free_bits == cases.len().ilog2();
+    let free_bits = known.active_bits().checked_sub(always_set.count_ones());
+    if !always_set.is_zero() && known.max().uge(&always_set) && free_bits.is_some_and(fills) {
+        let mask = builder.const_ap_int(always_set);
         let masked = builder.binary(BinOp::And, value, mask, "");
-        return Some(builder.icmp(IntPredicate::Eq, masked, expected, ""));
-    } else if fills(&offsets) {
+        return Some(builder.icmp(IntPredicate::Eq, masked, mask, ""));
+    } else if fills(offsets.count_ones()) {
         let [base, mask, zero] = [least, offsets.not(), zero].map(|int| builder.const_ap_int(int));
         let offset = if base == zero { value } else { builder.binary(BinOp::Sub, value, base, "") };
         let masked = builder.binary(BinOp::And, offset, mask, "switch.and");

@@ -55,9 +55,7 @@ fn thread_once(m: &mut Module, branch: Inst) -> Option<()> {
     let (&outcome, sources) = by_outcome.iter().find(|&(&outcome, sources)| {
         target_for(outcome) != block
             && !needs_block.contains(&target_for(outcome))
-            && sources
-                .iter()
-                .all(|&from| !matches!(m[m.terminator(from)].op, Op::IndirectBr | Op::CallBr(_)))
+            && sources.iter().all(|&from| m[m.terminator(from)].op != Op::IndirectBr)
     })?;
     let target = target_for(outcome);
 

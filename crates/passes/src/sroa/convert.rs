@@ -166,7 +166,7 @@ pub(super) fn offset_pointer(
     prefix: &[u8],
 ) -> Value {
     if offset != 0 {
-        let index_type = builder.index_type(builder.ty(pointer));
+        let index_type = builder.index_type(ty);
         let offset = builder.const_u64(index_type, offset);
         pointer =
             builder.gep(Type::I8, &[pointer, offset], Flags::INBOUNDS, join(prefix, "sroa_idx"));
