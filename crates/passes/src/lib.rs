@@ -16,7 +16,6 @@ mod sccp;
 mod simplifycfg;
 mod sroa;
 mod print_costs;
-mod sccp;
 pub mod split;
 mod verify;
 
