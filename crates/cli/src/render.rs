@@ -2,17 +2,23 @@
 
 use std::fmt::Write;
 
-use wavepass_driver::{Diagnostic, Report, Span};
+use wavepass_driver::{Diagnostic, Report, Severity, Span};
 
 pub fn messages(report: &Report, input_name: &str) -> String {
     let mut text = String::new();
+    // Most warnings are about reading the input, and an error is what ended the run.
+    let (errors, others): (Vec<_>, Vec<_>) =
+        report.diagnostics.iter().partition(|it| it.severity == Severity::Error);
+    for diagnostic in others {
+        write_diagnostic(&mut text, diagnostic, input_name);
+    }
     for printout in &report.printouts {
         text.push_str(&printout.text);
     }
     for remark in &report.remarks {
         _ = writeln!(text, "{remark}");
     }
-    for diagnostic in &report.diagnostics {
+    for diagnostic in errors {
         write_diagnostic(&mut text, diagnostic, input_name);
     }
     text

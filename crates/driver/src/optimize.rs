@@ -5,7 +5,6 @@ use wavepass_ir::{Function, Module};
 use wavepass_passes::{
     Event, Host, Message, Options, Pipeline, Remark, RemarkKind, SourceLocation, Step, ValuePrinter,
 };
-use wavepass_text::Printer;
 use wavepass_verify::{Fault, verify_function, verify_module};
 
 use crate::arguments::switches::{DISABLE_VERIFY, REMARKS_OUTPUT, VERIFY_EACH};
@@ -157,7 +156,7 @@ impl Host for Optimizer<'_> {
         self.report.printouts.push(Printout::new(pass, text));
     }
 
-    fn printer<'m>(&self, module: &'m Module, _: Function) -> Box<dyn ValuePrinter + 'm> {
-        Box::new(LentPrinter(Printer::new(module)))
+    fn printer<'m>(&self, module: &'m Module, function: Function) -> Box<dyn ValuePrinter + 'm> {
+        Box::new(LentPrinter::new(module, function))
     }
 }

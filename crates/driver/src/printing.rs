@@ -33,18 +33,32 @@ fn into_string(bytes: Vec<u8>) -> String {
 }
 
 /// Lends the printer to the passes, which cannot depend on its crate.
-pub(crate) struct LentPrinter<'m>(pub Printer<'m>);
+pub(crate) struct LentPrinter<'m> {
+    module: &'m Module,
+    local: Printer<'m>,
+    whole: Printer<'m>,
+}
+
+impl<'m> LentPrinter<'m> {
+    pub fn new(module: &'m Module, function: Function) -> Self {
+        Self { module, local: Printer::within(module, function), whole: Printer::new(module) }
+    }
+}
 
 impl ValuePrinter for LentPrinter<'_> {
     fn operand(&mut self, value: Value) -> String {
-        self.0.operand_text(value)
+        self.local.operand_text(value)
     }
 
     fn typed_operand(&mut self, value: Value) -> String {
-        self.0.typed_operand_text(value)
+        self.local.typed_operand_text(value)
     }
 
     fn instruction(&mut self, inst: Inst) -> String {
-        self.0.inst_text(inst)
+        // LLVM numbers the metadata of other functions only for a call that is passed a node.
+        let mut arguments =
+            self.module.operands(inst).iter().filter_map(|&it| self.module.as_metadata(it));
+        let takes_node = arguments.any(|md| self.module.as_node(md).is_some());
+        if takes_node { &mut self.whole } else { &mut self.local }.inst_text(inst)
     }
 }

@@ -74,6 +74,13 @@ impl<'m> Printer<'m> {
         }
     }
 
+    /// Numbers metadata as if `function` were the only one.
+    pub fn within(module: &'m Module, function: Function) -> Self {
+        let mut printer = Printer::new(module);
+        printer.numbering.only = Some(function);
+        printer
+    }
+
     fn with_options(module: &'m Module, options: &PrintOptions) -> Self {
         let use_orders = options.preserve_use_order.then(|| UseOrders::predict(module));
         Printer { use_orders: use_orders.unwrap_or_default(), ..Printer::new(module) }

@@ -23,6 +23,8 @@ pub(super) struct Numbering {
     nodes: Vec<Md>,
     attr_groups: IndexSet<AttrSet, FxBuildHasher>,
     module_is_numbered: bool,
+    /// The one function whose metadata counts, if not all do.
+    pub only: Option<Function>,
     numbered_calls: FxHashSet<Function>,
 }
 
@@ -169,7 +171,8 @@ impl Numbering {
             self.number_attachments(module, global);
         }
         self.number_named_metadata(module);
-        for function in module.functions() {
+        let only = self.only;
+        for function in module.functions().filter(|&it| only.is_none_or(|only| only == it)) {
             self.number_attachments(module, function.into());
             for inst in module.function_insts(function) {
                 self.number_inst_metadata(module, inst);
