@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask TASK`. A task is one module and one row of `TASKS`.
 
 mod checks;
+mod divergence;
 mod generated;
 mod intrinsics;
 mod processors;
@@ -31,6 +32,11 @@ const TASKS: &[Task] = &[
     ("scaling", "measure how reading grows with very long or deep input", scaling::report),
     ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
     ("processors", "regenerate the GPU tables from LLVM 22, or --check them", processors::generate),
+    (
+        "divergence",
+        "regenerate the divergence tables from LLVM 22, or --check them",
+        divergence::generate,
+    ),
     ("size", "print the gzipped size of dist/, and check the engine's", size::report),
     (
         "intrinsics",

@@ -2,6 +2,7 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+mod address_spaces;
 mod bits;
 mod cache;
 mod call_order;
@@ -9,18 +10,23 @@ pub mod cost;
 mod cycles;
 pub mod fold;
 mod frontier;
+mod lazy_range;
 pub mod pattern;
 mod range;
 mod regions;
 pub mod simplify;
 pub mod tracking;
+mod uniformity;
 
+pub use address_spaces::{AddressSpaces, FlatReason, PointerRules};
 pub use bits::KnownBits;
 pub use cache::{Analyses, FunctionAnalysis, Preserved};
 pub use call_order::bottom_up_components;
 pub use cycles::{Cycle, CycleForest, Cycles, Loops};
 pub use frontier::{Frontiers, iterated_frontier};
+pub use lazy_range::LazyRanges;
 pub use range::{ConstantRange, Overflow, Prefer};
 pub use regions::{Region, Regions};
 pub use simplify::{simplify_inst, simplify_op};
 pub use tracking::{Conditions, Facts, Query};
+pub use uniformity::{Cause, TemporalUse, Uniformity};

@@ -7,18 +7,27 @@
 mod adce;
 mod dce;
 mod early_cse;
+mod fix_irreducible;
 mod framework;
+mod infer_address_spaces;
 mod instcombine;
 mod instsimplify;
 mod kernel_info;
+mod lcssa;
+mod loop_simplify;
+mod lower_switch;
 mod mem2reg;
+mod print_costs;
+mod print_uniformity;
 mod sccp;
 mod simplifycfg;
-mod sroa;
-mod print_costs;
 pub mod split;
+mod sroa;
+mod structurize;
+mod unify_loop_exits;
 mod verify;
 
+use wavepass_analysis::{Cycles, Loops, Uniformity};
 use wavepass_ir::{DomTree, PostDomTree};
 
 pub use self::framework::*;
@@ -33,6 +42,14 @@ pub static PASSES: &[&PassEntry] = &[
     &sroa::PASS,
     &verify::FUNCTION_PASS,
     &verify::PASS,
+    &fix_irreducible::PASS,
+    &infer_address_spaces::PASS,
+    &lcssa::PASS,
+    &loop_simplify::PASS,
+    &lower_switch::PASS,
+    &print_uniformity::PASS,
+    &structurize::PASS,
+    &unify_loop_exits::PASS,
     &kernel_info::PASS,
     &instcombine::PASS,
     &instsimplify::PASS,
@@ -44,6 +61,9 @@ pub static PASSES: &[&PassEntry] = &[
 /// The analyses that `require<...>` and `invalidate<...>` can name.
 #[rustfmt::skip]
 static ANALYSES: &[AnalysisEntry] = &[
+    AnalysisEntry::of::<Cycles>("cycles"),
     AnalysisEntry::of::<DomTree>("domtree"),
+    AnalysisEntry::of::<Loops>("loops"),
     AnalysisEntry::of::<PostDomTree>("postdomtree"),
+    AnalysisEntry::of::<Uniformity>("uniformity"),
 ];

@@ -7,20 +7,27 @@
 
 pub mod address_space;
 mod amdgcn;
+mod divergence;
+#[rustfmt::skip]
+#[path = "generated/divergence.rs"]
+mod divergence_tables;
 mod family;
 mod features;
 mod flags;
 mod launch_bounds;
 mod occupancy;
+mod pointers;
 mod subtarget;
 #[rustfmt::skip]
 #[path = "generated/tables.rs"]
 mod tables;
 
 pub use self::amdgcn::{Amdgcn, Generation, WaveSizeSource};
+pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict};
 pub use self::family::{COMMON_TRIPLES, Family, Processor};
 pub use self::features::{Feature, FeatureSet};
 pub use self::flags::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, TargetFlags};
 pub use self::launch_bounds::{BadAttribute, LaunchBound};
 pub use self::occupancy::Bounds;
+pub use self::pointers::IntrinsicRewrite;
 pub use self::subtarget::{Subtarget, is_amdgpu_entry_point, is_amdgpu_graphics, is_amdgpu_shader};

@@ -16,7 +16,7 @@ const TASK: &str = "intrinsics";
 /// Every so many names, one is written in full. The reader of `names.txt` has the same number.
 const NAMES_PER_BLOCK: usize = 32;
 /// The targets whose intrinsics get named constants, besides the generic ones.
-const GPU_TARGETS: [&str; 3] = ["amdgcn", "nvvm", "r600"];
+const GPU_TARGETS: [&str; 4] = ["amdgcn", "nvvm", "r600", "spv"];
 
 struct Row<'a> {
     /// Without the leading `llvm.`.

@@ -2,7 +2,7 @@
 //!
 //! No tool prints what a processor implies, so a small program asks LLVM's library.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -15,18 +15,23 @@ const TASK: &str = "processors";
 /// A name, followed by the features that it implies.
 type Entry<'a> = Vec<&'a str>;
 
-pub fn generate(args: &[String]) -> Result<()> {
-    let program = root().join("target/list-processors");
+/// Compiles the `list.cpp` of a task, and returns the program.
+pub fn build_against_llvm(task: &str) -> Result<PathBuf> {
+    let program = root().join(format!("target/list-{task}"));
     let flags =
         shell::read(Command::new("llvm-config-22").args(["--cxxflags", "--ldflags", "--libs"]))?;
     shell::run(
         Command::new("clang++-22")
-            .arg(root().join("xtask/src/processors/list.cpp"))
+            .arg(root().join(format!("xtask/src/{task}/list.cpp")))
             .args(flags.split_whitespace())
             .arg("-o")
             .arg(&program),
     )?;
+    Ok(program)
+}
 
+pub fn generate(args: &[String]) -> Result<()> {
+    let program = build_against_llvm(TASK)?;
     let mut text = header(TASK, "GPU processors and features, each list sorted by name.");
     text += "\nuse crate::Feature;\n";
     text += &amdgcn_tables(&list(&program, "amdgcn")?)?;

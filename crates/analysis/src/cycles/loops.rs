@@ -117,6 +117,44 @@ impl Loops {
         self.renumber();
         outer
     }
+
+    /// Adds the loop that an irreducible cycle of `blocks` has become, now that it is entered by
+    /// way of the new `guards`. A loop that had the cycle's header, `blocks[0]`, is dissolved.
+    pub fn add_loop(&mut self, guards: &[Block], blocks: &[Block]) {
+        let dissolved = self.headed_by(blocks[0]);
+        let parent = dissolved.map_or(self.innermost(blocks[0]), |old| self.parent(old));
+        let new = self.new_cycle(guards[0]);
+        self.adopt(parent, new);
+        self.list_block(guards[0], parent);
+        guards[1..].iter().for_each(|&guard| self.add_block(guard, Some(new)));
+        for &block in blocks {
+            self.node_mut(new).blocks.push(block);
+            if [parent, dissolved.or(parent)].contains(&self.innermost(block)) {
+                self.0.innermost.insert(block, new);
+            }
+        }
+        let inside: FxHashSet<Block> = blocks.iter().copied().collect();
+        let mut siblings = std::mem::take(self.children_mut(parent));
+        let kept = partition(&mut siblings, |sibling| !inside.contains(&self.header(sibling)));
+        for child in siblings.split_off(kept) {
+            let adopted =
+                if Some(child) == dissolved { self.children(child).to_vec() } else { vec![child] };
+            adopted.into_iter().for_each(|child| self.adopt(Some(new), child));
+        }
+        *self.children_mut(parent) = siblings;
+        self.renumber();
+    }
+}
+
+/// Swaps items from both ends until those that `stay` come first, and returns their number.
+fn partition(items: &mut [Cycle], stay: impl Fn(Cycle) -> bool) -> usize {
+    let count = items.iter().filter(|&&item| stay(item)).count();
+    let (front, back) = items.split_at_mut(count);
+    let misplaced = front.iter_mut().filter(|item| !stay(**item));
+    misplaced
+        .zip(back.iter_mut().rev().filter(|item| stay(**item)))
+        .for_each(|(a, b)| std::mem::swap(a, b));
+    count
 }
 
 /// If `header` has back edges, makes a loop of all that leads to them. Inner loops must come first.

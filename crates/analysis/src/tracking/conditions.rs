@@ -1,6 +1,6 @@
 //! The assumptions and branches that say something about each value.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use wavepass_ir::{
     ApInt, BinOp, Block, CastOp, Edge, Function, Inst, Intrinsic, Module, Op, Value,
@@ -139,7 +139,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Whether `assume` is executed whenever the context is, and may be used there.
-    pub(super) fn holds_here(self, assume: Inst) -> bool {
+    pub fn holds_here(self, assume: Inst) -> bool {
         let Some((context, here)) = self.query.context.zip(self.context_block()) else {
             return false;
         };
@@ -162,14 +162,23 @@ impl<'a> Facts<'a> {
 
     /// Whether `inst` exists only to compute what `assume` assumes, which must not fold it away.
     fn only_feeds(&self, inst: Inst, assume: Inst) -> bool {
-        let mut feeding: SmallVec<[Inst; MAX_LOOKAHEAD]> = SmallVec::from_slice(&[assume]);
-        for earlier in std::iter::successors(self.prev_inst(assume), |&x| self.prev_inst(x)) {
-            let feeds = !self.is_unused(earlier)
-                && self.inst_users(earlier).all(|user| feeding.contains(&user));
-            if earlier == inst {
-                return feeds || self.operand(assume, 0) == inst;
+        let (mut seen, mut feeding) = (FxHashSet::default(), FxHashSet::from_iter([assume]));
+        let mut pending: SmallVec<[Inst; 8]> =
+            self.operands(assume).iter().filter_map(|it| it.as_inst()).collect();
+        if pending.contains(&inst) {
+            return true;
+        }
+        // As in LLVM, a value is judged once, though some of its users may not have been yet.
+        while let Some(next) = pending.pop() {
+            if seen.insert(next) && self.inst_users(next).all(|user| feeding.contains(&user)) {
+                if next == inst {
+                    return true;
+                }
+                if !self.may_have_side_effects(next) && !self[next].op.is_terminator() {
+                    feeding.insert(next);
+                    pending.extend(self.operands(next).iter().filter_map(|it| it.as_inst()));
+                }
             }
-            feeding.extend((feeds && !self.may_have_side_effects(earlier)).then_some(earlier));
         }
         false
     }

@@ -3,13 +3,17 @@
 use rustc_hash::FxHashMap;
 use wavepass_analysis::tracking::is_safe_to_speculate;
 use wavepass_ir::{BinOp, Block, CastOp, Inst, MdKind, Module, Op, Position, Value};
-use wavepass_transform::{drop_undefined_behaviour_promises, remove_predecessor};
+use wavepass_transform::{
+    branch_weights, drop_undefined_behaviour_promises, remove_predecessor, set_branch_weights,
+};
 
 use super::edges::{
     Insts, add_edge, body, disagreeing_successors, endless_loop, is_likely, logical,
 };
 use super::thread::{copy_inst, copy_records};
 use super::{Next, Simplifier, require};
+
+const SAME_SIDE_FIRST: [(usize, usize); 4] = [(0, 0), (1, 1), (0, 1), (1, 0)];
 
 /// Which successor of `first` is which successor of `second`.
 fn shared_target(
@@ -41,7 +45,7 @@ impl Simplifier<'_> {
 
         let mut candidates = m.predecessors(block).filter_map(|from| {
             let earlier = m.terminator(from);
-            let shared = shared_target(m, earlier, branch, [(0, 0), (1, 1), (0, 1), (1, 0)])?;
+            let shared = shared_target(m, earlier, branch, SAME_SIDE_FIRST)?;
             (!is_likely(m, earlier, shared.0) && disagreeing_successors(m, block, from).is_empty())
                 .then_some((earlier, shared))
         });
@@ -66,10 +70,7 @@ impl Simplifier<'_> {
         }
         require(has_vectors || bonus <= self.options.bonus_insts)?;
 
-        if taken != shared {
-            invert(self.m, earlier);
-        }
-        absorb(self.m, earlier, branch, shared);
+        absorb(self.m, earlier, branch, (taken, shared));
         Some(Next::SameBlock)
     }
 
@@ -138,6 +139,31 @@ impl Simplifier<'_> {
     }
 }
 
+/// Folds a block that has one predecessor, and holds only a comparison and its branch, into that
+/// predecessor at any cost. The block is left in place, out of reach.
+pub(crate) fn fold_lone_test(m: &mut Module, block: Block) -> Option<()> {
+    let (branch, from) = (m.terminator(block), m.single_predecessor(block)?);
+    let earlier = m.terminator(from);
+    let sides = shared_target(m, earlier, branch, SAME_SIDE_FIRST)?;
+    require(
+        m.has_one_use(m.operand(branch, 0)) && disagreeing_successors(m, block, from).is_empty(),
+    )?;
+    absorb(m, earlier, branch, sides);
+    Some(())
+}
+
+/// The weights of a branch that reaches successor `shared` if either of two branches does.
+fn combined_weights(m: &Module, earlier: Inst, branch: Inst, shared: usize) -> Option<[u64; 2]> {
+    let known = [earlier, branch].map(|it| branch_weights(m, it));
+    require(known.iter().any(Option::is_some))?;
+    let [a, b] = known.map(|weights| weights.unwrap_or(vec![1, 1]));
+    let mut weights = [a[1 - shared].wrapping_mul(b[1 - shared]); 2];
+    weights[shared] = a[shared]
+        .wrapping_mul(b[0].wrapping_add(b[1]))
+        .wrapping_add(a[1 - shared].wrapping_mul(b[shared]));
+    Some(weights)
+}
+
 /// Negates the condition of `branch`, and swaps its targets.
 fn invert(m: &mut Module, branch: Inst) {
     let condition = m.operand(branch, 0);
@@ -154,13 +180,17 @@ fn invert(m: &mut Module, branch: Inst) {
     m.swap_successors(branch);
 }
 
-/// Makes `earlier` do the work of the block of `branch` too. Their successor `shared` is the same.
-fn absorb(m: &mut Module, earlier: Inst, branch: Inst, shared: usize) {
+/// Makes `earlier` do the work of the block of `branch` too. Their successors `taken` and
+/// `shared` are the same.
+fn absorb(m: &mut Module, earlier: Inst, branch: Inst, (taken, shared): (usize, usize)) {
+    if taken != shared {
+        invert(m, earlier);
+    }
+    let weights = combined_weights(m, earlier, branch, shared);
     let (from, block, other) =
         (m.block_of(earlier), m.block_of(branch), m.successor(branch, 1 - shared));
     add_edge(m, other, from, block);
     m.set_successor(earlier, 1 - shared, other);
-    m.set_attachment(earlier, MdKind::PROF, None);
     m.copy_attachments(earlier, branch, &[MdKind::LOOP]);
 
     let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
@@ -181,9 +211,12 @@ fn absorb(m: &mut Module, earlier: Inst, branch: Inst, shared: usize) {
     let (first, second) = (m.operand(earlier, 0), copies[&m.operand(branch, 0)]);
     let op = if shared == 0 { BinOp::Or } else { BinOp::And };
     let combined = logical(&mut m.build_at(earlier), op, first, second, "or.cond");
-        m.set_operand(earlier, 0, combined);
+    m.set_operand(earlier, 0, combined);
+    if let Some(weights) = weights {
+        let select = combined.as_inst().filter(|&it| m[it].op == Op::Select);
+        select.into_iter().chain([earlier]).for_each(|it| set_branch_weights(m, it, &weights));
+    }
     if let Some(combined) = combined.as_inst() {
         m.copy_attachments(combined, branch, &[MdKind::ANNOTATION]);
     }
-
 }

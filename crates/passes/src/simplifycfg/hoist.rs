@@ -126,7 +126,7 @@ fn hoist_records(m: &mut Module, fork: Inst, row: &[Inst]) {
 
 fn hoist_row(m: &mut Module, fork: Inst, row: &[Inst]) {
     let kept = row[0];
-        hoist_records(m, fork, row);
+    hoist_records(m, fork, row);
     m.move_inst(kept, Position::Before(fork));
     for &other in &row[1..] {
         m.replace_all_uses(other, kept);
@@ -164,7 +164,7 @@ fn hoist_terminator(m: &mut Module, fork: Inst, row: &[Inst]) -> Option<Next> {
         });
         sides.iter().for_each(|&side| m.set_incoming_value(phi, side, select.into()));
     }
-        hoist_records(m, fork, row);
+    hoist_records(m, fork, row);
     let hoisted = m.clone_inst(row[0]);
     m[hoisted].loc = loc;
     m.insert_inst(hoisted, Position::Before(fork));

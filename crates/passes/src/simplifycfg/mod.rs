@@ -24,6 +24,7 @@ use wavepass_transform::{
     remove_duplicate_phis, remove_unreachable_blocks,
 };
 
+pub(crate) use self::common_target::fold_lone_test;
 use crate::{Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved};
 
 pub const PASS: PassEntry = PassEntry::function_with(

@@ -1,8 +1,8 @@
 //! Puts new blocks on edges.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::{Cycle, Loops};
-use wavepass_ir::{Block, DomTree, Inst, MdKind, Module, Op, Position};
+use wavepass_analysis::{Analyses, Cycle, Loops};
+use wavepass_ir::{Block, DomTree, Function, Inst, MdKind, Module, Op, Position};
 
 /// The analyses to keep up to date while splitting.
 pub struct LoopNest {
@@ -103,6 +103,16 @@ fn move_entries(
 }
 
 impl LoopNest {
+    pub fn take(m: &Module, function: Function, analyses: &mut Analyses) -> LoopNest {
+        LoopNest { loops: analyses.take(m, function), dominators: analyses.take(m, function) }
+    }
+
+    /// Gives both analyses back to the cache.
+    pub fn put(self, function: Function, analyses: &mut Analyses) {
+        analyses.put(function, self.dominators);
+        analyses.put(function, self.loops);
+    }
+
     /// `new` has just taken over the edges from `sources` to `block`.
     fn add_forwarder(&mut self, m: &Module, block: Block, new: Block, sources: &[Block]) {
         let LoopNest { dominators, loops } = self;
@@ -181,12 +191,17 @@ pub fn split_critical_edge(m: &mut Module, terminator: Inst, index: usize) -> Op
     m[jump].loc = m[terminator].loc;
     m.copy_attachments(jump, terminator, &[MdKind::LOOP]);
     m.set_successor(terminator, index, new);
-    for phi in m.phis(to).collect::<Vec<_>>() {
-        if let Some(entry) = m.incoming_index(phi, from) {
+    redirect_one_entry(m, to, from, new);
+    Some(new)
+}
+
+/// In each phi of `block`, makes the first entry for `old` one for `new`.
+pub fn redirect_one_entry(m: &mut Module, block: Block, old: Block, new: Block) {
+    for phi in m.phis(block).collect::<Vec<_>>() {
+        if let Some(entry) = m.incoming_index(phi, old) {
             m.set_incoming_block(phi, entry, new);
         }
     }
-    Some(new)
 }
 
 /// LLVM's `SplitEdge`: a block that runs just when the first edge from `from` to `to` is taken.

@@ -5,6 +5,7 @@ mod placement;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use wavepass_analysis::{Query, simplify_inst};
 use wavepass_ir::{Block, Inst, Module, NameBuf, Op, Type, Use, Value};
 
 pub use self::bulk::BulkUpdater;
@@ -90,7 +91,7 @@ impl SsaUpdater {
 }
 
 fn simplify_phi(m: &mut Module, phi: Inst) -> Option<Value> {
-    m.uniform_incoming(phi).filter(|value| *value != phi)
+    simplify_inst(m, phi, &Query::default())
 }
 
 /// The predecessors, in the order of the first phi if there is one.
