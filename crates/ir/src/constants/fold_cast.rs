@@ -2,7 +2,7 @@
 
 use super::{Constant, MAX_EXPANDED_ELEMENTS};
 use crate::CastOp::{self, *};
-use crate::{ApFloat, ApInt, Flags, FloatKind, Module, Op, Type, Value, Values};
+use crate::{ApFloat, ApInt,  FloatKind, Module, Op, Type, Value, Values};
 
 impl Module {
     pub fn fold_cast(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {
@@ -57,7 +57,10 @@ impl Module {
     }
 
     fn cast_or_fold(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {
-        self.fold_op(Op::Cast(op), Flags::empty(), to, &[value])
+        match Op::Cast(op).has_const_expr() {
+            true => Some(self.const_cast(op, value, to)),
+            false => self.fold_cast(op, value, to),
+        }
     }
 
     fn convert_number(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {
