@@ -19,6 +19,9 @@ mod lower_switch;
 mod mem2reg;
 mod print_costs;
 mod print_uniformity;
+mod libcalls;
+mod mem2reg;
+mod print_costs;
 mod sccp;
 mod simplifycfg;
 pub mod split;
@@ -56,6 +59,8 @@ pub static PASSES: &[&PassEntry] = &[
     &early_cse::PASS,
     &sccp::PASS,
     &print_costs::PASS,
+    &libcalls::SIMPLIFY_PASS,
+    &libcalls::NATIVE_PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.

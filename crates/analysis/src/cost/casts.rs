@@ -57,6 +57,7 @@ impl Pricer<'_> {
             |shape: Shape| matches!(shape, Shape { lane: Lane::Int(_), lanes: None });
         let is_relabelling = fills_same_registers && is_scalar_int(from) == is_scalar_int(to);
         let is_free = match op {
+            CastOp::Trunc if self.m.data_layout.is_legal_int(to.total_bits()) => true,
             CastOp::Trunc => is_relabelling || result_bits < source_bits && result_bits % 32 == 0,
             CastOp::BitCast => is_relabelling,
             CastOp::ZExt => {

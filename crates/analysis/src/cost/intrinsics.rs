@@ -154,7 +154,8 @@ impl Pricer<'_> {
         match (intrinsic, lane) {
             (_, Lane::Int(1 | 64)) if is_min_or_max => Expanded,
             _ if is_min_or_max => Native,
-            (I::CTPOP | I::BITREVERSE | I::CTLZ | I::CTTZ | I::BSWAP, _) => Native,
+            (I::CTLZ | I::CTTZ, _) => Custom,
+            (I::CTPOP | I::BITREVERSE | I::BSWAP, _) => Native,
             (_, Lane::BFloat) => Native,
             (I::CEIL | I::TRUNC | I::ROUNDEVEN, Lane::Float(64))
                 if is_gfx6 || !self.gpu.has(Feature::CI_INSTS) =>
