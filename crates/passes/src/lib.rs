@@ -20,8 +20,6 @@ mod mem2reg;
 mod print_costs;
 mod print_uniformity;
 mod libcalls;
-mod mem2reg;
-mod print_costs;
 mod sccp;
 mod simplifycfg;
 pub mod split;
