@@ -16,6 +16,8 @@ import {
   placeholder,
 } from "@codemirror/view";
 
+import { hoverHelp } from "./assist/hover";
+import { navigation } from "./assist/navigation";
 import { llvm } from "./language";
 
 // These three mirror `wavepass-api`.
@@ -44,6 +46,8 @@ const FEATURES: Extension = [
   drawSelection(),
   bracketMatching(),
   history(),
+  navigation,
+  hoverHelp,
   search({ top: true }),
   placeholder("Paste LLVM IR, or drop a file here."),
   keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),

@@ -2,6 +2,7 @@
 // browser's search, for screen readers and for selecting. It stays quick by working in blocks of
 // lines: only those near the screen are coloured and, in a long listing, laid out.
 
+import { element } from "./dom";
 import { nextToken } from "./tokens";
 
 const BLOCK_LINES = 100;
@@ -36,13 +37,6 @@ function* blocksOf(text: string): Generator<Block> {
     from = end + 1;
     firstLine += lineCount;
   }
-}
-
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
 }
 
 function colour(line: string, emphasis: Range[] = []): (Node | string)[] {
