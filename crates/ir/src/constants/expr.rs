@@ -4,7 +4,7 @@
 //! constants, and give `None` where the result would have to be an instruction.
 
 use super::{ConstExpr, Constant};
-use crate::{BinOp, CastOp, Flags, Module, Op, Type, Value, Values};
+use crate::{BinOp, CastOp, Flags, MAX_NESTING, Module, Op, Type, Value, Values};
 
 impl Module {
     /// The expression, or what it folds to. Only casts, `add`, `sub`, `xor`, `getelementptr` and
@@ -56,7 +56,11 @@ impl Module {
     /// What LLVM's `ConstantFolder` makes of an operation: a constant if all operands are
     /// constants and it folds or exists as an expression.
     pub fn fold_op(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Value> {
-        if !operands.iter().all(|operand| operand.is_constant()) {
+        // A long chain of instructions must not fold into an expression too deep to print.
+        let can_fold = |&operand: &Value| {
+            operand.is_constant() && self.expression_count(operand) < MAX_NESTING
+        };
+        if !operands.iter().all(can_fold) {
             return None;
         }
         let expr = ConstExpr::new(op, flags);

@@ -2,7 +2,7 @@
 
 use super::{Constant, MAX_EXPANDED_ELEMENTS};
 use crate::CastOp::{self, *};
-use crate::{ApFloat, ApInt,  FloatKind, Module, Op, Type, Value, Values};
+use crate::{ApFloat, ApInt, FloatKind, Module, Op, Type, Value, Values};
 
 impl Module {
     pub fn fold_cast(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {

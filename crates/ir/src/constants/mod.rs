@@ -60,6 +60,8 @@ struct Entry {
     constant: Constant,
     operands: Run,
     hash: u64,
+    /// The expressions that are printed for it, counting repeats; of an aggregate's elements, the most.
+    expressions: u32,
 }
 
 #[derive(Clone, Default)]
@@ -141,8 +143,13 @@ impl Module {
             && !matches!(constant, Constant::Expr(_))
             && operands.iter().all(|&operand| !self.lists_uses(operand));
         self.header_mut(id.into()).lists_uses = !is_data;
+        let inner = operands.iter().map(|&operand| self.expression_count(operand));
+        let expressions = match constant {
+            Constant::Expr(_) => inner.fold(1, u32::saturating_add),
+            _ => inner.max().unwrap_or(0),
+        };
         let operands = self.allocate_operands(id.into(), operands, 0);
-        self.constants.entries.push(Entry { constant, operands, hash });
+        self.constants.entries.push(Entry { constant, operands, hash, expressions });
         self.constants.register(id);
         id.into()
     }
@@ -163,6 +170,10 @@ impl Module {
                 && self.uses.values[entry.operands.range()] == *operands
         };
         self.constants.by_hash.find(hash, same).copied()
+    }
+
+    fn expression_count(&self, value: Value) -> u32 {
+        value.as_const().map_or(0, |constant| self.constants.entries[constant.index()].expressions)
     }
 
     /// What `value` is, if it is a constant other than a global.

@@ -35,7 +35,7 @@ use crate::{Context, FunctionPass, Parameters, PassEntry, PassResult, Preserved}
 pub const PASS: PassEntry =
     PassEntry::function_with("sroa", "SROAPass", &["modify-cfg", "preserve-cfg"], build)
         .describe("Splits allocas of aggregates into scalars, and turns those into SSA values")
-        .subset("carrying assignment tracking (`#dbg_assign`) over to the pieces of an alloca");
+        .subset("carrying `#dbg_assign` over to the pieces of an alloca, and merging vector stores into a tree of shuffles");
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
     let preserve_cfg = parameters.has("preserve-cfg");
