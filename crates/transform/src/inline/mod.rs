@@ -1,0 +1,165 @@
+//! Inlines one call as LLVM's `InlineFunction` does, down to the names and the order of uses.
+//!
+//! The callee is copied to the end of the caller, the copy is made to fit the call site, and then
+//! it is joined in.
+
+mod attributes;
+mod calls;
+mod captures;
+mod copy;
+mod frame;
+mod join;
+mod locations;
+mod scopes;
+mod unwind;
+
+use wavepass_ir::{AttrKind, Block, Function, FunctionOperand, Inst, Intrinsic, Module, Op};
+
+use self::copy::Copy;
+use self::frame::Frame;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct InlineOptions {
+    /// Brackets the callee's allocas with `llvm.lifetime` markers.
+    pub mark_lifetimes: bool,
+    /// Weakens the caller's function attributes to what also holds of the callee.
+    pub merge_attributes: bool,
+    /// Trusts the `memory` attributes of calls when it turns `noalias` parameters into scopes.
+    pub trust_memory_effects: bool,
+}
+
+/// Why a call stays. The module is as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NotInlined {
+    /// LLVM refuses too, in these words.
+    Refused(&'static str),
+    /// LLVM would inline a call that involves this.
+    Unsupported(&'static str),
+}
+
+/// The call that is being inlined.
+#[derive(Clone, Copy)]
+struct Site {
+    call: Inst,
+    caller: Function,
+    callee: Function,
+}
+
+/// `call` must be a direct call of a definition other than its own function.
+pub fn inline_call(m: &mut Module, call: Inst, options: InlineOptions) -> Result<(), NotInlined> {
+    let ends = m.function_of(call).zip(m.called_function(call));
+    let (caller, callee) = ends
+        .filter(|&(caller, callee)| caller != callee && m.has_body(callee))
+        .ok_or(NotInlined::Refused("external or indirect"))?;
+    let site = Site { call, caller, callee };
+    check_call(m, site)?;
+    check_body(m, site)?;
+    adopt_runtime(m, site)?;
+
+    let (mut frame, args) = Frame::pass_arguments(m, site);
+    let mut copy = Copy::of(m, site, &args);
+    frame.fill_by_value_copies(m, site, &copy);
+    locations::mark_as_inlined(m, site, &copy);
+    scopes::adapt(m, site, &copy, options.trust_memory_effects);
+    attributes::pass_down(m, site, &copy);
+    calls::adopt_convergence_token(m, site, &copy);
+    frame.hoist_allocas(m, site, &copy);
+    calls::adapt(m, site, &copy);
+    frame.bound_lifetimes(m, &copy, options.mark_lifetimes);
+    unwind::redirect(m, site, &copy);
+    join::join(m, site, &mut copy);
+    if options.merge_attributes {
+        attributes::merge_into_caller(m, site);
+    }
+    Ok(())
+}
+
+/// Whether LLVM thinks that `function` can be inlined at all: its `isInlineViable`.
+pub fn is_inlinable(m: &Module, function: Function) -> bool {
+    let returns_twice = m.function_has_attr(function, AttrKind::ReturnsTwice);
+    let is_obstacle = |inst: Inst| match m[inst].op {
+        Op::IndirectBr => true,
+        op if op.call_site().is_none() => false,
+        op => {
+            m.called_function(inst) == Some(function)
+                || !returns_twice
+                    && matches!(op, Op::Call(_))
+                    && m.call_has_attr(inst, AttrKind::ReturnsTwice)
+                || matches!(
+                    m.called_intrinsic(inst),
+                    Some(
+                        Intrinsic::ICALL_BRANCH_FUNNEL
+                            | Intrinsic::LOCALESCAPE
+                            | Intrinsic::VA_START
+                    )
+                )
+        }
+    };
+    let has_address = |block: Block| m.block_address_of(block).is_some_and(|it| !m.is_unused(it));
+    !m.blocks(function).any(has_address) && !m.function_insts(function).any(is_obstacle)
+}
+
+fn check_call(m: &Module, Site { call, callee, .. }: Site) -> Result<(), NotInlined> {
+    if matches!(m[call].op, Op::CallBr(_)) {
+        return Err(NotInlined::Refused("We don't inline callbr yet."));
+    }
+    for (tag, _) in m.bundles(call) {
+        match &m[tag] {
+            b"convergencectrl" | b"kcfi" => {}
+            b"deopt" => return Err(NotInlined::Unsupported("a deopt bundle")),
+            b"funclet" => return Err(NotInlined::Unsupported("a funclet bundle")),
+            b"clang.arc.attachedcall" => {
+                return Err(NotInlined::Unsupported("an Objective-C bundle"));
+            }
+            _ => return Err(NotInlined::Refused("unsupported operand bundle")),
+        }
+    }
+    let needs_token =
+        m.is_convergent(call) && calls::convergence_entry(m, m.entry_block(callee)).is_some();
+    if needs_token && m.find_bundle(call, "convergencectrl").is_none() {
+        return Err(NotInlined::Refused("convergent call needs convergencectrl operand"));
+    }
+    Ok(())
+}
+
+fn check_body(m: &Module, Site { call, caller, callee }: Site) -> Result<(), NotInlined> {
+    let is_strict = |function| m.function_has_attr(function, AttrKind::StrictFP);
+    let becomes_strict = is_strict(caller) && !is_strict(callee);
+    let unwinds = matches!(m[call].op, Op::Invoke(_));
+    if unwinds && !unwind::has_landing_pad(m, call) {
+        return Err(NotInlined::Unsupported("an invoke that unwinds to a funclet"));
+    }
+    if m.blocks(callee).any(|block| m.block_address_of(block).is_some_and(|it| !m.is_unused(it))) {
+        return Err(NotInlined::Unsupported("a block whose address is taken"));
+    }
+    for inst in m.function_insts(callee) {
+        if becomes_strict && calls::depends_on_float_environment(m, inst) {
+            return Err(NotInlined::Unsupported("floating-point code that must become strictfp"));
+        }
+        if m.called_intrinsic(inst) == Some(Intrinsic::EXPERIMENTAL_DEOPTIMIZE) {
+            return Err(NotInlined::Unsupported("llvm.experimental.deoptimize"));
+        }
+    }
+    Ok(())
+}
+
+/// The caller takes on the callee's garbage collector and personality, unless it has others.
+fn adopt_runtime(m: &mut Module, Site { caller, callee, .. }: Site) -> Result<(), NotInlined> {
+    if m[caller].gc.zip(m[callee].gc).is_some_and(|(own, other)| own != other) {
+        return Err(NotInlined::Refused("incompatible GC"));
+    }
+    let personality = |it| {
+        m.function_operand(it, FunctionOperand::Personality).map(|it| m.strip_pointer_casts(it))
+    };
+    match (personality(caller), personality(callee)) {
+        (Some(own), Some(other)) if own != other => {
+            return Err(NotInlined::Refused("incompatible personality"));
+        }
+        (None, Some(other)) => {
+            m.set_function_operand(caller, FunctionOperand::Personality, Some(other))
+        }
+        _ => {}
+    }
+    m[caller].gc = m[caller].gc.or(m[callee].gc);
+    Ok(())
+}
