@@ -20,6 +20,11 @@ mod mem2reg;
 mod print_costs;
 mod print_uniformity;
 mod libcalls;
+mod global_dce;
+mod inlining;
+mod internalize;
+mod names;
+mod wildcard;
 mod sccp;
 mod simplifycfg;
 pub mod split;
@@ -59,6 +64,12 @@ pub static PASSES: &[&PassEntry] = &[
     &print_costs::PASS,
     &libcalls::SIMPLIFY_PASS,
     &libcalls::NATIVE_PASS,
+    &inlining::always::PASS,
+    &inlining::image_reads::PASS,
+    &global_dce::PASS,
+    &internalize::PASS,
+    &names::STRIP_PASS,
+    &names::NAMER_PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.
