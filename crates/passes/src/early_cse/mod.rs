@@ -13,8 +13,9 @@ use wavepass_transform::{
     combine_metadata, erase_with_salvage, intersect_flags, is_trivially_dead,
 };
 
+pub use self::key::is_commutative;
 use self::key::{Key, common_attributes, is_in_coroutine, is_pure};
-use self::scoped::ScopedMap;
+pub use self::scoped::ScopedMap;
 use crate::{Context, PassEntry, PassResult};
 
 pub const PASS: PassEntry = PassEntry::function("early-cse", "EarlyCSEPass", run)

@@ -1,5 +1,6 @@
 //! `sccp`: propagates constants and ranges along the edges that can be taken.
 
+mod copies;
 mod lattice;
 mod rewrite;
 mod solver;
@@ -8,7 +9,8 @@ mod transfer;
 use rustc_hash::FxHashSet;
 use wavepass_analysis::{ConstantRange, Preserved};
 use wavepass_ir::{
-    AttrKind, AttrPlace, Attribute, Block, Function, Inst, MdKind, Module, Op, Position, Type,
+    AttrKind, AttrPlace, Attribute, Block, DomTree, Function, Inst, MdKind, Module, Op, Position,
+    Type,
 };
 use wavepass_transform::{
     branch_weights, change_to_unreachable, remove_predecessor, set_branch_weights,
@@ -23,14 +25,22 @@ pub const PASS: PassEntry = PassEntry::function("sccp", "SCCPPass", run)
     .subset("the results of recursive calls, and the folding of CPU intrinsics");
 
 fn run(context: &mut Context, function: Function) -> PassResult {
-    let version = context.module[function].version();
-    let mut solver = Solver::solve(context.module, function);
+    let dominators = context.analysis::<DomTree>(function);
+    let copies = copies::insert_copies(context.module, &dominators);
+    let mut solver = Solver::solve(context.module, function, &copies);
     let (live, dead): (Vec<Block>, Vec<Block>) =
         solver.m.blocks(function).partition(|block| solver.live_blocks.contains(block));
-    for inst in live.iter().flat_map(|&block| solver.m.insts(block)).collect::<Vec<_>>() {
-        solver.rewrite(inst);
-    }
+    let insts: Vec<Inst> = live.iter().flat_map(|&block| solver.m.insts(block)).collect();
+    let mut changed = false;
+    insts.into_iter().for_each(|inst| changed |= solver.rewrite(inst));
     let Solver { m, live_edges, returned, .. } = solver;
+    for copy in
+        m.function_insts(function).filter(|inst| copies.contains_key(inst)).collect::<Vec<_>>()
+    {
+        m.replace_all_uses(copy, m.operand(copy, 0));
+        m.erase_inst(copy);
+    }
+    let version = m[function].version();
     for &block in &dead {
         change_to_unreachable(m, m.first_non_phi(block).unwrap_or(m.terminator(block)));
     }
@@ -49,7 +59,7 @@ fn run(context: &mut Context, function: Function) -> PassResult {
     }
     describe_result(m, function, returned);
     Ok(if keeps_cfg { Preserved::cfg() } else { Preserved::none() }
-        .if_changed(m[function].version() != version))
+        .if_changed(changed || m[function].version() != version))
 }
 
 /// `trap` is the one block that all impossible defaults of switches lead to.

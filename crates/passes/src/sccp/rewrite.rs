@@ -10,22 +10,27 @@ use wavepass_transform::would_be_trivially_dead;
 use super::solver::Solver;
 
 impl Solver<'_> {
-    pub fn rewrite(&mut self, inst: Inst) {
+    /// Returns whether the function changed.
+    pub fn rewrite(&mut self, inst: Inst) -> bool {
         if self.m.ty(inst) == Type::VOID {
-            return;
+            return false;
         }
         if let Some(constant) = self.solved_constant(inst) {
+            let was_used = !self.m.is_unused(inst);
             self.m.replace_all_uses(inst, constant);
             if would_be_trivially_dead(self.m, inst) {
                 self.m.erase_inst(inst);
             }
-        } else if let Some(simpler) = self
-            .unsigned_form(inst)
-            .or_else(|| if self.infer_flags(inst) { None } else { self.simpler_form(inst) })
-        {
-            self.m.replace_all_uses(inst, simpler);
-            self.m.erase_inst(inst);
+            return was_used || !self.copies.contains_key(&inst);
         }
+        let unsigned = self.unsigned_form(inst);
+        if unsigned.is_none() && self.infer_flags(inst) {
+            return true;
+        }
+        let Some(simpler) = unsigned.or_else(|| self.simpler_form(inst)) else { return false };
+        self.m.replace_all_uses(inst, simpler);
+        self.m.erase_inst(inst);
+        true
     }
 
     fn solved_constant(&mut self, inst: Inst) -> Option<Value> {

@@ -8,6 +8,7 @@ use wavepass_ir::{
     Value,
 };
 
+use super::copies::Copies;
 use super::lattice::Belief;
 
 /// A phi with more entries is given up at once.
@@ -21,6 +22,7 @@ pub type Slot = (Value, u32);
 pub struct Solver<'a> {
     pub m: &'a mut Module,
     pub function: Function,
+    pub copies: &'a Copies,
     /// Each belief, and how often its range has grown.
     beliefs: FxHashMap<Slot, (Belief, u32)>,
     /// What the function returns, if no other definition can replace it.
@@ -35,7 +37,7 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn solve(m: &'a mut Module, function: Function) -> Self {
+    pub fn solve(m: &'a mut Module, function: Function, copies: &'a Copies) -> Self {
         let entry = m.entry_block(function);
         let is_final = m.global(function).linkage.is_local()
             || m.global(function).linkage == Linkage::External;
@@ -45,6 +47,7 @@ impl<'a> Solver<'a> {
         let mut solver = Solver {
             m,
             function,
+            copies,
             beliefs: FxHashMap::default(),
             returned: is_tracked.then_some(Belief::Unknown),
             live_blocks: FxHashSet::from_iter([entry]),

@@ -24,6 +24,7 @@ impl Solver<'_> {
         let operands = Values::from_slice(self.m.operands(inst));
         let is_struct = |value: Value| self.m.as_struct(self.m.ty(value)).is_some();
         match (self.m[inst].op, &operands[..]) {
+            (Op::Freeze, &[value, other]) => self.narrowed(value, self.copies[&inst], other),
             (Op::InsertValue(path), &[whole, part]) if is_struct(whole) => match self.m[path] {
                 [index] if index != field => self.field_belief((whole, field)),
                 [_] if !is_struct(part) => self.belief(part),
@@ -58,6 +59,35 @@ impl Solver<'_> {
                 _,
             ) => self.operation(inst, &operands),
             _ => Belief::Overdefined,
+        }
+    }
+
+    /// The belief about `value`, given that `value predicate other` holds.
+    fn narrowed(&mut self, value: Value, predicate: IntPredicate, other: Value) -> Belief {
+        match (self.belief(value), self.belief(other)) {
+            (_, Belief::Unknown) => Belief::Unknown,
+            (before, Belief::Range { range: bounds, .. }) => {
+                let known = match before {
+                    Belief::Range { range, .. } => range,
+                    _ => ConstantRange::full(bounds.bits()),
+                };
+                let narrower = bounds.allowed(predicate).intersect(&known);
+                // Knowing one excluded value tends to be worth more than a range that loses it.
+                let loses_exclusion =
+                    known.inverse().single().is_some() && !known.contains_range(&narrower);
+                if loses_exclusion { known } else { narrower }.into()
+            }
+            (_, equal @ (Belief::Constant(_) | Belief::NotNull))
+                if predicate == IntPredicate::Eq =>
+            {
+                equal
+            }
+            (_, Belief::Constant(null))
+                if predicate == IntPredicate::Ne && self.m.is_null(null) =>
+            {
+                Belief::NotNull
+            }
+            (before, _) => before,
         }
     }
 
