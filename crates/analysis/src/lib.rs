@@ -3,6 +3,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 mod address_spaces;
+pub mod alias;
 mod bits;
 mod cache;
 mod call_order;

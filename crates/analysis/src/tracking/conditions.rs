@@ -113,6 +113,7 @@ impl<'a> Facts<'a> {
     /// Each condition about `value` whose outcome is known at the context, with that outcome.
     pub fn known_conditions(self, value: Value) -> impl Iterator<Item = (Value, bool)> + use<'a> {
         self.tests_of(value).filter_map(move |test| match self.as_conditional_branch(test) {
+            Some(_) if !self.uses_branches => None,
             Some((condition, ..)) => Some((condition, self.taken_edge(test)?)),
             None => (self[test].op != Op::Br && self.holds_here(test))
                 .then(|| (self.operand(test, 0), true)),

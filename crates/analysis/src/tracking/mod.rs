@@ -68,7 +68,7 @@ impl<'a> Query<'a> {
     }
 
     pub fn facts(self, m: &'a Module) -> Facts<'a> {
-        Facts { m, query: self, depth: 0 }
+        Facts { m, query: self, depth: 0, uses_branches: true }
     }
 }
 
@@ -78,6 +78,7 @@ pub struct Facts<'a> {
     m: &'a Module,
     query: Query<'a>,
     depth: u32,
+    uses_branches: bool,
 }
 
 impl Deref for Facts<'_> {
@@ -106,6 +107,11 @@ impl<'a> Facts<'a> {
 
     pub fn at(self, context: Inst) -> Self {
         Facts { query: self.query.at(context), ..self }
+    }
+
+    /// Leaves out what dominating branches say, but not the assumptions.
+    pub fn without_branches(self) -> Self {
+        Facts { uses_branches: false, ..self }
     }
 
     fn deeper(self) -> Self {

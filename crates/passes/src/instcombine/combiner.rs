@@ -30,6 +30,8 @@ pub struct Combiner<'a> {
     pub dead_edges: FxHashSet<(Block, Block)>,
     /// Each reachable block's place in reverse postorder.
     pub order: FxHashMap<Block, usize>,
+    /// The order in which the first phi visited in each block lists its predecessors.
+    pub entry_order: FxHashMap<Block, Vec<Block>>,
     pub changed: bool,
     /// The innermost rule that applied to the current instruction.
     pub rule: Option<&'static str>,
@@ -66,6 +68,7 @@ impl<'a> Combiner<'a> {
             deferred: Stack::default(),
             dead_edges: FxHashSet::default(),
             order: FxHashMap::default(),
+            entry_order: FxHashMap::default(),
             changed: false,
             rule: None,
         }

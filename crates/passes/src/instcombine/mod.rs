@@ -16,18 +16,41 @@ macro_rules! rules {
     };
 }
 
+mod add_sub;
+mod aggregates;
+mod allocas;
+mod amdgpu;
+mod binary;
 mod build;
 mod calls;
+mod cases;
+mod casts;
 mod combiner;
 mod control;
+mod demanded_bits;
+mod demanded_lanes;
 mod driver;
+mod float;
+mod gep;
+mod icmp;
+mod icmp_constant;
+mod invert;
+mod lanes;
 mod loads;
+mod logic;
+mod mul_div;
+mod phi;
 mod reachability;
+mod retype;
+mod select;
+mod shifts;
+mod shuffle;
 mod sink;
+mod stores;
 mod worklist;
 
 use wavepass_analysis::Preserved;
-use wavepass_ir::{DomTree, Function, Op, Value};
+use wavepass_ir::{BinOp, DomTree, Function, Op, Value};
 
 use self::combiner::Combiner;
 use crate::{Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Switch};
@@ -95,6 +118,28 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
 
 fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
     rules!(c, value; simplify).or_else(|| match c.op(value)? {
+        Op::Binary(BinOp::Add) => add_sub::visit_add(c, value),
+        Op::Binary(BinOp::Sub) => add_sub::visit_sub(c, value),
+        Op::Binary(BinOp::Mul) => mul_div::visit_mul(c, value),
+        Op::Binary(op) if op.is_int_div_rem() => mul_div::visit_division(c, value),
+        Op::Binary(op) if op.is_shift() => shifts::visit(c, value),
+        Op::Binary(op) if op.is_bitwise() => logic::visit(c, value),
+        Op::Binary(_) => float::visit_binary(c, value),
+        Op::FNeg => float::visit_fneg(c, value),
+        Op::FCmp(_) => float::visit_fcmp(c, value),
+        Op::ICmp(_) => icmp::visit(c, value),
+        Op::Cast(_) => casts::visit(c, value),
+        Op::Select => select::visit(c, value),
+        Op::Phi => phi::visit(c, value),
+        Op::Gep(_) => gep::visit(c, value),
+        Op::ExtractElement => lanes::visit_extract(c, value),
+        Op::InsertElement => lanes::visit_insert(c, value),
+        Op::ShuffleVector(_) => shuffle::visit(c, value),
+        Op::ExtractValue(_) => aggregates::visit_extract(c, value),
+        Op::Alloca { .. } => allocas::visit(c, value),
+        Op::Store(_) => stores::visit(c, value),
+        Op::Switch => control::visit_switch(c, value),
+        Op::Unreachable => control::visit_unreachable(c, value),
         Op::Load(_) => loads::visit(c, value),
         Op::Call(_) => calls::visit(c, value),
         Op::Br => control::visit_branch(c, value),

@@ -1,0 +1,387 @@
+//! Rules for floating-point arithmetic and comparisons.
+
+use wavepass_ir::{ApFloat, FloatPredicate, FpClass};
+
+use super::binary::{join_selects, operate_before_shuffle, rank, reorder_operands};
+use super::cases::{into_cases, into_select, merge_complementary_phis};
+use super::icmp::{compare_before_shuffle, feeds_min_max};
+use super::prelude::*;
+
+pub fn visit_binary(c: &mut Combiner, value: Value) -> Option<Value> {
+    rules!(c, value; reorder_operands, operate_before_shuffle, merge_complementary_phis).or_else(|| match c.as_binary(value)?.0 {
+        FAdd => rules!(c, value; into_cases, add_negation, add_exact_integers, join_selects, factor_sum),
+        FSub => rules!(c, value; subtract_from_zero, subtract_difference, subtract_from_negation, constant_with_select,
+            subtract_constant, subtract_negation, join_selects, factor_sum),
+        FMul => rules!(c, value; into_cases, cancel_signs, multiply_by_sign, multiply_by_chosen_sign, join_selects, regroup_product),
+        FDiv => rules!(c, value; divide_by_constant, cancel_signs, constant_with_select, regroup_quotient),
+        _ => None,
+    })
+}
+
+/// `y` if `value` is `-y`, or is a product or a quotient that holds one negation; without it.
+fn without_negation(c: &mut Combiner, value: Value, flags: Flags) -> Option<Value> {
+    if let Some(y) = c.as_fneg(value) {
+        return Some(y);
+    }
+    if let Some([x, y]) = find!(c, value, (once (either (fmul (fneg x) y) (either (fdiv (fneg x) y) (fdiv x (fneg y))))))
+    {
+        return Some(c.emit((c.as_binary(value)?.0, flags), x, y));
+    }
+    None
+}
+
+/// `x + -y` → `x - y`, also through a product or a quotient
+fn add_negation(c: &mut Combiner, add: Value) -> Option<Value> {
+    let ((a, b), flags) = (c.pair(add), c.flags(add));
+    let order = if c.as_fneg(b).is_some() && c.as_fneg(a).is_none() {
+        [(b, a), (a, b)]
+    } else {
+        [(a, b), (b, a)]
+    };
+    let (y, x) = order
+        .into_iter()
+        .find_map(|(negation, x)| Some((without_negation(c, negation, flags)?, x)))?;
+    c.new_pair((FSub, flags), x, y)
+}
+
+/// `sitofp x + sitofp y` → `sitofp (x + y)`, if all of it is exact
+fn add_exact_integers(c: &mut Combiner, add: Value) -> Option<Value> {
+    let (a, b) = c.pair(add);
+    let (cast, x) = c.as_exact_integer(a)?;
+    let y = match c.as_exact_integer(b) {
+        Some((same, y)) if same == cast && c.ty(y) == c.ty(x) => y,
+        _ => {
+            let int = c.fold_cast_to(if cast == SIToFP { FPToSI } else { FPToUI }, b, c.ty(x))?;
+            (c.fold_cast_to(cast, int, c.ty(b))? == b).then_some(int)?
+        }
+    };
+    let signed = cast == SIToFP;
+    let sum = c
+        .cannot_overflow(Add, signed, x, y)
+        .then(|| c.emit((Add, if signed { Flags::NSW } else { Flags::NUW }), x, y))?;
+    c.new_cast(cast, sum, add)
+}
+
+/// `x * z + y * z` → `(x + y) * z`, and `x * c + x` → `x * (c + 1)`, under `reassoc nsz`
+fn factor_sum(c: &mut Combiner, value: Value) -> Option<Value> {
+    let ((op, a, b), flags) = (c.as_binary(value)?, c.flags(value));
+    flags.contains(Flags::REASSOC | Flags::NSZ).then_some(())?;
+    if let Some([x, factor]) =
+        find!(c, value, (either (fadd (fmul x (imm c)) x) (fsub (fmul x (imm c)) x)))
+    {
+        let one = c.m.const_f64(c.m.ty(x), 1.0);
+        let factor = c.fold(op, factor, one)?;
+        return c.new_pair((FMul, flags), x, factor);
+    }
+    let (inner, p, q) = c.as_binary(a).filter(|found| {
+        matches!(found.0, FMul | FDiv)
+            && c.is_binary(b, found.0)
+            && c.has_one_use(a)
+            && c.has_one_use(b)
+    })?;
+    let (x, z, [y]) = match inner {
+        FMul => [(p, q), (q, p)]
+            .into_iter()
+            .find_map(|(x, z)| Some((x, z, find!(c, b, (fmul y {z}))?)))?,
+        _ => (p, q, find!(c, b, (fdiv y {q}))?),
+    };
+    let joined = c.emit((op, flags), x, y);
+    (!joined.is_constant() || c.every_float(joined, &ApFloat::is_normal))
+        .then(|| c.new_pair((inner, flags), joined, z))?
+}
+
+/// `-0.0 - x` → `fneg x`
+fn subtract_from_zero(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let x = c.as_fneg(sub)?;
+    c.new_fneg(x, c.flags(sub))
+}
+
+/// `z - (x - y)` → `z + (y - x)`, if the sign of zero cannot change
+fn subtract_difference(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let ([z, x, y], flags) = (find!(c, sub, (fsub z (once (fsub x y))))?, c.flags(sub));
+    let reversed = (flags.contains(Flags::NSZ)
+        || c.facts().fp_class(z).is_never(FpClass::NEG_ZERO))
+    .then(|| c.emit((FSub, flags), y, x))?;
+    c.new_pair((FAdd, flags), z, reversed)
+}
+
+/// `-x - y` → `-(x + y)`, under `nsz`
+fn subtract_from_negation(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let ([x, y], flags) = (find!(c, sub, (fsub (once (fneg x)) y))?, c.flags(sub));
+    let sum = flags.contains(Flags::NSZ).then(|| c.emit((FAdd, flags), x, y))?;
+    c.new_fneg(sum, flags)
+}
+
+/// `c - (p ? a : b)` → `p ? c - a : c - b`, and the same for a quotient either way round
+fn constant_with_select(c: &mut Combiner, value: Value) -> Option<Value> {
+    let (op, a, b) = c.as_binary(value)?;
+    let select = if a.is_constant() { b } else { (op == FDiv && b.is_constant()).then_some(a)? };
+    into_select(c, value, select, false)
+}
+
+/// `x - c` → `x + -c`
+fn subtract_constant(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let [x, constant] = find!(c, sub, (fsub x (imm c)))?;
+    let negation = c.fold_fneg(constant)?;
+    c.new_pair((FAdd, c.flags(sub)), x, negation)
+}
+
+/// `x - -y` → `x + y`, also through a product or a quotient
+fn subtract_negation(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let ((x, negation), flags) = (c.pair(sub), c.flags(sub));
+    let y = without_negation(c, negation, flags)?;
+    c.new_pair((FAdd, flags), x, y)
+}
+
+/// `-x * -y` → `x * y`, `-x * c` → `x * -c`, and `|x| * |y|` → `|x * y|`; the same for quotients
+fn cancel_signs(c: &mut Combiner, value: Value) -> Option<Value> {
+    let ((op, a, b), flags) = (c.as_binary(value)?, c.flags(value));
+    if let Some(([x], [y])) = find!(c, a, (fabs x)).zip(find!(c, b, (fabs y))) {
+        let plain =
+            (x == y || c.has_one_use(a) || c.has_one_use(b)).then(|| c.emit((op, flags), x, y))?;
+        return Some(if x == y { plain } else { c.call(Intrinsic::FABS, &[plain], flags) });
+    }
+    c.as_fneg(a).or(c.as_fneg(b))?;
+    let mut flipped = |side: Value| {
+        c.as_fneg(side).or_else(|| c.is_immediate(side).then(|| c.fold_fneg(side))?)
+    };
+    let (x, y) = (flipped(a)?, flipped(b)?);
+    c.new_pair((op, flags), x, y)
+}
+
+/// `x * -1.0` → `-x`, and `x * 0.0` → `copysign(0.0, x)` if `x` is finite
+fn multiply_by_sign(c: &mut Combiner, mul: Value) -> Option<Value> {
+    let ((x, factor), flags) = (c.pair(mul), c.flags(mul));
+    let constant = c.float_or_splat(factor)?;
+    if constant.is_exactly(-1.0) {
+        return c.new_fneg(x, flags);
+    }
+    (constant.is_zero()
+        && c.facts().fp_class_under(x, flags).is_never(FpClass::NAN | FpClass::INF))
+    .then_some(())?;
+    let sign = if constant.is_negative() { c.fneg(x, flags) } else { x };
+    Some(c.new_call(Intrinsic::COPYSIGN, &[c.ty(x)], &[factor, sign], flags))
+}
+
+/// `(p ? 1.0 : -1.0) * x` → `p ? x : -x`
+fn multiply_by_chosen_sign(c: &mut Combiner, mul: Value) -> Option<Value> {
+    let [p, yes, no, x] = find!(c, mul, (fmul (once (select p (imm a) (imm b))) x))?;
+    let (first, second) = (c.float_or_splat(yes)?, c.float_or_splat(no)?);
+    let (flags, is_sign) = (c.flags(mul), first.abs().is_exactly(1.0) && second == first.neg());
+    let negation = is_sign.then(|| c.fneg(x, flags))?;
+    Some(c.new_op(
+        Op::Select,
+        flags,
+        c.ty(mul),
+        &if first.is_negative() { [p, negation, x] } else { [p, x, negation] },
+    ))
+}
+
+/// `(x + c1) * c2` → `x * c2 + c1 * c2`, and `(x / y) * z` → `(x * z) / y`, under `reassoc`
+fn regroup_product(c: &mut Combiner, mul: Value) -> Option<Value> {
+    let [inner, other] = find!(c, mul, (reassoc (fmul (as i (reassoc (once (either (fdiv _ _) (either (fadd _ (imm _)) (fsub (imm _) _)))))) z)))?;
+    let ((op, x, y), flags) = (c.as_binary(inner)?, c.flags(mul) & c.flags(inner));
+    if op == FDiv && y.is_constant() && other.is_constant() {
+        let factor =
+            c.fold(FDiv, other, y).filter(|&factor| c.every_float(factor, &ApFloat::is_normal))?;
+        return c.new_pair((FMul, flags), x, factor);
+    }
+    (op == FDiv || c.every_float(other, &|factor| factor.is_finite() && !factor.is_zero()))
+        .then_some(())?;
+    let (x, y) = (
+        c.emit((FMul, flags), x, other),
+        if op == FDiv { y } else { c.emit((FMul, flags), y, other) },
+    );
+    c.new_pair((op, flags), x, y)
+}
+
+/// `x / c` → `x * (1 / c)`, if that is exact or `arcp` allows it
+fn divide_by_constant(c: &mut Combiner, div: Value) -> Option<Value> {
+    let ([x, divisor], flags) = (
+        find!(c, div, (fdiv x (imm c))).filter(|found| c.as_fneg(found[0]).is_none())?,
+        c.flags(div),
+    );
+    let allows = |divisor: ApFloat| {
+        divisor.exact_inverse().is_some() || (flags.contains(Flags::ARCP) && divisor.is_normal())
+    };
+    let one = c.every_float(divisor, &allows).then(|| c.m.const_f64(c.m.ty(x), 1.0))?;
+    let inverse = c
+        .fold(FDiv, one, divisor)
+        .filter(|&inverse| c.every_float(inverse, &ApFloat::is_normal))?;
+    c.new_pair((FMul, flags), x, inverse)
+}
+
+/// `(x / y) / z` → `x / (y * z)`, and `z / (x / y)` → `(y * z) / x`, under `reassoc arcp`
+fn regroup_quotient(c: &mut Combiner, div: Value) -> Option<Value> {
+    let flags = Some(c.flags(div)).filter(|flags| flags.contains(Flags::REASSOC | Flags::ARCP))?;
+    if let Some([x, y, z]) = find!(c, div, (fdiv (once (fdiv x y)) z))
+        .filter(|found| !(found[1].is_constant() && found[2].is_constant()))
+    {
+        let divisor = c.emit((FMul, flags), y, z);
+        return c.new_pair((FDiv, flags), x, divisor);
+    }
+    let [z, x, y] = find!(c, div, (fdiv z (once (fdiv x y))))?;
+    let dividend = c.emit((FMul, flags), y, z);
+    c.new_pair((FDiv, flags), dividend, x)
+}
+
+pub fn visit_fneg(c: &mut Combiner, fneg: Value) -> Option<Value> {
+    rules!(c, fneg; negate_constant_operand, reverse_difference, negate_factor, negate_arms, negate_before_shuffle)
+}
+
+/// `-(x * c)` → `x * -c`, and the same for either side of a quotient
+fn negate_constant_operand(c: &mut Combiner, fneg: Value) -> Option<Value> {
+    let inner = c.operand(fneg, 0);
+    let (op, a, b) = c
+        .as_binary(inner)
+        .filter(|found| matches!(found.0, FMul | FDiv) && c.has_one_use(inner))?;
+    let (outer, own) = (c.flags(fneg), c.flags(inner));
+    if c.is_immediate(b) {
+        let flags = (outer & own) | ((outer | own) & (Flags::NNAN | Flags::NSZ));
+        let negation = c.fold_fneg(b)?;
+        return c.new_pair((op, if op == FMul { flags } else { outer }), a, negation);
+    }
+    let negation = c.is_immediate(a).then(|| c.fold_fneg(a))??;
+    c.new_pair((op, outer - (!own & (Flags::NSZ | Flags::NINF))), negation, b)
+}
+
+/// `-(x - y)` → `y - x`, under `nsz`
+fn reverse_difference(c: &mut Combiner, fneg: Value) -> Option<Value> {
+    let [x, y] =
+        find!(c, fneg, (fneg (once (fsub x y)))).filter(|_| c.has_flags(fneg, Flags::NSZ))?;
+    c.new_pair((FSub, c.flags(fneg)), y, x)
+}
+
+/// `-(x * y)` → `x * -y`, and `-(x / y)` → `-x / y`
+fn negate_factor(c: &mut Combiner, fneg: Value) -> Option<Value> {
+    let (inner, flags) = (c.operand(fneg, 0), c.flags(fneg));
+    let (op, x, y) = c
+        .as_binary(inner)
+        .filter(|found| matches!(found.0, FMul | FDiv) && c.has_one_use(inner))?;
+    let (x, y) = if op == FMul { (x, c.fneg(y, flags)) } else { (c.fneg(x, flags), y) };
+    let result = c.emit((op, flags), x, y);
+    if op == FDiv
+        && let Some(inst) = result.as_inst()
+    {
+        c.copy_metadata(inst, inner.as_inst()?);
+    }
+    Some(result)
+}
+
+/// `-(p ? -x : y)` → `p ? x : -y`, and the same where an arm is a constant
+fn negate_arms(c: &mut Combiner, fneg: Value) -> Option<Value> {
+    let ([select, p, yes, no], flags) =
+        (find!(c, fneg, (fneg (as s (once (select p a b)))))?, c.flags(fneg));
+    [yes, no].iter().any(|&arm| c.as_fneg(arm).is_some() || c.is_immediate(arm)).then_some(())?;
+    let [yes, no] = [yes, no].map(|arm| {
+        c.as_fneg(arm).unwrap_or_else(|| {
+            c.emit_op(Op::FNeg, flags, c.ty(arm), &[arm], &c.suffixed(arm, ".neg"))
+        })
+    });
+    Some(c.new_op(Op::Select, c.flags(select) | (flags - Flags::NSZ), c.ty(fneg), &[p, yes, no]))
+}
+
+/// `-shuffle(x, m)` → `shuffle(-x, m)`
+fn negate_before_shuffle(c: &mut Combiner, fneg: Value) -> Option<Value> {
+    let shuffle = c.operand(fneg, 0);
+    let (x, _, mask) =
+        c.as_shuffle(shuffle).filter(|found| c.is_poison(found.1) && c.has_one_use(shuffle))?;
+    let (mask, negation) = (mask.to_vec(), c.fneg(x, c.flags(fneg)));
+    c.new_shuffle(negation, None, &mask)
+}
+
+pub fn visit_fcmp(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    rules!(c, fcmp; order_operands, test_for_nan, compare_negations).or_else(|| {
+        (!feeds_min_max(c, fcmp)).then(|| rules!(c, fcmp; compare_with_positive_zero, into_cases, compare_converted_integer, compare_magnitude, compare_narrow, compare_before_shuffle))?
+    })
+}
+
+/// `c < x` → `x > c`
+fn order_operands(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    let (predicate, ..) = c.as_fcmp(fcmp).filter(|found| rank(c, found.1) < rank(c, found.2))?;
+    c.set_op(fcmp, Op::FCmp(predicate.swapped()));
+    c.swap_operands(fcmp.as_inst()?, 0, 1);
+    Some(fcmp)
+}
+
+/// `x != x` → `uno x, 0.0`, and `ord x, c` → `ord x, 0.0`
+fn test_for_nan(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    let (predicate, a, b) = c.as_fcmp(fcmp)?;
+    let is_nan_test = matches!(predicate, FloatPredicate::Ord | FloatPredicate::Uno);
+    let is_redundant =
+        |x: Value| is_nan_test && !c.is_null(x) && c.facts().fp_class(x).is_never_nan();
+    let index = if a == b || is_redundant(b) { 1 } else { is_redundant(a).then_some(0)? };
+    c.set_op(
+        fcmp,
+        Op::FCmp(if predicate.holds(None) { FloatPredicate::Uno } else { FloatPredicate::Ord }),
+    );
+    let zero = c.int(a, 0);
+    c.set(fcmp, index, zero)
+}
+
+/// `-x < -y` → `x > y`, and `-x < c` → `x > -c`
+fn compare_negations(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    let (predicate, a, b) = c.as_fcmp(fcmp)?;
+    let x = c.as_fneg(a)?;
+    let y = c
+        .as_fneg(b)
+        .or_else(|| (c.is_immediate(b) && !feeds_min_max(c, fcmp)).then(|| c.fold_fneg(b))?)?;
+    c.new_pair((predicate.swapped(), c.flags(fcmp)), x, y)
+}
+
+/// `x < -0.0` → `x < 0.0`
+fn compare_with_positive_zero(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    let zero =
+        Some(c.operand(fcmp, 1)).filter(|&zero| is!(c, zero, fzero) && !is!(c, zero, pzero))?;
+    let positive = c.int(zero, 0);
+    c.set(fcmp, 1, positive)
+}
+
+/// `sitofp x < 2.5` → `x < 3`
+fn compare_converted_integer(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    use std::cmp::Ordering::*;
+    let (predicate, a, b) = c.as_fcmp(fcmp)?;
+    let ((cast, x), bound) =
+        (c.as_cast(a).filter(|found| matches!(found.0, SIToFP | UIToFP))?, c.float_or_splat(b)?);
+    // Beyond the precision, several integers convert to the bound.
+    let is_precise = bound.is_zero()
+        || bound.ilogb()? < bound.kind().precision() as i32
+        || c.width(x) <= bound.kind().precision();
+    let int = bound
+        .to_int(c.width(x), cast == SIToFP)
+        .filter(|_| is_precise && (cast == SIToFP || !bound.is_negative()))?;
+    let at_bound = if bound.is_integer() {
+        Equal
+    } else if bound.is_negative() {
+        Greater
+    } else {
+        Less
+    };
+    let int_predicate = match [Less, at_bound, Greater].map(|order| predicate.holds(Some(order))) {
+        [true, false, false] => Ult,
+        [true, true, false] => Ule,
+        [false, true, false] => Eq,
+        [true, false, true] => Ne,
+        [false, false, true] => Ugt,
+        [false, true, true] => Uge,
+        [always, ..] => return Some(c.m.const_bool(c.m.ty(fcmp), always)),
+    };
+    c.new_pair(if cast == SIToFP { int_predicate.signed() } else { int_predicate }, x, int)
+}
+
+/// `|x| > 0.0` → `x != 0.0`, and the like
+fn compare_magnitude(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    let (predicate, a, _) = c.as_fcmp(fcmp).filter(|found| is!(c, found.2, pzero))?;
+    let [x] = find!(c, a, (fabs x))?;
+    let outcomes = predicate as u8 & !4;
+    c.set_op(fcmp, Op::FCmp(FloatPredicate::from_outcomes(outcomes | (outcomes & 2) << 1)));
+    c.set(fcmp, 0, x)
+}
+
+/// `fpext x < fpext y` → `x < y`, and the same for a constant that fits
+fn compare_narrow(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    let (predicate, a, b) = c.as_fcmp(fcmp)?;
+    let [x] = find!(c, a, (fpext x))?;
+    let y = c.narrowed_float(b, c.ty(x)).filter(|&y| !c.every_float(y, &ApFloat::is_denormal))?;
+    c.new_pair((predicate, c.flags(fcmp)), x, y)
+}

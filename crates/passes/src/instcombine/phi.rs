@@ -1,0 +1,227 @@
+//! Rules for phis.
+
+use wavepass_analysis::tracking::constant_gep_offset;
+use wavepass_ir::{Block, Edge};
+use wavepass_transform::{combine_metadata, merge_locations};
+
+use super::prelude::*;
+
+/// How many phis are searched for a cycle.
+const MAX_WEB: usize = 16;
+
+pub fn visit(c: &mut Combiner, phi: Value) -> Option<Value> {
+    rules!(c, phi; narrow_extended_entries, hoist_common_operation, drop_dead_web, replace_nonzero_entries, bypass_cycle,
+        reuse_identical_phi, recover_branch_condition)
+}
+
+/// `phi(zext a, zext b, c)` → `zext phi(a, b, c)`
+fn narrow_extended_entries(c: &mut Combiner, phi: Value) -> Option<Value> {
+    let entries: Vec<(Value, Block)> = c.incoming(phi.as_inst()?).collect();
+    let narrow = entries.iter().find_map(|entry| find!(c, entry.0, (zext x))).map(|[x]| c.ty(x))?;
+    let constants = entries.iter().filter(|entry| entry.0.is_constant()).count();
+    (constants > 0 && entries.len() - constants > 1).then_some(())?;
+    let narrowed = |(entry, from): (Value, Block)| match find!(c, entry, (zext x)) {
+        Some([x]) => (c.ty(x) == narrow && c.has_one_user(entry)).then_some((x, from)),
+        None => Some((c.narrowed_constant(entry, narrow, ZExt)?, from)),
+    };
+    let entries: Vec<_> = entries.into_iter().map(narrowed).collect::<Option<_>>()?;
+    let merged = c.new_phi_of(narrow, &entries);
+    c.place(merged, c.suffixed(phi, ".shrunk"));
+    c.new_cast(ZExt, merged, phi)
+}
+
+/// `phi(a + c, b + c)` → `phi(a, b) + c`, where the operations differ in at most one operand
+fn hoist_common_operation(c: &mut Combiner, phi: Value) -> Option<Value> {
+    let entries: Vec<(Inst, Block)> = c
+        .incoming(phi.as_inst()?)
+        .map(|(entry, from)| Some((entry.as_inst()?, from)))
+        .collect::<Option<_>>()?;
+    let first =
+        entries.first().filter(|_| entries.len() > 1 && !c.is_eh_pad(c.block_of(c.current)))?.0;
+    let (op, mut operands) = (c[first].op, Values::from_slice(c.operands(first)));
+    let is_alike = |&(other, _): &(Inst, Block)| {
+        c[other].op == op
+            && c.has_one_user(other.into())
+            && c.operands(other).iter().map(|&x| c.ty(x)).eq(operands.iter().map(|&x| c.ty(x)))
+    };
+    entries.iter().all(is_alike).then_some(())?;
+    let mut differing = (0..operands.len())
+        .filter(|&index| entries.iter().any(|entry| c.operand(entry.0, index) != operands[index]));
+    let varying = differing.next();
+    let suffix = hoisted_name(c, phi, &entries, varying).filter(|_| differing.next().is_none())?;
+    if let Some(index) = varying {
+        let inputs: Vec<_> =
+            entries.iter().map(|&(entry, from)| (c.operand(entry, index), from)).collect();
+        let merged = c.new_phi_of(c.ty(operands[index]), &inputs);
+        c.cursor.1 = None;
+        c.place(merged, c.suffixed(if suffix == ".in" { phi } else { operands[index] }, suffix));
+        operands[index] = merged;
+    }
+    let flags = entries.iter().fold(
+        if let Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) = op {
+            Flags::empty()
+        } else {
+            Flags::all()
+        },
+        |flags, entry| flags & c[entry.0].flags,
+    );
+    let new = c.new_op(op, flags, c.ty(phi), &operands).as_inst()?;
+    if let Op::Load(_) = op {
+        c.copy_metadata(new, first);
+        entries[1..].iter().for_each(|entry| combine_metadata(c.m, new, entry.0, true));
+    }
+    c.m[new].loc = entries[1..]
+        .iter()
+        .fold(c[first].loc, |loc, entry| merge_locations(c.m, loc, c.m[entry.0].loc));
+    Some(new.into())
+}
+
+/// The suffix that names the new phi, if these operations are worth hoisting.
+fn hoisted_name(
+    c: &Combiner,
+    phi: Value,
+    entries: &[(Inst, Block)],
+    varying: Option<usize>,
+) -> Option<&'static str> {
+    let first = entries[0].0;
+    let (source, is_alloca) =
+        (*c.operands(first).first()?, |x: Value| matches!(c.op(x), Some(Op::Alloca { .. })));
+    let is_local_field =
+        |x: Value| constant_gep_offset(c, x).is_some() && is_alloca(c.operand(x, 0));
+    match c[first].op {
+        Op::Cast(_) => (!c.is_int(c.ty(phi))
+            || !c.is_int(c.ty(source))
+            || c.prefers_type(c.ty(phi), c.ty(source)))
+        .then_some(".in"),
+        Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) if c.operand(first, 1).is_constant() => {
+            (varying != Some(1)).then_some(".in")
+        }
+        Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::ExtractValue(_) => Some(".pn"),
+        Op::Gep(_) => {
+            let varies_in_constant = varying.is_some_and(|index| {
+                entries.iter().any(|entry| c.operand(entry.0, index).is_constant())
+            });
+            (!varies_in_constant && !entries.iter().all(|entry| is_local_field(entry.0.into())))
+                .then_some(".pn")
+        }
+        Op::Load(access) if access.is_simple() => {
+            let can_sink = |&(load, from): &(Inst, Block)| {
+                let (pointer, mut rest) = (
+                    c.operand(load, 0),
+                    std::iter::successors(c.next_inst(load), |&next| c.next_inst(next)),
+                );
+                let is_promotable = is_alloca(pointer)
+                    && c.inst_users(pointer).all(|user| c.accessed_pointer(user) == Some(pointer));
+                c.block_of(load) == from
+                    && !is_promotable
+                    && !is_local_field(pointer)
+                    && !rest.any(|next| c.may_write_memory(next))
+            };
+            entries.iter().all(can_sink).then_some(".in")
+        }
+        _ => None,
+    }
+}
+
+/// The phis that `next` leads to from `phi`, if there are few and `next` accepts them all.
+fn web(phi: Value, mut next: impl FnMut(Value) -> Option<Values>) -> Option<Values> {
+    let (mut members, mut done) = (Values::from_slice(&[phi]), 0);
+    while let Some(&member) = members.get(done) {
+        for other in next(member)? {
+            if !members.contains(&other) {
+                members.push(other);
+                (members.len() < MAX_WEB).then_some(())?;
+            }
+        }
+        done += 1;
+    }
+    Some(members)
+}
+
+/// Phis that only feed each other, or one step back into the same phi → `poison`
+fn drop_dead_web(c: &mut Combiner, phi: Value) -> Option<Value> {
+    let Some(members) =
+        web(phi, |member| c.users(member).map(|user| c.as_phi(user).map(Value::from)).collect())
+    else {
+        let step = Some(c.user(c.sole_use(phi)?))
+            .filter(|&step| matches!(c.op(step), Some(Op::Binary(_) | Op::FNeg | Op::Gep(_))))?;
+        return (c.user(c.sole_use(step)?) == phi).then(|| c.poison_like(phi));
+    };
+    let poison = c.poison_like(phi);
+    members.iter().for_each(|&member| c.replace(member, poison));
+    members.iter().filter_map(|&member| c.erase(member)).last().and(Some(phi))
+}
+
+/// `phi(x | 1, y) == 0` → `phi(1, y) == 0`
+fn replace_nonzero_entries(c: &mut Combiner, phi: Value) -> Option<Value> {
+    (c.is_int(c.ty(phi))
+        && c.uses(phi).nth(2).is_none()
+        && c.users(phi).all(|user| is!(c, user, (either (eq _ 0) (ne _ 0)))))
+    .then_some(())?;
+    let entries: Vec<_> = c.incoming(phi.as_inst()?).collect();
+    let stand_in = entries
+        .iter()
+        .map(|entry| entry.0)
+        .find(|&entry| c.as_int(entry).is_some_and(|int| !int.is_zero()))
+        .unwrap_or_else(|| c.int(phi, 1));
+    let mut result = None;
+    for (index, (entry, from)) in entries.into_iter().enumerate() {
+        if entry != stand_in && c.facts().at(c.terminator(from)).is_non_zero(entry) {
+            result = c.set(phi, index, stand_in);
+        }
+    }
+    result
+}
+
+/// `x = phi(y, z); y = phi(x, z)` → `z`
+fn bypass_cycle(c: &mut Combiner, phi: Value) -> Option<Value> {
+    let outside = c.operands(phi).iter().copied().find(|&entry| c.as_phi(entry).is_none())?;
+    web(phi, |member| {
+        let (phis, others): (Values, Values) =
+            c.operands(member).iter().copied().partition(|&entry| c.as_phi(entry).is_some());
+        others.iter().all(|&entry| entry == outside).then_some(phis)
+    })
+    .and(Some(outside))
+}
+
+/// Lists the entries as the block's other phis do, and then `phi` → an earlier one that is the same
+fn reuse_identical_phi(c: &mut Combiner, phi: Value) -> Option<Value> {
+    let (inst, block) = (phi.as_inst()?, c.block_of(phi.as_inst()?));
+    let order =
+        c.entry_order.entry(block).or_insert_with(|| c.m.incoming_blocks(inst).collect()).clone();
+    for (index, from) in order.into_iter().enumerate() {
+        let (entry, found) = (c.operand(inst, index), c.incoming_block(inst, index));
+        if found != from {
+            let other = (index..c.operands(inst).len())
+                .find(|&other| c.incoming_block(inst, other) == from)?;
+            let wanted = c.operand(inst, other);
+            for (place, value, from) in [(index, wanted, from), (other, entry, found)] {
+                c.set_incoming_block(inst, place, from);
+                c.set_operand(inst, place, value);
+            }
+        }
+    }
+    c.phis(block).find(|&other| other != inst && c.are_identical(inst, other)).map(Value::from)
+}
+
+/// `phi(true, false)` → the condition of the branch that chose between the two
+fn recover_branch_condition(c: &mut Combiner, phi: Value) -> Option<Value> {
+    let block = c.block_of(phi.as_inst().filter(|_| c.ty(phi) == Type::I1)?);
+    let chooser = c.dominators.idom(block)?;
+    let (condition, yes, no) =
+        c.as_conditional_branch(c.terminator(chooser)).filter(|found| found.1 != found.2)?;
+    let follows = |to: Block, from: Block| {
+        (chooser, to) == (from, block)
+            || c.dominators.edge_dominates(c, Edge { from: chooser, to }, from)
+    };
+    let agrees = |inverted: bool| {
+        c.incoming(c.current).all(|(entry, from)| {
+            (entry == Value::bool(!inverted) && follows(yes, from))
+                || (entry == Value::bool(inverted) && follows(no, from))
+        })
+    };
+    if agrees(false) {
+        return Some(condition);
+    }
+    agrees(true).then(|| c.at(c.first_insertion_point(block), |c| c.emit(Xor, condition, -1)))
+}

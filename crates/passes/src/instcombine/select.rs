@@ -1,0 +1,242 @@
+//! Rules for `select`.
+
+use wavepass_analysis::pattern::MinMax;
+use wavepass_analysis::simplify::simplify_with_replacement;
+use wavepass_analysis::tracking::{implies_poison, sign_test};
+use wavepass_ir::{FloatPredicate, POISON_LANE};
+use wavepass_transform::drop_poison_promises;
+
+use super::logic::join_compares;
+use super::prelude::*;
+
+pub fn visit(c: &mut Combiner, select: Value) -> Option<Value> {
+    rules!(c, select; select_on_not, use_condition_in_arms, select_as_logic, join_compares, select_as_extension, order_float_choice,
+        select_on_equality, recognize_min_max, recognize_abs, select_on_negative, hoist_common_operation, select_the_operand,
+        skip_inner_select, join_conditions, select_as_shuffle)
+}
+
+/// `!p ? a : b` → `p ? b : a`
+fn select_on_not(c: &mut Combiner, select: Value) -> Option<Value> {
+    let [p] = find!(c, select, (select (not p) _ _)).filter(|_| c.as_logical(select).is_none())?;
+    c.swap_operands(select.as_inst()?, 1, 2);
+    c.swap_branch_weights(select.as_inst()?);
+    c.set(select, 0, p)
+}
+
+/// `p ? f(p) : x` → `p ? f(true) : x`
+fn use_condition_in_arms(c: &mut Combiner, select: Value) -> Option<Value> {
+    let condition = Some(c.operand(select, 0)).filter(|&condition| c.ty(condition) == Type::I1)?;
+    [(1, Value::TRUE), (2, Value::FALSE)].into_iter().find_map(|(index, known)| {
+        let arm = c.operand(select, index);
+        let simpler = c.with_query(|m, query| {
+            simplify_with_replacement(m, arm, (condition, known), None, query)
+        })?;
+        c.set(select, index, simpler)
+    })
+}
+
+/// `p ? q : false` → `p & q` if that adds no poison, and `p ? false : q` → `!p ? q : false`
+fn select_as_logic(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (p, yes, no) = c
+        .as_select(select)
+        .filter(|found| c.ty(found.0) == c.ty(select) && !found.0.is_constant())?;
+    if let Some((op, _, q)) = c.as_logical(select) {
+        return implies_poison(c, q, p).then(|| c.new_pair(op, p, q))?;
+    }
+    let not = (c.is_null(yes) || c.is_all_ones(no))
+        .then(|| c.emit_named(Xor, p, -1, [b"not.", c.name(p)].concat()))?;
+    c.new_select(not, no, yes)
+}
+
+/// `p ? 1 : 0` → `zext p`, `p ? -1 : 0` → `sext p`, and the same with `!p`
+fn select_as_extension(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (p, yes, no) = c.as_select(select).filter(|found| {
+        !c.is_bool(select) && c.is_vector(c.ty(found.0)) == c.is_vector(c.ty(select))
+    })?;
+    let set = if c.is_zero(no) { yes } else { c.is_zero(yes).then_some(no)? };
+    let cast = if c.is_one(set) { ZExt } else { c.is_ones(set).then_some(SExt)? };
+    let p = if set == yes { p } else { c.emit_named(Xor, p, -1, [b"not.", c.name(p)].concat()) };
+    c.new_cast(cast, p, select)
+}
+
+/// `x ugt y ? x : y` → `x ole y ? y : x`
+fn order_float_choice(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (condition, yes, no) = c.as_select(select)?;
+    let (predicate, x, y) = c
+        .as_fcmp(condition)
+        .filter(|found| FloatPredicate::is_unordered(found.0) && c.has_one_use(condition))?;
+    let flags = ((yes, no) == (x, y) || (yes, no) == (y, x)).then(|| c.flags(condition))?;
+    let inverse = c.emit_named((predicate.inverse(), flags), x, y, c.suffixed(condition, ".inv"));
+    Some(c.new_op(Op::Select, flags | c.flags(select), c.ty(select), &[inverse, no, yes]))
+}
+
+/// `x == c ? f(x) : y` → `x == c ? f(c) : y`, and `x == y ? f(y) : f(x)` → `f(x)`
+fn select_on_equality(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (predicate, x, y) = c
+        .as_icmp(c.operand(select, 0))
+        .filter(|found| found.0.is_equality() && c.is_int(c.ty(found.1)))?;
+    let index = if predicate == Eq { 1 } else { 2 };
+    let (equal, different) = (c.operand(select, index), c.operand(select, 3 - index));
+    let simpler = c
+        .as_int(y)
+        .is_some()
+        .then(|| c.with_query(|m, query| simplify_with_replacement(m, equal, (x, y), None, query)))
+        .flatten();
+    if let Some(constant) = simpler.filter(|&simpler| simpler != equal && c.is_immediate(simpler)) {
+        return c.set(select, index, constant);
+    }
+    let mut weakened = Vec::new();
+    let is_same = c.with_query(|m, query| {
+        simplify_with_replacement(m, different, (x, y), Some(&mut weakened), query)
+    })? == equal;
+    is_same
+        .then(|| weakened.into_iter().for_each(|inst| drop_poison_promises(c.m, inst)))
+        .and(Some(different))
+}
+
+/// `x < y ? x : y` → `smin(x, y)`, also where the bound is one off the constant arm
+fn recognize_min_max(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (condition, yes, no) = c.as_select(select).filter(|_| c.is_int_like(c.ty(select)))?;
+    let (kind, x, y) = c.as_min_max(select).or_else(|| {
+        let (predicate, x, bound) = c.as_icmp_with_int(condition)?;
+        let (kind, other) = (
+            MinMax::of_predicate(predicate)?,
+            if yes == x { no } else { (no == x).then_some(yes)? },
+        );
+        let last = bound.add_i64(if matches!(predicate, Ult | Slt) { -1 } else { 1 });
+        (c.int_or_splat(other)? == last && predicate.holds(&last, &bound)).then_some((
+            if yes == x { kind } else { kind.inverse() },
+            x,
+            other,
+        ))
+    })?;
+    Some(c.call(kind.intrinsic(), &[x, y], Flags::empty()))
+}
+
+/// `x < 0 ? -x : x` → `abs(x)`
+fn recognize_abs(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (negation, is_negated) = c.facts().as_abs_select(select)?;
+    let (_, yes, no) =
+        c.as_select(select).filter(|found| c.has_one_use(found.0) || c.has_one_use(negation))?;
+    let min_is_poison = Value::bool(!is_negated && is!(c, negation, (nsw (neg _))));
+    let abs = c.call(
+        Intrinsic::ABS,
+        &[if yes == negation { no } else { yes }, min_is_poison],
+        Flags::empty(),
+    );
+    if is_negated { c.new_pair(Sub, 0, abs) } else { Some(abs) }
+}
+
+/// `x > -1 ? a : b` → `x < 0 ? b : a`
+fn select_on_negative(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (condition, ..) = c.as_select(select).filter(|found| {
+        c.has_one_use(found.0) && !found.1.is_constant() && !found.2.is_constant()
+    })?;
+    let (_, x, _) = c
+        .as_icmp_with_int(condition)
+        .filter(|found| found.0 == Sgt && sign_test(Sgt, &found.2).is_some())?;
+    let is_negative = c.emit_named(Slt, x, 0, c.suffixed(condition, ""));
+    c.swap_operands(select.as_inst()?, 1, 2);
+    c.swap_branch_weights(select.as_inst()?);
+    c.set(select, 0, is_negative)
+}
+
+/// `p ? x + a : x + b` → `x + (p ? a : b)`, and the same for casts
+fn hoist_common_operation(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (p, yes, no) = c.as_select(select).filter(|found| {
+        c.has_one_use(found.1) && c.has_one_use(found.2) && c.ty(found.0) == Type::I1
+    })?;
+    let (op, flags, name) = (
+        c.op(yes).filter(|&op| c.op(no) == Some(op))?,
+        c.flags(yes) & c.flags(no),
+        c.suffixed(select, ".v"),
+    );
+    if let Op::Cast(_) | Op::FNeg = op {
+        let (a, b) = (c.operand(yes, 0), c.operand(no, 0));
+        let chosen = (c.ty(a) == c.ty(b)).then(|| c.select(p, a, b, name))?;
+        return Some(c.new_op(op, flags.fast_math(), c.ty(select), &[chosen]));
+    }
+    let ((op, a, b), (x, y)) =
+        (c.as_binary(yes).filter(|found| !found.0.is_int_div_rem())?, c.pair(no));
+    let options = [
+        (a == x, a, b, y, true),
+        (b == y, b, a, x, false),
+        (op.is_commutative() && a == y, a, b, x, true),
+        (op.is_commutative() && b == x, b, a, y, true),
+    ];
+    let (_, shared, first, second, is_left) = options.into_iter().find(|option| option.0)?;
+    let chosen = c.select(p, first, second, name);
+    if is_left {
+        c.new_pair((op, flags), shared, chosen)
+    } else {
+        c.new_pair((op, flags), chosen, shared)
+    }
+}
+
+/// `p ? x + y : x` → `x + (p ? y : 0)`
+fn select_the_operand(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (p, yes, no) = c.as_select(select)?;
+    [(yes, no), (no, yes)].into_iter().find_map(|(changed, x)| {
+        let (op, a, b) = c.as_binary(changed).filter(|found| {
+            c.has_one_use(changed)
+                && !x.is_constant()
+                && !found.0.is_int_div_rem()
+                && !found.0.is_float()
+        })?;
+        let y = if a == x { b } else { (b == x && op.is_commutative()).then_some(a)? };
+        let identity = c.m.right_identity(op, c.m.ty(x))?;
+        let is_bit = |a: Value, b: Value| c.is_zero(a) && (c.is_one(b) || c.is_ones(b));
+        (!y.is_constant() || is_bit(y, identity) || is_bit(identity, y)).then_some(())?;
+        let chosen = if changed == yes {
+            c.select(p, y, identity, "")
+        } else {
+            c.select(p, identity, y, "")
+        };
+        if chosen.as_inst().is_some() {
+            c.take_name(chosen, changed);
+        }
+        c.new_pair((op, c.flags(changed)), x, chosen)
+    })
+}
+
+/// `p ? (q ? a : b) : x` → `p ? a : x`, if `p` implies `q`
+fn skip_inner_select(c: &mut Combiner, select: Value) -> Option<Value> {
+    [1, 2].into_iter().find_map(|index| {
+        let (q, yes, no) = c.as_select(c.operand(select, index))?;
+        let holds = c.facts().implied(c.operand(select, 0), index == 1, q)?;
+        c.set(select, index, if holds { yes } else { no })
+    })
+}
+
+/// `p ? (q ? a : b) : b` → `p && q ? a : b`, and `p ? a : (q ? a : b)` → `p || q ? a : b`
+fn join_conditions(c: &mut Combiner, select: Value) -> Option<Value> {
+    let [p, q, a, b] = find!(c, select, (select p (once (select q a b)) b)).or_else(|| {
+        find!(c, select, (select p a (once (select q a b)))).map(|[p, a, q, b]| [p, q, a, b])
+    })?;
+    let is_and = (c.ty(p) == Type::I1 && c.ty(q) == Type::I1).then(|| c.operand(select, 2) == b)?;
+    let joined =
+        if is_and { c.select(p, q, Value::FALSE, "") } else { c.select(p, Value::TRUE, q, "") };
+    c.set(select, 0, joined);
+    if is_and { c.set(select, 1, a) } else { c.set(select, 2, b) }
+}
+
+/// `<true, false> ? a : b` → `shuffle(a, b, <0, 3>)`
+fn select_as_shuffle(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (condition, yes, no) = c.as_select(select)?;
+    let count = c.fixed_lanes(c.ty(condition))?;
+    let source = |(lane, index): (Value, u32)| {
+        if c.is_poison(lane) {
+            Some(POISON_LANE)
+        } else {
+            Some(index + count * u32::from(c.as_int(lane)?.is_zero()))
+        }
+    };
+    let mask: Vec<u32> = c
+        .operands(condition.as_const()?)
+        .iter()
+        .copied()
+        .zip(0..)
+        .map(source)
+        .collect::<Option<_>>()?;
+    (mask.len() == count as usize).then(|| c.new_shuffle(yes, Some(no), &mask))?
+}

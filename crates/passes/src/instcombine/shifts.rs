@@ -1,0 +1,178 @@
+//! Rules for shifts.
+
+use super::binary::operate_before_shuffle;
+use super::cases::{into_cases, into_select};
+use super::demanded_bits::simplify_bits;
+use super::prelude::*;
+
+pub fn visit(c: &mut Combiner, shift: Value) -> Option<Value> {
+    rules!(c, shift; operate_before_shuffle, unsigned_amount, simplify_bits, shift_constant_by_cases, shift_twice, shift_round_trip,
+        into_cases, shift_before_constant, shift_extended, shift_opposite_ways, shift_out_sign, infer_flags, shift_unsigned)
+}
+
+/// The operation, the shifted value and the constant amount.
+fn constant_shift(m: &Module, value: Value) -> Option<(BinOp, Value, u32)> {
+    let (op, x, amount) = m.as_binary(value).filter(|found| found.0.is_shift())?;
+    Some((op, x, m.int_or_splat(amount)?.to_u32().filter(|&amount| amount < m.width(x))?))
+}
+
+/// `x << sext n` → `x << zext n`
+fn unsigned_amount(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, x, amount) = c.as_binary(shift)?;
+    let [narrow] = find!(c, amount, (once (sext n)))?;
+    let amount = c.cast(ZExt, narrow, c.ty(x), c.suffixed(amount, ""));
+    c.new_pair(op, x, amount)
+}
+
+/// `c << (p ? a : b)` → `p ? c << a : c << b`
+fn shift_constant_by_cases(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (x, amount) = c.pair(shift);
+    x.is_constant().then(|| into_select(c, shift, amount, false))?
+}
+
+/// `(x << a) << b` → `x << (a + b)`
+fn shift_twice(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, inner, second) = constant_shift(c, shift)?;
+    let (_, x, first) = constant_shift(c, inner).filter(|found| found.0 == op)?;
+    match first + second {
+        total if total < c.width(x) => {
+            c.new_pair((op, c.flags(shift) & c.flags(inner)), x, i64::from(total))
+        }
+        _ if op == AShr => c.new_pair(op, x, i64::from(c.width(x) - 1)),
+        _ => Some(c.int(x, 0)),
+    }
+}
+
+/// `(x >> n) << n` → `x & (-1 << n)`, and `(x << n) >>u n` → `x & (-1 >>u n)`
+fn shift_round_trip(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let [inner, x, amount] =
+        find!(c, shift, (either (shl (as i (shr x n)) n) (lshr (as i (shl x n)) n)))?;
+    let mask = (amount.is_constant() || c.has_one_use(inner))
+        .then(|| c.emit(if c.is_binary(shift, Shl) { Shl } else { LShr }, -1, amount))?;
+    c.new_pair(And, x, mask)
+}
+
+/// `(x & c) << n` → `(x << n) & (c << n)`, and the same for `|`, `^` and `+`
+fn shift_before_constant(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, inner, amount) =
+        c.as_binary(shift).filter(|found| c.is_immediate(found.2) && c.has_one_use(found.1))?;
+    let (inner_op, x, constant) = c.as_binary(inner)?;
+    if op == Shl && inner_op == Sub && c.int_or_splat(x).is_some() {
+        let (minuend, shifted) = (c.emit(Shl, x, amount), c.emit(Shl, constant, amount));
+        return c.new_pair(Sub, minuend, shifted);
+    }
+    let commutes = (inner_op.is_bitwise() || (inner_op, op) == (Add, Shl))
+        && (op == AShr || !is!(c, inner, (not _)));
+    c.int_or_splat(constant).filter(|_| commutes)?;
+    let (constant, shifted) = (c.emit(op, constant, amount), c.emit(op, x, amount));
+    if shifted.as_inst().is_some() {
+        c.take_name(shifted, inner);
+    }
+    c.new_pair(inner_op, shifted, constant)
+}
+
+/// `zext x >>u n` → `zext (x >>u n)`, and the like where the narrow shift loses nothing
+fn shift_extended(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, extended, amount) = constant_shift(c, shift)?;
+    let (cast, x) = c.as_cast(extended).filter(|found| matches!(found.0, ZExt | SExt))?;
+    let (narrow, wide) = (c.width(x), c.width(shift));
+    if (op, cast, narrow) == (Shl, ZExt, 1) {
+        return c.new_select(x, ApInt::one_bit_set(wide, amount), 0);
+    }
+    let is_worth_it = c.has_one_use(extended)
+        && (op == Shl || c.prefers_type(c.ty(shift), c.ty(x)) || c.is_vector(c.ty(x)));
+    let (op, cast, amount) = match (op, cast) {
+        _ if !is_worth_it => return None,
+        (Shl, ZExt) if amount < narrow && c.facts().known_bits(x).leading_zeros() >= amount => {
+            (Shl, ZExt, amount)
+        }
+        (LShr, ZExt) if amount < narrow => (LShr, ZExt, amount),
+        (LShr, SExt) if amount == wide - 1 => (LShr, ZExt, narrow - 1),
+        (AShr, SExt) => (AShr, SExt, amount.min(narrow - 1)),
+        _ => return None,
+    };
+    let shifted = c.emit(op, x, i64::from(amount));
+    c.new_cast(cast, shifted, shift)
+}
+
+/// `(x >> a) << b` and `(x << a) >> b` → one shift, masked unless the first lost nothing
+fn shift_opposite_ways(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, inner, second) = constant_shift(c, shift)?;
+    let (inner_op, x, first) =
+        constant_shift(c, inner).filter(|found| (found.0 == Shl) != (op == Shl))?;
+    let bits = c.width(x);
+    if let Some([narrow]) = find!(c, x, (zext y))
+        && op == AShr
+        && first == second
+        && first == bits - c.width(narrow)
+    {
+        return c.new_cast(SExt, narrow, shift);
+    }
+    let lossless = c.has_flags(
+        inner,
+        if op == Shl {
+            Flags::EXACT
+        } else if op == LShr {
+            Flags::NUW
+        } else {
+            Flags::NSW
+        },
+    );
+    let (single, flags) = match (first < second, op) {
+        (true, _) => (op, c.flags(shift)),
+        (false, Shl) => (inner_op, c.flags(inner)),
+        (false, LShr) => (Shl, if lossless { Flags::NUW | Flags::NSW } else { Flags::empty() }),
+        (false, _) => (Shl, Flags::NSW),
+    };
+    let amount = i64::from(first.abs_diff(second));
+    if lossless {
+        return c.new_pair((single, flags), x, amount);
+    }
+    let shifted =
+        (op != AShr && c.has_one_use(inner)).then(|| c.emit((single, flags), x, amount))?;
+    c.new_pair(
+        And,
+        shifted,
+        if op == Shl {
+            ApInt::all_ones(bits).shl(second)
+        } else {
+            ApInt::all_ones(bits).lshr(second)
+        },
+    )
+}
+
+/// `(x -nsw y) >>u 31` → `zext (x < y)`, and `(x >>s n) >>u 31` → `x >>u 31`
+fn shift_out_sign(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, inner, amount) =
+        constant_shift(c, shift).filter(|found| found.0 != Shl && found.2 == c.width(shift) - 1)?;
+    if let Some([x]) = find!(c, inner, (ashr x _)) {
+        return c.new_pair(op, x, i64::from(amount));
+    }
+    let [x, y] = find!(c, inner, (once (nsw (sub x y))))?;
+    let is_less = c.emit(Slt, x, y);
+    c.new_cast(if op == LShr { ZExt } else { SExt }, is_less, shift)
+}
+
+/// `x << n` → `x <<nuw nsw n`, and `x >> n` → `x >>exact n`, as far as no bits are lost
+fn infer_flags(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, x, amount) = c.as_binary(shift)?;
+    let facts = c.facts();
+    let (known, most) = (
+        facts.known_bits(x),
+        facts.known_bits(amount).max().limited(u64::from(c.width(x)) - 1) as u32,
+    );
+    let mut flags = Flags::empty();
+    if op == Shl {
+        flags.set(Flags::NUW, most <= known.leading_zeros());
+        flags.set(Flags::NSW, most < known.sign_bits() || most < facts.sign_bits(x));
+    } else {
+        flags.set(Flags::EXACT, most <= known.trailing_zeros() || is!(c, x, (shl _ {amount})));
+    }
+    c.add_flags(shift, flags)
+}
+
+/// `x >>s n` → `x >>u n`, if `x` is not negative
+fn shift_unsigned(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let [x, amount] = find!(c, shift, (ashr x n))?;
+    c.facts().is_non_negative(x).then(|| c.new_pair((LShr, c.flags(shift)), x, amount))?
+}
