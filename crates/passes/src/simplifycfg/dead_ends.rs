@@ -17,7 +17,13 @@ impl Simplifier<'_> {
         let m = &mut *self.m;
         let (block, version) = (m.block_of(end), m[self.function].version());
         m.erase_records(end);
-        while let Some(last) = m.prev_inst(end).filter(|&last| always_continues(m, last)) {
+        // A pad may go only if the edges that unwind to it can.
+        let keeps_pad =
+            m.predecessors(block).any(|from| !matches!(m[m.terminator(from)].op, Op::Invoke(_)));
+        let is_needless = |m: &Module, inst: Inst| {
+            always_continues(m, inst) && !(keeps_pad && m[inst].op.is_eh_pad())
+        };
+        while let Some(last) = m.prev_inst(end).filter(|&last| is_needless(m, last)) {
             m.erase_records(last);
             m.erase_inst(last);
         }

@@ -56,7 +56,7 @@ fn are_alike(m: &Module, a: Inst, b: Inst) -> bool {
         || (mirrored == Some(m[b].op) && x.iter().eq(y.iter().rev()))
 }
 
-fn can_merge(m: &Module, inst: Inst) -> bool {
+pub(super) fn can_merge(m: &Module, inst: Inst) -> bool {
     m[inst].op.call_site().is_none_or(|site| {
         site.tail != Some(TailKind::MustTail)
             && !m.is_convergent(inst)
@@ -88,7 +88,9 @@ impl Simplifier<'_> {
             }
             let next: Insts = row.iter().filter_map(|&inst| m.next_inst(inst)).collect();
             if alike && row.iter().all(|&inst| skipped.lets_pass(m, inst) && can_merge(m, inst)) {
-                hoist_row(m, fork, &row);
+                hoist_records(m, fork, &row);
+                m.move_inst(row[0], Position::Before(fork));
+                merge_into_first(m, &row);
                 changed = Some(Next::SameBlock);
             } else if skipped.count < MAX_SKIPPED {
                 skipped.count += 1;
@@ -124,10 +126,9 @@ fn hoist_records(m: &mut Module, fork: Inst, row: &[Inst]) {
     }
 }
 
-fn hoist_row(m: &mut Module, fork: Inst, row: &[Inst]) {
+/// Makes the first of `row`, which has moved, stand for all of them.
+pub(super) fn merge_into_first(m: &mut Module, row: &[Inst]) {
     let kept = row[0];
-    hoist_records(m, fork, row);
-    m.move_inst(kept, Position::Before(fork));
     for &other in &row[1..] {
         m.replace_all_uses(other, kept);
         intersect_flags(m, kept, other.into());

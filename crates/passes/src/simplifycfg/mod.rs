@@ -10,6 +10,7 @@ mod edges;
 mod empty_blocks;
 mod hoist;
 mod returns;
+mod sink;
 mod speculate;
 mod switch_cases;
 mod switch_values;
@@ -27,17 +28,13 @@ use wavepass_transform::{
 pub(crate) use self::common_target::fold_lone_test;
 use crate::{Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved};
 
-pub const PASS: PassEntry = PassEntry::function_with(
-    "simplifycfg",
-    "SimplifyCFGPass",
-    PARAMETERS,
-    build,
-)
-.describe("Removes, merges and speculates blocks, and folds branches and switches")
-.subset(
-    "sinking, lookup tables, merging conditional stores, most exception handling, and branch \
+pub const PASS: PassEntry =
+    PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
+        .describe("Removes, merges and speculates blocks, and folds branches and switches")
+        .subset(
+            "lookup tables, merging conditional stores, most exception handling, and branch \
          weights where branches merge",
-);
+        );
 
 const PARAMETERS: &[&str] = &[
     "bonus-inst-threshold=N",
@@ -45,12 +42,12 @@ const PARAMETERS: &[&str] = &[
     "[no-]hoist-common-insts",
     "[no-]keep-loops",
     "[no-]simplify-cond-branch",
+    "[no-]sink-common-insts",
     "[no-]speculate-blocks",
     "[no-]speculate-unpredictables",
     "[no-]switch-range-to-icmp",
     // Only GPUs are modelled, and they have no such loads and stores.
     "[no-]hoist-loads-stores-with-cond-faulting",
-    "no-sink-common-insts",
     "no-switch-to-arithmetic",
     "no-switch-to-lookup",
 ];
@@ -62,6 +59,7 @@ struct Options {
     hoist: bool,
     keep_loops: bool,
     simplify_branches: bool,
+    sink: bool,
     speculate: bool,
     ranges_to_compares: bool,
 }
@@ -73,6 +71,7 @@ fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
         hoist: parameters.flag("hoist-common-insts", false),
         keep_loops: parameters.flag("keep-loops", true),
         simplify_branches: parameters.flag("simplify-cond-branch", true),
+        sink: parameters.flag("sink-common-insts", false),
         speculate: parameters.flag("speculate-blocks", true),
         ranges_to_compares: parameters.flag("switch-range-to-icmp", false),
     };
@@ -164,7 +163,10 @@ impl<'m> Simplifier<'m> {
         remove_duplicate_phis(m, block);
         if dead_ends::cut_undefined_edge(m, block) {
             return Some(Next::SameBlock);
-        } else if merge_into_predecessor(m, block) || self.phis_to_selects(block).is_some() {
+        } else if merge_into_predecessor(m, block)
+            || (self.options.sink && sink::sink_common_code(m, block).is_some())
+            || self.phis_to_selects(block).is_some()
+        {
             return Some(Next::NextBlock);
         }
         let terminator = self.m.terminator(block);
