@@ -19,10 +19,7 @@ pub(super) struct Param<'s> {
 impl<'s> Parser<'s> {
     pub(super) fn declaration(&mut self) -> Result<()> {
         self.advance();
-        let mut attachments = Vec::new();
-        while let Token::MetadataName(name) = self.token {
-            attachments.push(self.attachment(name)?);
-        }
+        let attachments = self.function_attachments()?;
         let (function, _) = self.function_header(false)?;
         self.module.set_attachments(function, &attachments);
         self.locals.clear();
@@ -32,9 +29,8 @@ impl<'s> Parser<'s> {
     pub(super) fn definition(&mut self) -> Result<()> {
         self.advance();
         let (function, key) = self.function_header(true)?;
-        while let Token::MetadataName(_) = self.token {
-            self.global_attachment(function.into())?;
-        }
+        let attachments = self.function_attachments()?;
+        self.module.set_attachments(function, &attachments);
         self.expect(b'{')?;
         self.function = Some(function);
         self.resolve_block_addresses(function, &key)?;

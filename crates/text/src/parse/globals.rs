@@ -131,9 +131,14 @@ impl<'s> Parser<'s> {
         let data = &mut self.module[variable];
         (data.constant, data.externally_initialized) = (constant, externally_initialized);
         self.define_global(name, variable.into(), prefix, Some(type_at))?;
+        let mut attachments = Vec::new();
         while self.eat(b',') {
-            self.variable_property(variable)?;
+            match self.token {
+                Token::MetadataName(kind) => attachments.push(self.attachment(kind)?),
+                _ => self.variable_property(variable)?,
+            }
         }
+        self.module.set_attachments(variable, &attachments);
         let attrs = self.function_attrs(false)?;
         self.note_attr_groups(variable, &attrs);
         if attrs.set != AttrSet::EMPTY {
@@ -144,9 +149,7 @@ impl<'s> Parser<'s> {
 
     fn variable_property(&mut self, variable: Variable) -> Result<()> {
         let sanitizer = |word: &str| Sanitizers::KEYWORDS.into_iter().find(|known| known.0 == word);
-        if let Token::MetadataName(_) = self.token {
-            self.global_attachment(variable.into())?;
-        } else if let Some((_, flag)) = self.eat_keyword(sanitizer) {
+        if let Some((_, flag)) = self.eat_keyword(sanitizer) {
             self.module[variable].sanitizers |= flag;
         } else if self.eat_word("code_model") {
             let (at, name) = (self.at, self.string()?);
@@ -191,14 +194,16 @@ impl<'s> Parser<'s> {
         self.require_type(self.module.is_ptr(target_type), target_at, "a pointer", target_type)?;
 
         let alias = self.module.add_alias(name.0.text(), AliasData { ty, is_ifunc }, target);
+        let mut attachments = Vec::new();
         while self.eat(b',') {
-            if is_ifunc && matches!(self.token, Token::MetadataName(_)) {
-                self.global_attachment(alias.into())?;
+            if is_ifunc && let Token::MetadataName(kind) = self.token {
+                attachments.push(self.attachment(kind)?);
             } else {
                 self.expect_word("partition")?;
                 self.module.global_mut(alias).partition = self.optional_symbol()?;
             }
         }
+        self.module.set_attachments(alias, &attachments);
         self.define_global(name, alias.into(), prefix, Some(type_at))
     }
 

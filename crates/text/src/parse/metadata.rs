@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use wavepass_ir::{
-    Assignment, Attachment, Global, Inst, Md, MdKind, NodeKind, NodeParts, Origin, Place,
+    Assignment, Attachment, Inst, Md, MdKind, NodeKind, NodeParts, Origin, Place,
     RecordData, RecordKind, Type, Value,
 };
 
@@ -221,13 +221,13 @@ impl Parser<'_> {
         Ok((kind, self.node()?))
     }
 
-    pub(super) fn global_attachment(&mut self, global: Global) -> Result<()> {
-        let Token::MetadataName(name) = self.token else {
-            return Err(self.expected("an attachment"));
-        };
-        let added = self.attachment(name)?;
-        self.module.set_attachments(global, &[self.module.attachments(global), &[added]].concat());
-        Ok(())
+    /// The attachments of a function, which have no commas between them.
+    pub(super) fn function_attachments(&mut self) -> Result<Vec<Attachment>> {
+        let mut attachments = Vec::new();
+        while let Token::MetadataName(name) = self.token {
+            attachments.push(self.attachment(name)?);
+        }
+        Ok(attachments)
     }
 
     pub(super) fn inst_attachments(&mut self, inst: Inst) -> Result<()> {
