@@ -9,10 +9,12 @@ use wavepass_ir::{
 use super::{At, Parser, Result};
 use crate::lexer::Token;
 
+pub(super) type Groups = SmallVec<[u32; 2]>;
+
 /// The attributes after a parameter list: those spelt out, and the groups named.
 pub(super) struct FunctionAttrs {
     pub set: AttrSet,
-    pub groups: SmallVec<[u32; 1]>,
+    pub groups: Groups,
     /// Where `builtin` stands, which only a call may have.
     pub builtin: Option<At>,
 }
@@ -109,8 +111,9 @@ impl Parser<'_> {
 
     /// The groups are merged in at the end, since they are usually defined there.
     pub(super) fn note_attr_groups(&mut self, owner: impl Into<Value>, attrs: &FunctionAttrs) {
-        let owner = owner.into();
-        self.attr_group_uses.extend(attrs.groups.iter().map(|&group| (owner, group)));
+        if !attrs.groups.is_empty() {
+            self.attr_group_uses.push((owner.into(), attrs.groups.clone()));
+        }
     }
 
     pub(super) fn attr_group_definition(&mut self) -> Result<()> {
@@ -126,11 +129,9 @@ impl Parser<'_> {
         if !self.eat(b'}') {
             return Err(self.expected("an attribute or `}`"));
         }
-        let set = self.attr_groups.entry(group).or_insert(AttrSet::EMPTY);
-        *set = self
-            .module
-            .attr_set(self.module[*set].iter().chain(self.module[added].iter()).cloned());
-        let is_empty = *set == AttrSet::EMPTY;
+        let attributes = self.attr_groups.entry(group).or_default();
+        attributes.extend(self.module[added].iter().cloned());
+        let is_empty = attributes.is_empty();
         self.require(!is_empty, at, "an attribute group needs at least one attribute")
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wavepass_ir::{AttrList, AttrPlace, Def, Inst, Intrinsic, Metadata, Module, Type, Use, Value};
 
-use super::{At, Key, ParseError, ParseErrorKind, Parser, Result};
+use super::{At, Groups, Key, ParseError, ParseErrorKind, Parser, Result};
 use crate::upgrade::{self, UpgradeError};
 
 impl Parser<'_> {
@@ -30,14 +30,14 @@ impl Parser<'_> {
 
     /// A group that is never defined counts as empty.
     fn merge_attr_groups(&mut self) {
-        let mut merged: FxHashMap<(AttrList, u32), AttrList> = FxHashMap::default();
-        for (owner, group) in std::mem::take(&mut self.attr_group_uses) {
-            let Some(&set) = self.attr_groups.get(&group) else { continue };
+        let mut merged: FxHashMap<(AttrList, Groups), AttrList> = FxHashMap::default();
+        for (owner, groups) in std::mem::take(&mut self.attr_group_uses) {
+            let added =
+                || groups.iter().filter_map(|group| self.attr_groups.get(group)).flatten().cloned();
             let module = &mut self.module;
             let mut merge = |module: &Module, list| {
-                let added =
-                    || module.with_attrs(list, AttrPlace::Function, module[set].iter().cloned());
-                *merged.entry((list, group)).or_insert_with(added)
+                let with_groups = || module.with_attrs(list, AttrPlace::Function, added());
+                *merged.entry((list, groups.clone())).or_insert_with(with_groups)
             };
             match owner.def() {
                 Def::Inst(call) => {
@@ -48,8 +48,8 @@ impl Parser<'_> {
                     self.move_alignment_attribute(function);
                 }
                 Def::Variable(variable) => {
-                    let both = module[module[variable].attrs].iter().chain(module[set].iter());
-                    module[variable].attrs = module.attr_set(both.cloned());
+                    let own = module[module[variable].attrs].iter().cloned();
+                    module[variable].attrs = module.attr_set(own.chain(added()));
                 }
                 _ => unreachable!("nothing else has attributes"),
             }

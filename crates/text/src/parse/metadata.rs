@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use wavepass_ir::{
-    Assignment, Attachment, Inst, Md, MdKind, NodeKind, NodeParts, Origin, Place,
-    RecordData, RecordKind, Type, Value,
+    Assignment, Attachment, Inst, Md, MdKind, NodeKind, NodeParts, Origin, Place, RecordData,
+    RecordKind, Type, Value,
 };
 
 use super::{At, DebugFormat, Parser, Result};

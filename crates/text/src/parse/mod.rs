@@ -24,8 +24,9 @@ mod types;
 mod use_order;
 
 use rustc_hash::FxHashMap;
-use wavepass_ir::{AttrSet, DataLayout, Function, Md, Module, Symbol, Triple, Type, Value};
+use wavepass_ir::{Attribute, DataLayout, Function, Md, Module, Symbol, Triple, Type, Value};
 
+use self::attributes::Groups;
 pub use self::error::{ParseError, ParseErrorKind};
 use self::metadata::NumberedNode;
 use self::scope::{Key, Scope};
@@ -76,9 +77,9 @@ struct Parser<'s> {
     nodes: FxHashMap<u32, NumberedNode>,
     /// The first composite type with each `identifier:`, which stands for all of them.
     composites: FxHashMap<Md, Md>,
-    attr_groups: FxHashMap<u32, AttrSet>,
-    /// Functions, calls and variables, with a group that each names.
-    attr_group_uses: Vec<(Value, u32)>,
+    attr_groups: FxHashMap<u32, Vec<Attribute>>,
+    /// Functions, calls and variables, with the groups that each names.
+    attr_group_uses: Vec<(Value, Groups)>,
     /// Where each comdat was used, or `None` once it is defined.
     comdats: FxHashMap<Symbol, Option<At>>,
     /// By function: the `blockaddress` constants that wait for its body.
