@@ -1,5 +1,8 @@
-; kernel-info changes nothing. Open the Remarks tab to see what it counts:
-; stack slots, calls, and accesses through flat pointers.
+; TITLE: Count what a kernel uses
+; VIEW: Remarks
+; ARGS: -passes=kernel-info -pass-remarks=kernel-info
+; kernel-info changes nothing, but counts stack slots, calls, and accesses
+; through flat pointers. Each remark leads to its line.
 
 target triple = "amdgcn-amd-amdhsa"
 

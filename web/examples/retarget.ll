@@ -1,3 +1,6 @@
+; TITLE: Retarget clang's output
+; VIEW: Output
+; ARGS: -passes=instcombine -mcpu=gfx900
 ; clang stamps its target on every function, and a stamp beats -mcpu. So this
 ; kernel stays on gfx1100, and stores 32, until you press Retarget above.
 

@@ -1,3 +1,6 @@
+; TITLE: Branch on the wave size
+; VIEW: Output
+; ARGS: -passes=instcombine,simplifycfg -mcpu=gfx1100
 ; A kernel that branches on the wave size. Switch between 32 and 64 above,
 ; or pick another processor, and watch which side survives.
 

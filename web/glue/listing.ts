@@ -70,6 +70,7 @@ export class Listing {
   constructor(parent: HTMLElement, isDiff: boolean) {
     this.#parent = parent;
     this.#isDiff = isDiff;
+    parent.classList.toggle("diff", isDiff);
     this.#observer = new IntersectionObserver(
       (entries) => entries.forEach((entry) => entry.isIntersecting && this.#paint(entry.target)),
       { root: parent, rootMargin: "600px" },

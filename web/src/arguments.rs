@@ -7,6 +7,7 @@ use wavepass_api::{Catalogue, PassLevel, Settings, shell_line};
 
 pub const RETARGET: &str = "-wavepass-retarget";
 pub const DUMP: &str = "-wavepass-dump";
+pub const IGNORE_CALLEES: &str = "-wavepass-ignore-callees";
 const WAVE_SIZES: [u32; 2] = [32, 64];
 
 /// A change made with a control.

@@ -1,43 +1,63 @@
-//! The examples in the menu. Each is a file in `web/examples`, named for ever by links to it.
+//! The gallery. Each example is a file in `web/examples`, named for ever by links to it.
+//!
+//! An example is also a file test, and these lines of it are left out of the editor:
+//! `; TITLE:`, `; VIEW:`, `; ARGS:` for what LLVM was recorded to run, and `; OWN:` for further
+//! arguments that only wavepass takes.
 
 use crate::Work;
 
 pub struct Example {
     pub name: &'static str,
-    pub title: &'static str,
-    args: &'static str,
-    ir: &'static str,
+    file: &'static str,
 }
 
-macro_rules! example {
-    ($name:literal, $title:literal, $args:literal) => {
-        Example {
-            name: $name,
-            title: $title,
-            args: $args,
-            ir: include_str!(concat!("../examples/", $name, ".ll")),
-        }
+macro_rules! examples {
+    ($($name:literal)*) => {
+        &[$(Example { name: $name, file: include_str!(concat!("../examples/", $name, ".ll")) }),*]
     };
 }
 
-pub const EXAMPLES: &[Example] = &[
-    example!(
-        "wave-size",
-        "Branch on the wave size",
-        "-passes=instcombine,simplifycfg -mcpu=gfx1100"
-    ),
-    example!("retarget", "Retarget clang's output", "-passes=instcombine -mcpu=gfx900"),
-    example!(
-        "kernel-info",
-        "Count what a kernel uses",
-        "-passes=kernel-info -pass-remarks=kernel-info"
-    ),
-];
+pub const EXAMPLES: &[Example] = examples! {
+    "wave-size"
+    "retarget"
+    "kernel-info"
+    "split"
+    "ignore-callees"
+    "load-metadata"
+    "keep-load-metadata"
+    "clean-up"
+};
+
+const DIRECTIVES: [&str; 4] = ["TITLE", "VIEW", "ARGS", "OWN"];
 
 impl Example {
-    pub fn work(&self) -> Work {
-        Work { ir: self.ir.into(), args: self.args.into() }
+    pub fn title(&self) -> &'static str {
+        self.directive("TITLE")
     }
+
+    /// The tab that shows it best.
+    pub fn view(&self) -> &'static str {
+        self.directive("VIEW")
+    }
+
+    pub fn work(&self) -> Work {
+        let is_ir = |line: &&str| DIRECTIVES.iter().all(|name| value_of(name, line).is_none());
+        let ir = self.file.split_inclusive('\n').filter(is_ir).collect::<String>().into();
+        let line = format!("{} {}", self.directive("ARGS"), self.directive("OWN"));
+        let line = wavepass_api::shell_line(line.split_whitespace());
+        match line.strip_prefix("split -mtriple=amdgcn-amd-amdhsa ") {
+            Some(split) => Work { ir, split: split.to_owned(), ..Work::default() },
+            None => Work { ir, args: line, ..Work::default() },
+        }
+    }
+
+    fn directive(&self, name: &str) -> &'static str {
+        self.file.lines().find_map(|line| value_of(name, line)).unwrap_or_default()
+    }
+}
+
+fn value_of<'a>(directive: &str, line: &'a str) -> Option<&'a str> {
+    Some(line.strip_prefix("; ")?.strip_prefix(directive)?.strip_prefix(':')?.trim())
 }
 
 /// What a new visitor sees.

@@ -13,6 +13,7 @@ use crate::{Work, glue, link};
 pub struct Header<'a> {
     pub llvm_version: &'a str,
     pub work: &'a Work,
+    pub view: &'static str,
     pub drafts: &'a [Summary],
     pub on_example: Callback<String>,
     pub on_draft: Callback<String>,
@@ -20,9 +21,9 @@ pub struct Header<'a> {
 
 impl Header<'_> {
     pub fn view(self) -> Html {
-        let examples = EXAMPLES.iter().map(|example| (example.name, example.title.to_owned()));
+        let examples = EXAMPLES.iter().map(|example| (example.name, example.title().to_owned()));
         let drafts = self.drafts.iter().map(|draft| (draft.id.as_str(), draft_label(draft)));
-        let work = self.work.clone();
+        let (work, view) = (self.work.clone(), self.view);
         html! {
             <header>
                 <h1>{"wavepass"}</h1>
@@ -30,17 +31,17 @@ impl Header<'_> {
                     {format!("LLVM {} ", self.llvm_version)}<code>{"opt"}</code>
                     {" for GPU code. Your IR stays in this browser."}
                 </p>
-                {menu("Examples", examples.collect(), self.on_example)}
+                {menu("Gallery", examples.collect(), self.on_example)}
                 {menu("Drafts", drafts.collect(), self.on_draft)}
-                <CopyButton label="Copy link" text={Callback::from(move |()| address_of(&work))} />
+                <CopyButton label="Copy link" text={Callback::from(move |()| address_of(&work, view))} />
             </header>
         }
     }
 }
 
-fn address_of(work: &Work) -> String {
+fn address_of(work: &Work, view: &str) -> String {
     let address = glue::window().location().href().unwrap_or_default();
-    format!("{}{}", address.split('#').next().unwrap_or_default(), link::write(work))
+    format!("{}{}", address.split('#').next().unwrap_or_default(), link::write(work, view))
 }
 
 fn draft_label(draft: &Summary) -> String {

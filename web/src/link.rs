@@ -9,18 +9,30 @@ use crate::{Work, examples};
 /// Dots and the like stay readable; all that Markdown or a chat could take for its own does not.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
-/// The fragment, with its `#`, that opens `work`.
-pub fn write(work: &Work) -> String {
+/// The fragment, with its `#`, that opens `work` on the tab named `view`.
+pub fn write(work: &Work, view: &str) -> String {
     let encode = |text| utf8_percent_encode(text, ESCAPED);
-    format!("#ir={}&args={}", encode(&work.ir), encode(&work.args))
+    let mut fragment = format!("#ir={}&args={}", encode(&work.ir), encode(&work.args));
+    if !work.split.is_empty() {
+        fragment += &format!("&split={}", encode(&work.split));
+    }
+    fragment + "&view=" + &view.replace(' ', "-").to_lowercase()
+}
+
+fn field<'a>(fragment: &'a str, name: &str) -> Option<&'a str> {
+    let mut fields = fragment.trim_start_matches('#').split('&');
+    fields.find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
+}
+
+/// The name of the tab that a fragment opens, in either case.
+pub fn view(fragment: &str) -> Option<String> {
+    let of_example = || Some(examples::find(field(fragment, "example")?)?.view());
+    Some(field(fragment, "view").or_else(of_example)?.replace('-', " "))
 }
 
 /// The work that a fragment names, if it names any.
 pub fn read(fragment: &str) -> Result<Option<Work>, String> {
-    let field = |name: &str| {
-        let mut fields = fragment.trim_start_matches('#').split('&');
-        fields.find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
-    };
+    let field = |name| field(fragment, name);
     let (ir, args) = (field("ir"), field("args"));
     if let Some(name) = field("example") {
         let example = examples::find(name).ok_or("This link names an example that is not here.")?;
@@ -41,7 +53,8 @@ pub fn read(fragment: &str) -> Result<Option<Work>, String> {
         Some(ir) => decode(ir)?.into(),
         None => examples::first().work().ir,
     };
-    Ok(Some(Work { ir, args: decode(args.unwrap_or_default())? }))
+    let split = decode(field("split").unwrap_or_default())?;
+    Ok(Some(Work { ir, args: decode(args.unwrap_or_default())?, split }))
 }
 
 #[cfg(test)]
@@ -49,13 +62,16 @@ mod tests {
     use super::*;
 
     fn work(ir: &str, args: &str) -> Result<Option<Work>, String> {
-        Ok(Some(Work { ir: ir.into(), args: args.into() }))
+        Ok(Some(Work { ir: ir.into(), args: args.into(), ..Work::default() }))
     }
 
     #[test]
     fn reads_what_it_writes() {
         let (ir, args) = ("%a = é & #0 + \"x\"\n", "-mattr=+a,-b -passes='p<x>'");
-        assert_eq!(read(&write(&Work { ir: ir.into(), args: args.into() })), work(ir, args));
+        let work = Work { ir: ir.into(), args: args.into(), split: "-j=3".into() };
+        let fragment = write(&work, "Call graph");
+        assert_eq!(read(&fragment), Ok(Some(work)));
+        assert_eq!(view(&fragment).as_deref(), Some("call graph"));
     }
 
     #[test]

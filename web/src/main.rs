@@ -12,6 +12,7 @@ mod header;
 mod input;
 mod link;
 mod problems;
+mod query;
 mod views;
 mod widgets;
 
@@ -21,6 +22,8 @@ pub struct Work {
     pub ir: std::rc::Rc<str>,
     /// One line of `opt` arguments, as typed.
     pub args: String,
+    /// The arguments of `llvm-split` that the Partitions view has set.
+    pub split: String,
 }
 
 fn main() {

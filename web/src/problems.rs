@@ -1,9 +1,11 @@
 //! Errors, warnings and notes, each shown beside what it is about.
 
-use wavepass_api::{Diagnostic, Position, Report, Topic};
+use wavepass_api::{Diagnostic, Position, Report, Severity, Topic};
 use yew::prelude::*;
 
 use crate::widgets::line_link;
+
+const MAX_SHOWN: usize = 100;
 
 /// Where on the page a diagnostic belongs.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,13 +17,12 @@ pub enum Place {
 
 /// The diagnostics that belong in `place`.
 pub fn list(report: &Report, place: Place, on_reveal: &Callback<Position>) -> Html {
-    const MAX_SHOWN: usize = 100;
     let all = report.diagnostics.iter();
     let here: Vec<_> = all.filter(|problem| place_of(problem.topic) == Some(place)).collect();
     let hidden = here.len().saturating_sub(MAX_SHOWN);
     html! {
         <div class="problems" role="status">
-            {for here.iter().take(MAX_SHOWN).map(|problem| view(problem, on_reveal))}
+            {for here.iter().take(MAX_SHOWN).map(|problem| view(problem, Some(on_reveal)))}
             if hidden > 0 {
                 <p class="problem">{format!("and {hidden} more")}</p>
             }
@@ -31,24 +32,43 @@ pub fn list(report: &Report, place: Place, on_reveal: &Callback<Position>) -> Ht
 
 fn place_of(topic: Topic) -> Option<Place> {
     match topic {
-        // The first stands beside the processor. The second is about bitcode, which no page shows.
-        Topic::TargetOverridden | Topic::Output => None,
+        // Two have places of their own. The last is about bitcode, which no page shows.
+        Topic::TargetOverridden | Topic::Departure | Topic::Output => None,
         Topic::Arguments | Topic::Pipeline | Topic::Target => Some(Place::Controls),
         Topic::Input | Topic::Syntax | Topic::Verifier => Some(Place::Input),
         _ => Some(Place::Results),
     }
 }
 
-fn view(problem: &Diagnostic, on_reveal: &Callback<Position>) -> Html {
+fn view(problem: &Diagnostic, on_reveal: Option<&Callback<Position>>) -> Html {
     let severity = problem.severity.to_string();
     html! {
         <p class={classes!("problem", &severity)}>
             <b>{severity}</b>{" "}
-            {line_link(problem.span.as_ref(), on_reveal)}{" "}
+            {on_reveal.map(|on_reveal| line_link(problem.span.as_ref(), on_reveal))}{" "}
             {&problem.message}
             if let Some(hint) = &problem.hint {
                 <span class="hint">{hint}</span>
             }
         </p>
+    }
+}
+
+/// The mark on a result that a `-wavepass-*` switch has made differ from LLVM's.
+pub fn departure(report: &Report) -> Html {
+    let notes = report.diagnostics.iter().filter(|note| note.topic == Topic::Departure);
+    let mark = |note: &Diagnostic| {
+        html!(<p class="stale-mark"><b>{"Departs from LLVM 22. "}</b>{&note.message}</p>)
+    };
+    html!({for notes.map(mark)})
+}
+
+/// What went wrong in a view's own run. The main run has already shown the notes.
+pub fn of_view(report: &Report, on_reveal: Option<&Callback<Position>>) -> Html {
+    let problems = report.diagnostics.iter().filter(|problem| problem.severity != Severity::Note);
+    html! {
+        <div class="problems" role="status">
+            {for problems.take(MAX_SHOWN).map(|problem| view(problem, on_reveal))}
+        </div>
     }
 }

@@ -3,6 +3,7 @@
 use gloo_timers::callback::Timeout;
 use wasm_bindgen_futures::spawn_local;
 use wavepass_api::{Position, Span};
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::glue;
@@ -42,4 +43,33 @@ pub fn CopyButton(props: &CopyProps) -> Html {
         });
     };
     html! { <button {onclick} aria-live="polite">{outcome.unwrap_or(props.label)}</button> }
+}
+
+/// The value of the text field or the menu that `event` happened on.
+pub fn typed(event: &Event) -> String {
+    match event.target_dyn_into::<HtmlSelectElement>() {
+        Some(menu) => menu.value(),
+        None => event.target_unchecked_into::<HtmlInputElement>().value(),
+    }
+}
+
+pub fn checkbox(label: &'static str, checked: bool, on_toggle: Callback<bool>) -> Html {
+    let onchange = on_toggle.reform(move |_| !checked);
+    html! { <label class="check"><input type="checkbox" {checked} {onchange} />{label}</label> }
+}
+
+/// How many of a table's `total` rows to draw, and the button that draws more.
+#[hook]
+pub fn use_paging(total: usize) -> (usize, Html) {
+    const PAGE: usize = 100;
+    let limit = use_state(|| PAGE);
+    let shown = total.min(*limit);
+    let button = html! {
+        if shown < total {
+            <button class="more" onclick={move |_| limit.set(shown + PAGE)}>
+                {format!("Show more ({} left)", total - shown)}
+            </button>
+        }
+    };
+    (shown, button)
 }

@@ -1,13 +1,17 @@
 // What the tests of the page share.
 
-import { test as base, expect, type Page } from "@playwright/test";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
 export const LANES = readFileSync("tests/pasted/clean.ll", "utf8");
 
-export function link(ir: string, args = "") {
-  return `./#ir=${encodeURIComponent(ir)}&args=${encodeURIComponent(args)}`;
+/** A function name with all that HTML and DOT could take for their own, as LLVM prints it. */
+export const HOSTILE = String.raw`@"<img src=x onerror=alert(1)>\22{a|b}\\N&amp;"`;
+
+export function link(ir: string, args = "", view = "") {
+  return `./#ir=${encodeURIComponent(ir)}&args=${encodeURIComponent(args)}${view && `&view=${view}`}`;
 }
 
 /** What the command line prints. `cargo xtask test` has built it. */
@@ -29,7 +33,7 @@ function parts(page: Page) {
     editor,
     output: page.getByTestId("output"),
     command: page.getByTestId("command"),
-    args: page.getByLabel("Arguments"),
+    args: page.getByLabel("Arguments", { exact: true }),
     tab: (name: string) => page.getByRole("tab", { name }),
     button: (name: string) => page.getByRole("button", { name, exact: true }),
     waveSize: (name: string) => page.getByRole("radio", { name }),
@@ -42,6 +46,20 @@ function parts(page: Page) {
     async openFile(contents: string | Buffer) {
       const file = { name: "input.ll", mimeType: "text/plain", buffer: Buffer.from(contents) };
       await page.getByLabel("Open file").setInputFiles(file);
+    },
+    settled: () => expect(page.locator("[aria-busy=true]")).toHaveCount(0),
+    async download(button: Locator) {
+      const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
+      return readFileSync(await download.path(), "utf8");
+    },
+    /** Runs axe in both themes. */
+    async expectAccessible() {
+      await this.settled();
+      for (const colorScheme of ["dark", "light"] as const) {
+        await page.emulateMedia({ colorScheme });
+        const { violations } = await new AxeBuilder({ page }).analyze();
+        expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
+      }
     },
     clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
   };

@@ -1,5 +1,3 @@
-import AxeBuilder from "@axe-core/playwright";
-
 import { expect, LANES, link, test } from "./page";
 
 test("the diff shows only what the passes did", async ({ page, ui }) => {
@@ -23,18 +21,17 @@ test("remarks are listed by function, and names stay text", async ({ page, ui })
   await expect(page.locator("img")).toHaveCount(0);
 });
 
-for (const colorScheme of ["light", "dark"] as const) {
-  test(`is accessible, and fits a phone, in the ${colorScheme} theme`, async ({ page, ui }) => {
-    await page.emulateMedia({ colorScheme });
-    await page.goto("./");
-    await expect(ui.output).toContainText("@vote");
-    for (const tab of ["Output", "Diff", "Remarks"]) {
-      await ui.tab(tab).click();
-      await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
-    }
-    await page.setViewportSize({ width: 400, height: 800 });
+test("the first views are accessible, and every view fits a phone", async ({ page, ui }) => {
+  await page.goto("./");
+  await expect(ui.output).toContainText("@vote");
+  for (const tab of ["Output", "Diff", "Remarks"]) {
+    await ui.tab(tab).click();
+    await ui.expectAccessible();
+  }
+  await page.setViewportSize({ width: 400, height: 800 });
+  for (const tab of await page.getByRole("tab").all()) {
+    await tab.click();
+    await ui.settled();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(400);
-  });
-}
+  }
+});

@@ -39,17 +39,20 @@ pub enum Outcome {
     },
 }
 
-/// Every test file, sorted by name.
+/// Every test file, sorted by name, and then the page's examples.
 pub fn discover() -> io::Result<Vec<TestFile>> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let (root, web) = (top.join("tests"), top.join("web"));
+    let walk = |folder: &Path| walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(&root).sort_by_file_name() {
+    for entry in walk(&root).chain(walk(&web.join("examples"))) {
         let path = entry?.into_path();
         if path.extension().is_none_or(|extension| extension != "ll") {
             continue;
         }
         let runs = runs(&String::from_utf8_lossy(&fs::read(&path)?));
-        let name = path.strip_prefix(&root).unwrap_or(&path).with_extension("");
+        let name = path.strip_prefix(&root).or(path.strip_prefix(&web));
+        let name = name.unwrap_or(&path).with_extension("");
         if !runs.is_empty() {
             files.push(TestFile { name: name.to_string_lossy().replace('\\', "/"), path, runs });
         }

@@ -5,13 +5,14 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 use super::{App, Message, Reading};
-use crate::arguments::Edit;
+use crate::arguments::{self, Edit};
 use crate::controls::Controls;
 use crate::editor::Editor;
 use crate::header::Header;
 use crate::input;
 use crate::problems::{self, Place};
-use crate::views::{self, ViewProps};
+use crate::query::Query;
+use crate::views::{self, Action, VIEWS, ViewProps};
 use crate::widgets::CopyButton;
 
 pub struct Callbacks {
@@ -19,6 +20,7 @@ pub struct Callbacks {
     line: Callback<String>,
     edit: Callback<Edit>,
     reveal: Callback<Position>,
+    action: Callback<Action>,
 }
 
 impl Callbacks {
@@ -28,6 +30,7 @@ impl Callbacks {
             line: link.callback(Message::ArgumentsTyped),
             edit: link.callback(Message::Edit),
             reveal: link.callback(Message::Reveal),
+            action: link.callback(Message::Act),
         }
     }
 }
@@ -37,6 +40,7 @@ impl App {
         let header = Header {
             llvm_version: &self.catalogue.llvm_version,
             work: &self.work,
+            view: VIEWS[self.view].name,
             drafts: &self.drafts,
             on_example: link.callback(Message::OpenExample),
             on_draft: link.callback(Message::OpenDraft),
@@ -91,8 +95,15 @@ impl App {
 
     fn results_pane(&self, link: &Scope<Self>) -> Html {
         let is_stale = !self.latest.succeeded();
-        let props =
-            ViewProps { report: self.last_good.clone(), on_reveal: self.callbacks.reveal.clone() };
+        let args = arguments::words(&self.work.args).unwrap_or_default();
+        let props = ViewProps {
+            report: self.last_good.clone(),
+            query: Query { ir: self.work.ir.clone(), args, ..Query::default() },
+            settings: self.settings.clone(),
+            split: self.work.split.clone(),
+            on_reveal: self.callbacks.reveal.clone(),
+            on_action: self.callbacks.action.clone(),
+        };
         html! {
             <section class="pane" aria-label="Results" aria-busy={self.started.is_some().to_string()}>
                 <div class="bar">
@@ -102,6 +113,7 @@ impl App {
                     if is_stale && self.last_good.settings.is_some() {
                         <p class="stale-mark">{"Stale: this is the last result before the error."}</p>
                     }
+                    {problems::departure(&self.last_good)}
                 </div>
                 {views::panel(self.view, is_stale, props)}
                 {self.problems(Place::Results)}

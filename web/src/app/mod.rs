@@ -8,14 +8,15 @@ use gloo_events::EventListener;
 use js_sys::Date;
 use wasm_bindgen::JsValue;
 use wavepass_api::worker::Reply;
-use wavepass_api::{Catalogue, Diagnostic, Position, Report, Request, Settings, Topic};
+use wavepass_api::{Catalogue, Diagnostic, Position, Report, Settings, Topic};
 use yew::prelude::*;
 
 use crate::arguments::{self, Edit};
 use crate::editor::Order;
 use crate::engine::{self, Engine};
 use crate::input::{self, Opened};
-use crate::views::VIEWS;
+use crate::query::{self, Query};
+use crate::views::{Action, VIEWS};
 use crate::{Work, drafts, examples, glue, link};
 
 pub enum Message {
@@ -23,6 +24,7 @@ pub enum Message {
     ArgumentsTyped(String),
     Edit(Edit),
     OpenView(usize),
+    Act(Action),
     Reveal(Position),
     AddressChanged,
     OpenExample(String),
@@ -118,6 +120,7 @@ impl Component for App {
             }
             Message::Edit(edit) => self.apply(edit, context),
             Message::OpenView(view) => self.open_view(view),
+            Message::Act(action) => self.act(action, context),
             Message::Reveal(position) => self.reveal = Some(Order::new(position)),
             Message::AddressChanged => _ = self.open_address(),
             Message::OpenExample(name) => {
@@ -130,7 +133,7 @@ impl Component for App {
             }),
             Message::DraftLoaded(id, work) => self.open_draft(id, work, context),
             Message::FileRead(Ok(text)) => {
-                self.open(Work { ir: text.into(), args: self.work.args.clone() });
+                self.open(Work { ir: text.into(), ..self.work.clone() });
                 self.save(context);
             }
             Message::FileRead(Err(problem)) => self.notice = Some(problem),
@@ -148,8 +151,12 @@ impl Component for App {
 impl App {
     /// Opens what the address names, and says whether it named anything.
     fn open_address(&mut self) -> bool {
-        match link::read(&glue::window().location().hash().unwrap_or_default()) {
+        let fragment = glue::window().location().hash().unwrap_or_default();
+        match link::read(&fragment) {
             Ok(Some(work)) => {
+                let name = link::view(&fragment).unwrap_or_default();
+                let view = VIEWS.iter().position(|view| view.name.eq_ignore_ascii_case(&name));
+                self.view = view.unwrap_or(0);
                 self.open(work);
                 return true;
             }
@@ -187,11 +194,18 @@ impl App {
     }
 
     fn open_view(&mut self, view: usize) {
-        let before = self.request(Vec::new()).extras;
+        let before = self.query(Vec::new()).extras;
         self.view = view;
-        if self.request(Vec::new()).extras != before {
+        if self.query(Vec::new()).extras != before {
             self.run();
         }
+    }
+
+    fn act(&mut self, action: Action, context: &Context<Self>) {
+        match action {
+            Action::Split(line) => self.work.split = line,
+        }
+        self.save(context);
     }
 
     fn apply(&mut self, edit: Edit, context: &Context<Self>) {
@@ -227,27 +241,22 @@ impl App {
     fn run(&mut self) {
         let Some(words) = arguments::words(&self.work.args) else {
             self.reading = Reading::Refused;
-            return self
-                .fail(Diagnostic::error(Topic::Arguments, "a quotation mark is not closed"));
+            let error = Diagnostic::error(Topic::Arguments, "a quotation mark is not closed");
+            return self.show(query::failure(error));
         };
-        let mut request = self.request(words);
-        request.ir = self.work.ir.as_bytes().to_vec();
         self.started = Some(Date::now());
-        self.engine.submit(request);
+        self.engine.submit(self.query(words).request());
     }
 
-    /// A request with no input yet.
-    fn request(&self, words: Vec<String>) -> Request {
-        let selects_remarks = words.iter().any(|word| word.contains("-pass-remarks"));
-        let mut request = Request::new([], words);
-        request.accept_fragments = true;
-        request.extras.all_remarks = !selects_remarks;
-        (VIEWS[self.view].ask)(&mut request.extras);
-        request
+    fn query(&self, args: Vec<String>) -> Query {
+        let mut query = Query { ir: self.work.ir.clone(), args, ..Query::default() };
+        query.extras.all_remarks = !query.args.iter().any(|word| word.contains("-pass-remarks"));
+        (VIEWS[self.view].ask)(&mut query.extras);
+        query
     }
 
     fn receive(&mut self, event: engine::Event, context: &Context<Self>) {
-        use engine::Event::{Reply as Got, Unavailable};
+        use engine::Event::Reply as Got;
         match event {
             Got(Reply::Catalogue(catalogue)) => {
                 self.catalogue = Rc::new(catalogue);
@@ -257,16 +266,7 @@ impl App {
             // The engine was never given such a line, so this reply is about an earlier one.
             Got(_) if arguments::words(&self.work.args).is_none() => {}
             Got(Reply::Settings(settings)) => self.understand(settings, context),
-            Got(Reply::Report(report)) => self.show(*report),
-            Got(Reply::Panic(cause)) => self.fail(
-                Diagnostic::error(Topic::Other, format!("the engine stopped: {cause}")).with_hint(
-                    "This is a bug in wavepass. Your text is safe, and the next edit runs it again.",
-                ),
-            ),
-            Unavailable(cause) => self.fail(
-                Diagnostic::error(Topic::Other, format!("the engine did not load: {cause}"))
-                    .with_hint("Reload the page to try again."),
-            ),
+            event => query::outcome(event).into_iter().for_each(|report| self.show(report)),
         }
     }
 
@@ -287,12 +287,6 @@ impl App {
         if self.latest.succeeded() {
             self.last_good = self.latest.clone();
         }
-    }
-
-    fn fail(&mut self, error: Diagnostic) {
-        let mut report = Report::default();
-        report.diagnostics.push(error);
-        self.show(report);
     }
 }
 

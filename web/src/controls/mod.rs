@@ -1,5 +1,6 @@
 //! The controls for the target and the pipeline, and the line of arguments that they edit.
 
+mod departures;
 mod picker;
 mod pipeline;
 mod target;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use wavepass_api::{Catalogue, PassInfo, SwitchInfo};
 use yew::prelude::*;
 
-use super::Props;
+use super::{Props, departures};
 use super::picker::{Choice, Picker};
 use crate::arguments::{self, Edit, switch_name};
 
@@ -40,6 +40,7 @@ pub fn view(props: &Props) -> Html {
                 <Picker id="add-option" label="Add an option" placeholder="Add an option"
                     choices={switch_choices(catalogue)} on_pick={on_edit.reform(set_switch)} />
             </div>
+            {departures::view(props)}
         </div>
     }
 }

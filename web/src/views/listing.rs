@@ -12,6 +12,7 @@ use crate::glue::{self, to_js};
 pub enum Part {
     Output,
     Diff,
+    File(usize),
 }
 
 #[derive(PartialEq, Properties)]
@@ -37,6 +38,7 @@ impl Component for Listing {
         let (id, label) = match context.props().part {
             Part::Output => ("output", "Output IR"),
             Part::Diff => ("diff", "Changes to the IR"),
+            Part::File(_) => ("part", "IR of the part"),
         };
         html! {
             <div class="listing" data-testid={id} role="region" aria-label={label} tabindex="0"
@@ -51,6 +53,7 @@ impl Component for Listing {
         let listing = self.listing.get_or_insert_with(create);
         match (part, &report.diff) {
             (Part::Output, _) => listing.show(&report.output, js_sys::Array::new().into()),
+            (Part::File(index), _) => listing.show(&report.files[*index].text, js_sys::Array::new().into()),
             (Part::Diff, Some(diff)) => listing.show(&diff.text, to_js(&diff.emphasis)),
             (Part::Diff, None) => {}
         }

@@ -3,34 +3,54 @@
 mod diff;
 mod listing;
 mod output;
+mod partitions;
 mod remarks;
 
 use std::rc::Rc;
 
-use wavepass_api::{Extras, Position, Report};
+use wavepass_api::{Extras, Position, Report, Settings};
 use yew::prelude::*;
 
 use crate::glue;
+use crate::query::Query;
 
 /// What every view draws from.
 #[derive(Clone, PartialEq, Properties)]
 pub struct ViewProps {
     /// The last report without an error.
     pub report: Rc<Report>,
+    /// The input and the arguments as they are now, for a view that makes a run of its own.
+    pub query: Query,
+    pub settings: Rc<Settings>,
+    /// [`Work::split`](crate::Work::split).
+    pub split: String,
     /// Moves the editor's cursor.
     pub on_reveal: Callback<Position>,
+    pub on_action: Callback<Action>,
+}
+
+/// What a view can ask of the page.
+pub enum Action {
+    /// Sets the arguments of `llvm-split`.
+    Split(String),
 }
 
 pub struct View {
     pub name: &'static str,
-    /// Asks for what only this view needs, so that it is computed only while the view is open.
+    /// Asks the main run for what only this view needs, while the view is open.
     pub ask: fn(&mut Extras),
     /// A count to show on the tab.
     count: fn(&Report) -> usize,
     draw: fn(ViewProps) -> Html,
 }
 
-pub const VIEWS: &[View] = &[output::VIEW, diff::VIEW, remarks::VIEW];
+impl View {
+    const fn new(name: &'static str, draw: fn(ViewProps) -> Html) -> Self {
+        Self { name, ask: |_| {}, count: |_| 0, draw }
+    }
+}
+
+pub const VIEWS: &[View] = &[output::VIEW, diff::VIEW, remarks::VIEW, partitions::VIEW];
 
 pub fn tabs(open: usize, report: &Report, on_open: &Callback<usize>) -> Html {
     let on_arrow = on_open.clone();

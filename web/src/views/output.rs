@@ -7,15 +7,14 @@ use super::{View, ViewProps};
 use crate::glue;
 use crate::widgets::{CopyButton, empty};
 
-pub const VIEW: View =
-    View { name: "Output", ask: |_| {}, count: |_| 0, draw: |props| html!(<Output ..props />) };
+pub const VIEW: View = View::new("Output", |props| html!(<Output ..props />));
 
 #[component]
 fn Output(ViewProps { report, .. }: &ViewProps) -> Html {
     let (copied, saved) = (report.clone(), report.clone());
     html! {
         <>
-            <div class="actions" hidden={report.output.is_empty()}>
+            <div class="tools" hidden={report.output.is_empty()}>
                 <CopyButton label="Copy" text={Callback::from(move |()| copied.output.clone())} />
                 <button onclick={move |_| glue::save_as("output.ll", &saved.output)}>
                     {"Download"}

@@ -20,7 +20,7 @@ const PAGE: usize = 300;
 const PRINTOUT_BYTES: usize = 100_000;
 
 #[component]
-fn Remarks(ViewProps { report, on_reveal }: &ViewProps) -> Html {
+fn Remarks(ViewProps { report, on_reveal, .. }: &ViewProps) -> Html {
     let limit = use_state(|| PAGE);
     if report.remarks.is_empty() && report.printouts.is_empty() {
         return empty(
@@ -45,7 +45,7 @@ fn Remarks(ViewProps { report, on_reveal }: &ViewProps) -> Html {
     };
     html! {
         <>
-            <div class="actions"><button onclick={download}>{"Download"}</button></div>
+            <div class="tools"><button onclick={download}>{"Download"}</button></div>
             <div class="remarks" data-testid="remarks" tabindex="0">
                 {for functions}
                 {for report.printouts.iter().take(*limit).enumerate().map(printout)}

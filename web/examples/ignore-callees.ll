@@ -1,0 +1,38 @@
+; TITLE: Before and after: splitting with !callees
+; VIEW: Partitions
+; ARGS: split -mtriple=amdgcn-amd-amdhsa -j=2
+; OWN: -wavepass-ignore-callees
+; With !callees ignored, the indirect call may reach @invert, which ties both
+; kernels into one part. Turn the toggle off to see LLVM 22 keep them apart.
+
+target triple = "amdgcn-amd-amdhsa"
+
+define internal float @halve(float %x) {
+  %half = fmul float %x, 0.5
+  ret float %half
+}
+
+define internal float @negate(float %x) {
+  %negated = fneg float %x
+  ret float %negated
+}
+
+define internal float @invert(float %x) {
+  %inverse = fdiv float 1.0, %x
+  ret float %inverse
+}
+
+define amdgpu_kernel void @adjust(ptr addrspace(1) %out, i1 %flip, float %x) {
+  %op = select i1 %flip, ptr @negate, ptr @halve
+  %y = call float %op(float %x), !callees !0
+  store float %y, ptr addrspace(1) %out, align 4
+  ret void
+}
+
+define amdgpu_kernel void @publish(ptr addrspace(1) %slot, float %x) {
+  store ptr @invert, ptr addrspace(1) %slot, align 8
+  %y = call float @invert(float %x)
+  ret void
+}
+
+!0 = !{ptr @negate, ptr @halve}

@@ -1,0 +1,137 @@
+//! The module as `llvm-split` divides it.
+
+mod choices;
+mod table;
+
+use std::rc::Rc;
+
+use wavepass_api::{Report, Split, Tool};
+use yew::prelude::*;
+
+use self::choices::Choices;
+use self::table::Members;
+use super::listing::{Listing, Part};
+use super::{Action, View, ViewProps};
+use crate::query::{Query, use_answer};
+use crate::widgets::{CopyButton, empty};
+use crate::{glue, problems};
+
+pub const VIEW: View = View::new("Partitions", |props| html!(<Partitions ..props />));
+
+#[component]
+fn Partitions(props: &ViewProps) -> Html {
+    let choices = Choices::read(&props.split);
+    let open_part = use_state(|| None);
+    let ir = use_memo((props.report.clone(), props.query.ir.clone()), |_| module_to_split(props));
+    let query = |choices: &Choices| ir.as_ref().clone().map(|ir| query(ir, choices, props));
+    let answer = use_answer(query(&choices));
+    let has_lists = ir.as_ref().as_ref().is_some_and(|ir| ir.contains("!callees"));
+    let flipped = choices.ignoring_callees(!choices.ignores_callees);
+    let other_side = use_answer(query(&flipped).filter(|_| has_lists));
+
+    let report = &answer.report;
+    // Lines of the passes' output are not the editor's.
+    let on_reveal = (!runs_passes(props)).then(|| props.on_reveal.clone());
+    let body = match &report.split {
+        _ if !is_amdgcn(props) => empty("Splitting is for AMDGPU modules. Choose an amdgcn triple."),
+        None => Html::default(),
+        Some(split) if split.functions.is_empty() => empty("The module defines no function."),
+        Some(split) => html! {
+            <>
+                {summary(split, &choices, other_side.report.split.as_ref())}
+                {bars(report, split, &open_part)}
+                if let Some(index) = open_part.filter(|&index| index < split.parts.len()) {
+                    <Listing {report} part={Part::File(index)} />
+                } else {
+                    <Members {report} on_reveal={on_reveal.clone()} />
+                }
+                {command(report, runs_passes(props))}
+            </>
+        },
+    };
+    html! {
+        <div class="view" aria-busy={(answer.is_pending || other_side.is_pending).to_string()}>
+            {choices.controls(&props.on_action.reform(Action::Split))}
+            {problems::departure(report)}
+            {body}
+            {problems::of_view(report, on_reveal.as_ref())}
+        </div>
+    }
+}
+
+fn runs_passes(props: &ViewProps) -> bool {
+    props.report.settings.as_ref().is_some_and(|settings| !settings.passes.is_empty())
+}
+
+fn triple(props: &ViewProps) -> &str {
+    let named = props.report.input_target.as_ref().map(|target| target.triple.as_str());
+    named.filter(|triple| !triple.is_empty()).unwrap_or("amdgcn-amd-amdhsa")
+}
+
+fn is_amdgcn(props: &ViewProps) -> bool {
+    triple(props).starts_with("amdgcn")
+}
+
+fn module_to_split(props: &ViewProps) -> Option<Rc<str>> {
+    props.report.settings.as_ref().filter(|_| is_amdgcn(props))?;
+    Some(if runs_passes(props) { props.report.output.as_str().into() } else { props.query.ir.clone() })
+}
+
+fn query(ir: Rc<str>, choices: &Choices, props: &ViewProps) -> Query {
+    let mut args = vec![format!("-mtriple={}", triple(props))];
+    args.extend(props.settings.processor.iter().map(|name| format!("-mcpu={name}")));
+    args.extend(choices.words());
+    Query { ir, tool: Tool::Split, args, ..Query::default() }
+}
+
+fn summary(split: &Split, choices: &Choices, other_side: Option<&Split>) -> Html {
+    let total = |split: &Split| split.parts.iter().map(|part| part.cost).sum::<u64>();
+    let saving = other_side.map(|other| {
+        let verb = if choices.ignores_callees { "Heeding" } else { "Ignoring" };
+        format!(" {verb} !callees, they would cost {}.", total(other))
+    });
+    html! {
+        <p class="summary">
+            {format!("The module costs {}, and its parts {} in all.", split.cost, total(split))}
+            {saving}
+            if split.parts.len() < choices.parts as usize {
+                {format!(" Only {} of {} parts hold anything.", split.parts.len(), choices.parts)}
+            }
+        </p>
+    }
+}
+
+fn bars(report: &Rc<Report>, split: &Split, open: &UseStateHandle<Option<usize>>) -> Html {
+    let bar = |(index, part): (usize, &wavepass_api::Part)| {
+        let (is_open, open, report) = (**open == Some(index), open.clone(), report.clone());
+        let download = move |_| {
+            let file = &report.files[index];
+            glue::save_as(&format!("{}.ll", file.name), &file.text);
+        };
+        html! {
+            <li>
+                <code>{&part.file}</code>
+                <meter aria-label={format!("Cost of {}", part.file)} max={split.cost.to_string()}
+                    value={part.cost.to_string()} />
+                <span class="figure">{part.cost}</span>
+                <button aria-label={format!("Read {}", part.file)} aria-pressed={is_open.to_string()}
+                    onclick={move |_| open.set((!is_open).then_some(index))}>{"Read"}</button>
+                <button aria-label={format!("Download {}", part.file)} onclick={download}>
+                    {"Download"}
+                </button>
+            </li>
+        }
+    };
+    html! { <ul class="bars" aria-label="Costs">{for split.parts.iter().enumerate().map(bar)}</ul> }
+}
+
+fn command(report: &Report, is_piped: bool) -> Html {
+    let command = report.settings.as_ref().map(|it| it.command.clone()).unwrap_or_default();
+    html! {
+        <p class="tools last">
+            <span>{if is_piped { "With LLVM, on opt's output" } else { "With LLVM" }}</span>
+            <code class="grow" data-testid="split-command">{&command}</code>
+            <CopyButton label="Copy" text={Callback::from(move |()| command.clone())} />
+        </p>
+    }
+}
