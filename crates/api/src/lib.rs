@@ -13,6 +13,8 @@ mod request;
 mod shell;
 mod split;
 #[doc(hidden)]
+pub mod views;
+#[doc(hidden)]
 pub mod worker;
 
 pub use catalogue::{Catalogue, PassInfo, PassLevel, ProcessorInfo, SwitchInfo, TripleInfo};

@@ -35,6 +35,10 @@ pub struct Report {
     pub dumps: Vec<Dump>,
     /// How [`Tool::Split`](crate::Tool::Split) divided the module, and why.
     pub split: Option<Split>,
+    /// The answer to a question from one of the page's views.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finding: Option<crate::views::Finding>,
 }
 
 impl Report {

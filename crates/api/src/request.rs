@@ -57,4 +57,7 @@ pub struct Extras {
     pub diff: bool,
     /// Reports every remark, and not only those that `-pass-remarks` selects.
     pub all_remarks: bool,
+    /// What one of the page's views asks. Only the page's worker heeds it.
+    #[doc(hidden)]
+    pub question: Option<crate::views::Question>,
 }

@@ -11,12 +11,22 @@ const CONTEXT_LINES: usize = 4;
 const MAX_EMPHASISED: usize = 5000;
 const MAX_EMPHASISED_BYTES: usize = 2000;
 
-pub(crate) fn between(old: &str, new: &str) -> Diff {
-    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+/// A line that was only renumbered counts as unchanged.
+pub(crate) fn steady(old: &str, new: &str) -> Diff {
+    let (mut old, new) = (lines(old), lines(new));
+    crate::renumber::follow(&mut old, &new);
+    of_lines(&old, &new)
+}
+
+fn lines(text: &str) -> Vec<&str> {
+    text.lines().collect()
+}
+
+fn of_lines(old: &[&str], new: &[&str]) -> Diff {
     let mut writer = Writer::default();
     // The function that each hunk starts in, found in one sweep.
     let (mut function, mut swept) = (None, 0);
-    for hunk in group_diff_ops(compare(&old, &new), CONTEXT_LINES) {
+    for hunk in group_diff_ops(compare(old, new), CONTEXT_LINES) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
         let old_lines = first.old_range().start..last.old_range().end;
         let new_lines = first.new_range().start..last.new_range().end;
@@ -36,16 +46,23 @@ pub(crate) fn between(old: &str, new: &str) -> Diff {
 }
 
 /// Patience anchors on unique lines, such as `define`s, so it seldom pairs two functions.
-fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+pub(crate) fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     capture_diff_slices(Algorithm::Patience, old, new)
 }
 
 fn function_after<'a>(current: Option<&'a str>, line: &&'a str) -> Option<&'a str> {
     match *line {
         "}" => None,
-        line if line.starts_with("define ") => line[line.find('@')?..].split('(').next(),
-        _ => current,
+        line => defined_name(line).or(current),
     }
+}
+
+/// The function whose definition `line` starts.
+pub(crate) fn defined_name(line: &str) -> Option<&str> {
+    let header = line.strip_prefix("define ")?;
+    let name = &header[header.find('@')?..];
+    let end = name.strip_prefix("@\"").map_or(name.find('('), |rest| Some(rest.find('"')? + 3));
+    name.get(..end?)
 }
 
 fn numbers(lines: Range<usize>) -> String {
@@ -108,12 +125,12 @@ impl Writer {
 
 #[cfg(test)]
 mod tests {
-    use super::between;
+    use super::steady;
 
     #[test]
     fn names_the_function_and_the_changed_words() {
         let old = "define void @f() {\n1\n2\n3\n4\n  store i32 %w, ptr %p\n}\n";
-        let diff = between(old, &old.replace("%w", "32"));
+        let diff = steady(old, &old.replace("%w", "32"));
         assert_eq!(
             diff.text,
             "@@ -2,6 +2,6 @@ @f\n 1\n 2\n 3\n 4\n-  store i32 %w, ptr %p\n+  store i32 32, ptr %p\n }\n"
@@ -124,6 +141,6 @@ mod tests {
 
     #[test]
     fn equal_texts_have_no_hunks() {
-        assert_eq!(between("a\n", "a\n").text, "");
+        assert_eq!(steady("a\n", "a\n").text, "");
     }
 }

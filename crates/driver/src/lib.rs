@@ -21,9 +21,11 @@ mod optimize;
 mod paste;
 mod printing;
 mod remarks;
+mod renumber;
 mod spans;
 mod split;
 mod target;
+mod watch;
 
 pub use wavepass_api::*;
 use wavepass_ir::Module;
@@ -41,6 +43,18 @@ pub fn run(request: &Request) -> Report {
 pub fn run_before_exit(request: &Request) -> Report {
     let (report, module) = run_keeping_module(request);
     std::mem::forget(module);
+    report
+}
+
+/// As [`run`], unless the request holds a question from one of the page's views.
+#[doc(hidden)]
+pub fn run_for_page(request: &Request, clock: watch::Clock) -> Report {
+    let Some(question) = &request.extras.question else { return run(request) };
+    let mut report = Report::default();
+    match watch::answer(question, request, clock) {
+        Ok(finding) => report.finding = Some(finding),
+        Err(error) => report.diagnostics.push(error),
+    }
     report
 }
 

@@ -29,8 +29,7 @@ pub(crate) fn run(
         return Ok(None);
     }
     note_arguments(arguments, report);
-    let pipeline =
-        Pipeline::parse(&arguments.passes).map_err(|error| refusal(error, request, arguments))?;
+    let pipeline = pipeline(request, arguments)?;
 
     let text = paste::decode(&request.ir, report)?;
     let spans = Spans::new(&text);
@@ -51,7 +50,7 @@ pub(crate) fn run(
     }
     if let Some(before) = baseline.as_ref().filter(|_| extras.diff) {
         let unprinted = report.output.is_empty().then(|| printing.unit(&module, None));
-        report.diff = Some(diff::between(before, unprinted.as_ref().unwrap_or(&report.output)));
+        report.diff = Some(diff::steady(before, unprinted.as_ref().unwrap_or(&report.output)));
     }
     report.baseline = baseline.filter(|_| extras.baseline);
     Ok(Some(module))
@@ -74,6 +73,10 @@ pub(crate) fn note_arguments(arguments: &Arguments, report: &mut Report) {
             report.diagnostics.push(Diagnostic::note(Topic::Departure, note));
         }
     }
+}
+
+pub(crate) fn pipeline(request: &Request, arguments: &Arguments) -> Result<Pipeline, Diagnostic> {
+    Pipeline::parse(&arguments.passes).map_err(|error| refusal(error, request, arguments))
 }
 
 fn refusal(error: PipelineError, request: &Request, arguments: &Arguments) -> Diagnostic {

@@ -24,7 +24,10 @@ pub(crate) struct Optimizer<'a> {
     yaml: Option<OutputFile>,
     subsets_run: Vec<&'static str>,
     changed: bool,
+    watcher: Option<Watcher<'a>>,
 }
+
+type Watcher<'a> = &'a mut dyn FnMut(Event, &Module);
 
 impl<'a> Optimizer<'a> {
     pub fn new(
@@ -44,7 +47,12 @@ impl<'a> Optimizer<'a> {
             yaml: options.text(&REMARKS_OUTPUT).map(|name| OutputFile::new(name, "")),
             subsets_run: Vec::new(),
             changed: false,
+            watcher: None,
         })
+    }
+
+    pub fn watched_by(self, watcher: Watcher<'a>) -> Self {
+        Self { watcher: Some(watcher), ..self }
     }
 
     pub fn run(mut self, pipeline: &Pipeline, module: &mut Module) -> Result<(), Diagnostic> {
@@ -102,6 +110,9 @@ fn invalid_after(culprit: &str, fault: Fault) -> Message {
 
 impl Host for Optimizer<'_> {
     fn observe(&mut self, event: Event, module: &Module) -> Result<(), Message> {
+        if let Some(watcher) = &mut self.watcher {
+            watcher(event, module);
+        }
         self.dumps.observe(event, module, &mut self.report.printouts);
         let Event::After { step, changed } = event else { return Ok(()) };
         self.changed |= changed;

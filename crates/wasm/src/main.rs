@@ -5,6 +5,12 @@ use wavepass_api::Request;
 use wavepass_api::worker::Reply;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+}
+
 fn main() {
     std::panic::set_hook(Box::new(|panic| {
         // If even this fails, the page still sees the trap that follows.
@@ -18,7 +24,7 @@ fn main() {
 fn answer(message: MessageEvent) -> Result<(), JsValue> {
     let request: Request = serde_wasm_bindgen::from_value(message.data())?;
     post(&Reply::Settings(wavepass_driver::settings(&request)))?;
-    post(&Reply::Report(Box::new(wavepass_driver::run(&request))))
+    post(&Reply::Report(Box::new(wavepass_driver::run_for_page(&request, now))))
 }
 
 fn post(reply: &Reply) -> Result<(), JsValue> {

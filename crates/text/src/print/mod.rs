@@ -115,6 +115,11 @@ impl<'m> Printer<'m> {
         self.text(|printer| printer.instruction(inst))
     }
 
+    /// A function whose `!N` and `#N` count from its own first mention of each.
+    pub fn function_text(&mut self, function: Function) -> String {
+        self.text(|printer| printer.function(function))
+    }
+
     /// `!3`, `!"text"` or `i32 1`
     pub fn metadata_text(&mut self, md: Md) -> String {
         self.numbering.number_module(self.module);

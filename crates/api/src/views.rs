@@ -1,0 +1,148 @@
+//! What the page's views ask, and what the engine finds. Not a stable interface: the two ship
+//! together. Names are as the IR prints them, with their sigil.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diff, Position, Remark};
+
+/// Asked in place of the tool's output. A step is one pass on one unit, counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Question {
+    Timeline,
+    Step(u32),
+    /// With the remarks on this function.
+    Kernels(Option<String>),
+    /// The arguments of the second run.
+    Compare(Vec<String>),
+    /// A function, or else the first kernel, around a step, or else around the whole pipeline.
+    Flow(Option<String>, Option<u32>),
+    Calls,
+}
+
+/// The answer to each [`Question`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Finding {
+    Timeline(Vec<Step>),
+    /// What the step changed, and the IR after it.
+    Step(Diff, String),
+    Kernels(Vec<Kernel>),
+    /// Where two runs first part, and how their outputs differ.
+    Compare(Option<Parting>, Diff),
+    Flow(Flows),
+    Calls(Vec<Caller>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub pass: String,
+    /// A function, or `[module]`.
+    pub unit: String,
+    pub changed: bool,
+    /// How many instructions the unit gained; absent for its first dump in a log.
+    pub growth: Option<i32>,
+    /// Absent for the steps of a pasted log.
+    pub microseconds: Option<u32>,
+}
+
+/// What `kernel-info` says of a function. Each pair is for the input and then for the output.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kernel {
+    pub name: String,
+    pub is_kernel: bool,
+    pub position: Option<Position>,
+    /// With what settled it: `flag`, `attribute` or `processor default`.
+    pub wave_size: Option<(u32, String)>,
+    /// In the order of [`FIGURES`]. Empty where the function is not defined.
+    pub figures: [Vec<Option<i64>>; 2],
+    pub remarks: [Vec<Remark>; 2],
+}
+
+/// The figures of `kernel-info` that a [`Kernel`] holds.
+pub const FIGURES: [&str; 10] = [
+    "Allocas",
+    "AllocasStaticSizeSum",
+    "DirectCalls",
+    "IndirectCalls",
+    "FlatAddrspaceAccesses",
+    "amdgpu-flat-work-group-size[0]",
+    "amdgpu-flat-work-group-size[1]",
+    "amdgpu-waves-per-eu[0]",
+    "amdgpu-waves-per-eu[1]",
+    "maxntidx",
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parting {
+    pub function: String,
+    /// The pass at that point of each run; absent if the run has none there.
+    pub passes: [Option<String>; 2],
+    pub diff: Diff,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flows {
+    /// Every function that the input defines.
+    pub functions: Vec<String>,
+    pub function: String,
+    /// The steps that changed it, each with its pass.
+    pub steps: Vec<(u32, String)>,
+    /// Before and after. A deleted function has no blocks.
+    pub sides: [Flow; 2],
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flow {
+    /// The arguments, then the label and the instructions of each block.
+    pub lines: Vec<Line>,
+    pub blocks: Vec<FlowBlock>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FlowBlock {
+    /// The line of its label, and the one past its terminator.
+    pub lines: (u32, u32),
+    /// Positions in [`Flow::blocks`].
+    pub successors: Vec<u32>,
+    pub loop_depth: u32,
+    pub is_loop_header: bool,
+    pub is_on_both_sides: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    pub text: String,
+    /// The part of the input that it came from.
+    pub position: Option<Position>,
+    pub divergent: Option<Reason>,
+    pub flat: Option<Reason>,
+    pub made_by: Option<String>,
+    pub removed_by: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason {
+    pub text: String,
+    /// The line whose reason of the same kind is the next link in the chain.
+    pub next: Option<u32>,
+}
+
+/// A node of the call graphs of the input and the output, laid over each other.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Caller {
+    pub name: String,
+    pub is_kernel: bool,
+    pub is_defined: bool,
+    pub position: Option<Position>,
+    /// Whether it is in the input, and in the output.
+    pub is_in: [bool; 2],
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    /// Absent for an indirect call that lists no callees.
+    pub callee: Option<u32>,
+    /// Whether it comes from `!callees`.
+    pub is_listed: bool,
+    pub is_in: [bool; 2],
+}

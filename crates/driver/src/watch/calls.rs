@@ -1,0 +1,84 @@
+//! The call graphs of the input and of the output, laid over each other.
+
+use rustc_hash::FxHashMap;
+use wavepass_api::Diagnostic;
+use wavepass_api::views::{Call, Caller, Finding};
+use wavepass_ir::{Function, Inst, MdKind, Module};
+
+use super::{Run, position, printed_name};
+
+#[derive(Default)]
+struct Graph {
+    nodes: Vec<Caller>,
+    ids: FxHashMap<Function, usize>,
+    /// Where each edge is among its caller's calls.
+    edges: FxHashMap<(usize, Option<u32>, bool), usize>,
+}
+
+pub(super) fn find(mut run: Run) -> Result<Finding, Diagnostic> {
+    let mut graph = Graph::default();
+    graph.add(&run, 0);
+    run.finish()?;
+    graph.add(&run, 1);
+    Ok(Finding::Calls(graph.nodes))
+}
+
+impl Graph {
+    fn add(&mut self, run: &Run, side: usize) {
+        let module = &run.module;
+        for function in module.functions().filter(|&it| !module.has_intrinsic_name(it)) {
+            let id = *self.ids.entry(function).or_insert(self.nodes.len());
+            if id == self.nodes.len() {
+                self.nodes.push(Caller {
+                    name: printed_name(module, function),
+                    is_kernel: module[function].conv.is_kernel(),
+                    is_defined: module.has_body(function),
+                    position: position(module, function.into(), run.spans),
+                    ..Caller::default()
+                });
+            }
+            self.nodes[id].is_in[side] = true;
+        }
+        for function in module.definitions() {
+            for call in module.function_insts(function) {
+                if module[call].op.call_site().is_some() {
+                    self.add_call(module, function, call, side);
+                }
+            }
+        }
+    }
+
+    fn add_call(&mut self, module: &Module, caller: Function, call: Inst, side: usize) {
+        let callee = module.callee(call);
+        if callee.as_function().is_some() {
+            self.add_edge(caller, callee.as_function(), false, side);
+        } else if let Some(list) = module.attachment(call, MdKind::CALLEES) {
+            for &entry in module.md_operands(list) {
+                let listed = entry.and_then(|md| module.md_as_value(md)?.as_function());
+                self.add_edge(caller, listed, listed.is_some(), side);
+            }
+        } else if callee.as_asm().is_none() {
+            self.add_edge(caller, None, false, side);
+        }
+    }
+
+    fn add_edge(
+        &mut self,
+        caller: Function,
+        callee: Option<Function>,
+        is_listed: bool,
+        side: usize,
+    ) {
+        let callee = match callee.map(|it| self.ids.get(&it)) {
+            Some(None) => return,
+            id => id.flatten().map(|&id| id as u32),
+        };
+        let Some(&caller) = self.ids.get(&caller) else { return };
+        let calls = &mut self.nodes[caller].calls;
+        let index = *self.edges.entry((caller, callee, is_listed)).or_insert(calls.len());
+        if index == calls.len() {
+            calls.push(Call { callee, is_listed, ..Call::default() });
+        }
+        calls[index].is_in[side] = true;
+    }
+}
