@@ -1,8 +1,8 @@
 ; TITLE: Clean up unoptimised code
-; VIEW: Diff
+; VIEW: Pipeline
 ; ARGS: -passes=sroa,early-cse,simplifycfg,dce -mcpu=gfx90a
-; Unoptimised code keeps each variable on the stack. See sroa remove the slots,
-; early-cse the second product, and simplifycfg the branch.
+; Unoptimised code keeps each variable on the stack. Step through the passes
+; to see sroa remove the slot, early-cse a product, and simplifycfg the branch.
 
 target triple = "amdgcn-amd-amdhsa"
 

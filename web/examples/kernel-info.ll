@@ -1,8 +1,8 @@
 ; TITLE: Count what a kernel uses
-; VIEW: Remarks
+; VIEW: Kernels
 ; ARGS: -passes=kernel-info -pass-remarks=kernel-info
 ; kernel-info changes nothing, but counts stack slots, calls, and accesses
-; through flat pointers. Each remark leads to its line.
+; through flat pointers. Select a figure to see the lines behind it.
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -3,6 +3,8 @@
 // lines: only those near the screen are coloured and, in a long listing, laid out.
 
 import { element } from "./dom";
+import { filterEvents } from "./filters";
+import { DIVIDER, type Emphasis, type Range, rowsOf } from "./rows";
 import { nextToken } from "./tokens";
 
 const BLOCK_LINES = 100;
@@ -10,10 +12,6 @@ const BLOCK_LINES = 100;
 const SHORT_LISTING = 400_000;
 /** Longer lines stay plain. */
 const LONG_LINE = 2000;
-
-/** A line from 0, and a range of UTF-16 columns in it. */
-type Emphasis = [line: number, from: number, to: number];
-type Range = [from: number, to: number];
 
 interface Block {
   text: string;
@@ -66,6 +64,15 @@ export class Listing {
   readonly #blocks = new WeakMap<Element, Block>();
   readonly #observer: IntersectionObserver;
   #emphasis = new Map<number, Range[]>();
+  #rows = rowsOf("", false, false);
+  #text = "";
+  #isSplit = false;
+  // A block may keep its text and still change its line numbers, so none stays.
+  readonly #refilter = (): void => {
+    this.#observer.disconnect();
+    this.#parent.replaceChildren();
+    this.#layOut();
+  };
 
   constructor(parent: HTMLElement, isDiff: boolean) {
     this.#parent = parent;
@@ -75,13 +82,23 @@ export class Listing {
       (entries) => entries.forEach((entry) => entry.isIntersecting && this.#paint(entry.target)),
       { root: parent, rootMargin: "600px" },
     );
+    filterEvents.addEventListener("change", this.#refilter);
   }
 
-  show(text: string, emphasis: Emphasis[]): void {
+  show(text: string, emphasis: Emphasis[], isSplit: boolean): void {
+    this.#text = text;
+    this.#isSplit = isSplit;
+    this.#parent.classList.toggle("split", isSplit);
     this.#emphasis = new Map();
     for (const [line, from, to] of emphasis) {
       this.#emphasis.set(line, [...(this.#emphasis.get(line) ?? []), [from, to]]);
     }
+    this.#layOut();
+  }
+
+  #layOut(): void {
+    this.#rows = rowsOf(this.#text, this.#isDiff, this.#isSplit);
+    const { text } = this.#rows;
     // Blocks that have not changed stay, and with them the scroll position and their colours.
     const nodes = [...this.#parent.children];
     const { scrollTop, scrollHeight } = this.#parent;
@@ -110,6 +127,7 @@ export class Listing {
 
   close(): void {
     this.#observer.disconnect();
+    filterEvents.removeEventListener("change", this.#refilter);
   }
 
   #create(block: Block): HTMLElement {
@@ -130,9 +148,18 @@ export class Listing {
     lines.forEach((line, index) => {
       if (index > 0) painted.append("\n");
       if (!this.#isDiff) painted.append(...colour(line));
-      else painted.append(colourDiff(line, this.#emphasis.get(block.firstLine + index)));
+      else painted.append(...this.#diffRow(line, block.firstLine + index));
     });
     node.firstChild?.replaceWith(painted);
-    node.setAttribute("data-numbers", lines.map((_, index) => block.firstLine + index + 1).join("\n"));
+    const numbers = lines.map((_, index) => (this.#rows.sources(block.firstLine + index)[0] ?? 0) + 1);
+    node.setAttribute("data-numbers", numbers.join("\n"));
+  }
+
+  #diffRow(text: string, row: number): Node[] {
+    const halves = text.split(DIVIDER);
+    const cells = this.#rows.sources(row).map((line, half) => {
+      return colourDiff(halves[half] ?? "", this.#rows.isWhole(line) ? this.#emphasis.get(line) : []);
+    });
+    return cells.length > 1 ? [element("span", "diff-row", ...cells)] : cells;
   }
 }

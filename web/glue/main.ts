@@ -3,5 +3,7 @@
 export { Editor } from "./editor";
 export { loadEngine } from "./engine";
 export { copyText, saveAs } from "./export";
+export { setFilters } from "./filters";
+export { Graph } from "./graph";
 export { Listing } from "./listing";
 export { loadItem, removeItem, storeItem } from "./store";

@@ -87,7 +87,7 @@ pub fn switch_name(switch: &str) -> &str {
 }
 
 /// Writes both features, because clang's output turns one of them on for each function.
-fn set_wave_size(settings: &mut Settings, size: Option<u32>) {
+pub fn set_wave_size(settings: &mut Settings, size: Option<u32>) {
     settings.features.retain(|feature| !is_wave_size(feature));
     if let Some(size) = size {
         settings.features.push(format!("+wavefrontsize{size}"));

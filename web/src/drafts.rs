@@ -53,7 +53,11 @@ pub fn list() -> Vec<Summary> {
 pub async fn load(id: &str) -> Option<Work> {
     let json = glue::load_item(&key(id)).await.ok()?.as_string()?;
     let draft: Draft = from_json(&json).ok()?;
-    (draft.version == VERSION).then(|| Work { ir: draft.ir.into(), args: draft.args, split: draft.split })
+    (draft.version == VERSION).then(|| Work {
+        ir: draft.ir.into(),
+        args: draft.args,
+        split: draft.split,
+    })
 }
 
 /// Writes at once. The future tells whether a large draft reached the disk.
@@ -66,7 +70,12 @@ pub fn save(id: &str, work: &Work) -> Result<JsFuture, JsValue> {
     }
     let index = to_json(&Index { version: VERSION, drafts })?;
     storage()?.set_item(INDEX_KEY, &String::from(index))?;
-    let draft = Draft { version: VERSION, ir: work.ir.to_string(), args: work.args.clone(), split: work.split.clone() };
+    let draft = Draft {
+        version: VERSION,
+        ir: work.ir.to_string(),
+        args: work.args.clone(),
+        split: work.split.clone(),
+    };
     Ok(glue::store_item(&key(id), &to_json(&draft)?).into())
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
-use wavepass_api::{Position, Report};
+use wavepass_api::{Diagnostic, Position, Report};
 use yew::prelude::*;
 
 use crate::glue::{self, to_js};
@@ -38,6 +38,8 @@ pub struct Props {
     pub reveal: Option<Order<Position>>,
     /// Whose diagnostics to underline.
     pub report: Rc<Report>,
+    /// More to underline.
+    pub pins: Rc<[Diagnostic]>,
     pub on_change: Callback<String>,
 }
 
@@ -64,8 +66,8 @@ fn catch_up(editor: &glue::Editor, old: Option<&Props>, new: &Props) {
     if old.is_none_or(|old| old.open != new.open) {
         editor.open(&new.open.0);
     }
-    if old.is_none_or(|old| !Rc::ptr_eq(&old.report, &new.report)) {
-        editor.mark(to_js(&new.report.diagnostics));
+    if old.is_none_or(|old| !Rc::ptr_eq(&old.report, &new.report) || old.pins != new.pins) {
+        editor.mark(to_js(&[&new.report.diagnostics[..], &new.pins].concat()));
     }
     if let Some(position) = &new.reveal
         && old.is_none_or(|old| old.reveal != new.reveal)

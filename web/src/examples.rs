@@ -23,9 +23,16 @@ pub const EXAMPLES: &[Example] = examples! {
     "kernel-info"
     "split"
     "ignore-callees"
+    "simplifylib"
+    "simplifylib-wave-size"
+    "read-image3d"
     "load-metadata"
     "keep-load-metadata"
     "clean-up"
+    "divergence"
+    "address-spaces"
+    "structurize"
+    "callees"
 };
 
 const DIRECTIVES: [&str; 4] = ["TITLE", "VIEW", "ARGS", "OWN"];

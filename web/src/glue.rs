@@ -20,9 +20,20 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &Element, is_diff: bool) -> Listing;
     #[wasm_bindgen(method)]
-    pub fn show(this: &Listing, text: &str, emphasis: JsValue);
+    pub fn show(this: &Listing, text: &str, emphasis: JsValue, is_split: bool);
     #[wasm_bindgen(method)]
     pub fn close(this: &Listing);
+
+    #[wasm_bindgen(js_name = setFilters)]
+    pub fn set_filters(hidden: JsValue, only_function: &str);
+
+    pub type Graph;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &Element, on_select: &JsValue) -> Graph;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Graph, dot: &str, selected: Option<usize>);
+    #[wasm_bindgen(method)]
+    pub fn close(this: &Graph);
 
     #[derive(Clone)]
     pub type CompiledEngine;

@@ -57,9 +57,7 @@ fn view(problem: &Diagnostic, on_reveal: Option<&Callback<Position>>) -> Html {
 /// The mark on a result that a `-wavepass-*` switch has made differ from LLVM's.
 pub fn departure(report: &Report) -> Html {
     let notes = report.diagnostics.iter().filter(|note| note.topic == Topic::Departure);
-    let mark = |note: &Diagnostic| {
-        html!(<p class="stale-mark"><b>{"Departs from LLVM 22. "}</b>{&note.message}</p>)
-    };
+    let mark = |note: &Diagnostic| html!(<p class="stale-mark"><b>{"Departs from LLVM 22. "}</b>{&note.message}</p>);
     html!({for notes.map(mark)})
 }
 

@@ -6,16 +6,19 @@ use wavepass_api::{Position, Span};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use crate::controls::{Choice, Picker};
 use crate::glue;
 
 /// A button that moves the editor's cursor to `span`.
 pub fn line_link(span: Option<&Span>, on_reveal: &Callback<Position>) -> Html {
     let Some(&Span { start, .. }) = span else { return Html::default() };
-    html! {
-        <button class="link" onclick={on_reveal.reform(move |_| start)}>
-            {format!("line {}:{}", start.line, start.column)}
-        </button>
-    }
+    position_link(&format!("line {}:{}", start.line, start.column), Some(start), on_reveal)
+}
+
+/// Text that leads to a place in the input, if it has one.
+pub fn position_link(text: &str, place: Option<Position>, on_reveal: &Callback<Position>) -> Html {
+    let Some(place) = place else { return html!({ text }) };
+    html! { <button class="link" onclick={on_reveal.reform(move |_| place)}>{text}</button> }
 }
 
 /// What a view says when it has nothing to show.
@@ -56,6 +59,50 @@ pub fn typed(event: &Event) -> String {
 pub fn checkbox(label: &'static str, checked: bool, on_toggle: Callback<bool>) -> Html {
     let onchange = on_toggle.reform(move |_| !checked);
     html! { <label class="check"><input type="checkbox" {checked} {onchange} />{label}</label> }
+}
+
+pub fn search_field(label: &'static str, text: &UseStateHandle<String>) -> Html {
+    let setter = text.setter();
+    html! {
+        <input type="search" class="grow" aria-label={label} placeholder={label} spellcheck="false"
+            value={(**text).clone()} oninput={move |event: InputEvent| setter.set(typed(&event))} />
+    }
+}
+
+/// A choice between two things.
+pub fn either(labels: [&'static str; 2], is_second: &UseStateHandle<bool>) -> Html {
+    let choice = |value: bool| {
+        let setter = is_second.setter();
+        html! {
+            <label>
+                <input type="radio" name={labels[0]} checked={**is_second == value}
+                    onchange={move |_| setter.set(value)} />
+                {labels[usize::from(value)]}
+            </label>
+        }
+    };
+    html! {
+        <div class="segments" role="radiogroup" aria-label={labels.join(" or ")}>
+            {for [false, true].map(choice)}
+        </div>
+    }
+}
+
+pub fn function_picker<'a>(
+    names: impl Iterator<Item = &'a String>,
+    current: &str,
+    on_pick: Callback<String>,
+) -> Html {
+    let choice = |name: &String| Choice {
+        value: name.clone(),
+        group: "Functions".to_owned(),
+        detail: String::new(),
+    };
+    html! {
+        <Picker id="function" label="Function" placeholder="Function"
+            value={AttrValue::from(current.to_owned())}
+            choices={names.map(choice).collect::<std::rc::Rc<[_]>>()} {on_pick} />
+    }
 }
 
 /// How many of a table's `total` rows to draw, and the button that draws more.

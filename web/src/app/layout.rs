@@ -87,7 +87,7 @@ impl App {
                 </div>
                 <div>{input::dumps(&self.latest, edit, reveal)}</div>
                 <Editor open={self.open.clone()} reveal={self.reveal.clone()} report={&self.latest}
-                    on_change={typed} />
+                    pins={self.pins.clone()} on_change={typed} />
                 {self.problems(Place::Input)}
             </section>
         }
@@ -108,6 +108,7 @@ impl App {
             <section class="pane" aria-label="Results" aria-busy={self.started.is_some().to_string()}>
                 <div class="bar">
                     {views::tabs(self.view, &self.last_good, &link.callback(Message::OpenView))}
+                    <views::Filters />
                 </div>
                 <div role="status">
                     if is_stale && self.last_good.settings.is_some() {

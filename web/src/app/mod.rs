@@ -63,6 +63,7 @@ pub struct App {
     notice: Option<String>,
     open: Order<Rc<str>>,
     reveal: Option<Order<Position>>,
+    pins: Rc<[Diagnostic]>,
     /// Made once, so that a component whose data has not changed is not drawn again.
     callbacks: layout::Callbacks,
     _listeners: Vec<EventListener>,
@@ -95,6 +96,7 @@ impl Component for App {
             notice: None,
             open: Order::default(),
             reveal: None,
+            pins: Rc::default(),
             callbacks: layout::Callbacks::new(link),
             _listeners: listeners,
         };
@@ -204,6 +206,8 @@ impl App {
     fn act(&mut self, action: Action, context: &Context<Self>) {
         match action {
             Action::Split(line) => self.work.split = line,
+            Action::Open(ir) => self.open(Work { ir, ..self.work.clone() }),
+            Action::Pin(pins) => return self.pins = pins,
         }
         self.save(context);
     }

@@ -11,6 +11,7 @@ use wavepass_api::{Catalogue, Report, Settings};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+pub use self::picker::{Choice, Picker};
 use crate::arguments::Edit;
 
 #[derive(PartialEq, Properties)]

@@ -7,6 +7,9 @@ use yew::prelude::*;
 
 use crate::glue;
 
+/// Typing narrows a longer list.
+const MAX_LISTED: usize = 300;
+
 #[derive(Clone, PartialEq)]
 pub struct Choice {
     pub value: String,
@@ -50,7 +53,7 @@ impl Picker {
         let query = self.query.as_deref().unwrap_or_default().trim().to_lowercase();
         let has_query = |text: &String| text.to_lowercase().contains(&query);
         let fits = |c: &&Choice| [&c.value, &c.group, &c.detail].into_iter().any(has_query);
-        props.choices.iter().filter(fits).collect()
+        props.choices.iter().filter(fits).take(MAX_LISTED).collect()
     }
 
     /// The choice that Enter takes: the one typed in full, or else the first that starts so.

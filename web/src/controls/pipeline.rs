@@ -5,8 +5,8 @@ use std::rc::Rc;
 use wavepass_api::{Catalogue, PassInfo, SwitchInfo};
 use yew::prelude::*;
 
-use super::{Props, departures};
 use super::picker::{Choice, Picker};
+use super::{Props, departures};
 use crate::arguments::{self, Edit, switch_name};
 
 /// Options that have a control of their own, or that are about files and terminals.

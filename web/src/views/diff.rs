@@ -2,7 +2,8 @@
 
 use yew::prelude::*;
 
-use super::listing::{Listing, Part};
+use super::changes::Changes;
+use super::listing::Part;
 use super::{View, ViewProps};
 use crate::widgets::empty;
 
@@ -15,17 +16,12 @@ pub const VIEW: View = View {
 
 #[component]
 fn Diff(ViewProps { report, .. }: &ViewProps) -> Html {
-    match &report.diff {
-        None => empty("The changes appear here once a run has printed a module."),
-        Some(diff) if diff.text.is_empty() => empty("The passes changed nothing."),
-        Some(diff) => html! {
-            <>
-                <p class="summary">
-                    {format!("Lines: {} added, {} removed, ", diff.added, diff.removed)}
-                    {"against the input as printed with no passes."}
-                </p>
-                <Listing report={report} part={Part::Diff} />
-            </>
-        },
+    html! {
+        if report.diff.is_some() {
+            <Changes {report} part={Part::Diff} about="Lines against the input as printed with no passes"
+                if_same="The passes changed nothing." />
+        } else {
+            {empty("The changes appear here once a run has printed a module.")}
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use wavepass_api::Report;
+use wavepass_api::views::Finding;
+use wavepass_api::{Diff, Report};
 use yew::prelude::*;
 
 use crate::glue::{self, to_js};
@@ -13,12 +14,30 @@ pub enum Part {
     Output,
     Diff,
     File(usize),
+    /// The diff of a step, or that of the outputs of two runs.
+    Finding,
+    /// The diff where two runs part.
+    Parting,
+}
+
+impl Part {
+    pub fn diff(self, report: &Report) -> Option<&Diff> {
+        match (self, &report.finding) {
+            (Self::Diff, _) => report.diff.as_ref(),
+            (Self::Finding, Some(Finding::Step(diff, _) | Finding::Compare(_, diff))) => Some(diff),
+            (Self::Parting, Some(Finding::Compare(Some(parting), _))) => Some(&parting.diff),
+            _ => None,
+        }
+    }
 }
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub report: Rc<Report>,
     pub part: Part,
+    /// Whether a diff is side by side.
+    #[prop_or_default]
+    pub is_split: bool,
 }
 
 pub struct Listing {
@@ -37,7 +56,7 @@ impl Component for Listing {
     fn view(&self, context: &Context<Self>) -> Html {
         let (id, label) = match context.props().part {
             Part::Output => ("output", "Output IR"),
-            Part::Diff => ("diff", "Changes to the IR"),
+            Part::Diff | Part::Finding | Part::Parting => ("diff", "Changes to the IR"),
             Part::File(_) => ("part", "IR of the part"),
         };
         html! {
@@ -47,16 +66,16 @@ impl Component for Listing {
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let Props { report, part } = context.props();
+        let Props { report, part, is_split } = context.props();
         let Some(parent) = self.node.cast() else { return };
-        let create = || glue::Listing::new(&parent, *part == Part::Diff);
-        let listing = self.listing.get_or_insert_with(create);
-        match (part, &report.diff) {
-            (Part::Output, _) => listing.show(&report.output, js_sys::Array::new().into()),
-            (Part::File(index), _) => listing.show(&report.files[*index].text, js_sys::Array::new().into()),
-            (Part::Diff, Some(diff)) => listing.show(&diff.text, to_js(&diff.emphasis)),
-            (Part::Diff, None) => {}
-        }
+        let diff = part.diff(report);
+        let (text, emphasis) = match (part, diff) {
+            (_, Some(diff)) => (&diff.text, diff.emphasis.as_slice()),
+            (Part::File(index), _) => (&report.files[*index].text, &[][..]),
+            _ => (&report.output, &[][..]),
+        };
+        let create = || glue::Listing::new(&parent, diff.is_some());
+        self.listing.get_or_insert_with(create).show(text, to_js(&emphasis), *is_split);
     }
 
     fn destroy(&mut self, _: &Context<Self>) {

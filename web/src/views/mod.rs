@@ -1,18 +1,29 @@
 //! The results, as ARIA tabs. A view is one module and one entry in `VIEWS`.
 
+mod calls;
+mod changes;
+mod compare;
 mod diff;
+mod filters;
+mod flow;
+mod graph;
+mod kernels;
 mod listing;
 mod output;
 mod partitions;
+mod pipeline;
 mod remarks;
+mod rows;
 
 use std::rc::Rc;
 
-use wavepass_api::{Extras, Position, Report, Settings};
+use wavepass_api::views::Question;
+use wavepass_api::{Diagnostic, Extras, Position, Report, Settings};
 use yew::prelude::*;
 
-use crate::glue;
-use crate::query::Query;
+pub use self::filters::Filters;
+use crate::query::{Answer, Query};
+use crate::{glue, problems};
 
 /// What every view draws from.
 #[derive(Clone, PartialEq, Properties)]
@@ -29,10 +40,22 @@ pub struct ViewProps {
     pub on_action: Callback<Action>,
 }
 
+impl ViewProps {
+    fn ask(&self, question: Question) -> Query {
+        let mut query = self.query.clone();
+        query.extras.question = Some(question);
+        query
+    }
+}
+
 /// What a view can ask of the page.
 pub enum Action {
     /// Sets the arguments of `llvm-split`.
     Split(String),
+    /// Starts a new draft with this input.
+    Open(Rc<str>),
+    /// Marks lines of the input, in place of earlier pins.
+    Pin(Rc<[Diagnostic]>),
 }
 
 pub struct View {
@@ -50,7 +73,17 @@ impl View {
     }
 }
 
-pub const VIEWS: &[View] = &[output::VIEW, diff::VIEW, remarks::VIEW, partitions::VIEW];
+pub const VIEWS: &[View] = &[
+    output::VIEW,
+    diff::VIEW,
+    remarks::VIEW,
+    pipeline::VIEW,
+    flow::VIEW,
+    calls::VIEW,
+    kernels::VIEW,
+    partitions::VIEW,
+    compare::VIEW,
+];
 
 pub fn tabs(open: usize, report: &Report, on_open: &Callback<usize>) -> Html {
     let on_arrow = on_open.clone();
@@ -87,6 +120,17 @@ pub fn panel(open: usize, is_stale: bool, props: ViewProps) -> Html {
         <div id="view" role="tabpanel" aria-labelledby={tab_id(open)}
             class={classes!(is_stale.then_some("stale"))}>
             {(VIEWS[open].draw)(props)}
+        </div>
+    }
+}
+
+/// A view that makes runs of its own, with their progress and their errors.
+fn frame(answers: &[&Answer], props: &ViewProps, body: Html) -> Html {
+    let failed = answers.iter().find(|answer| !answer.report.succeeded());
+    html! {
+        <div class="view" aria-busy={answers.iter().any(|answer| answer.is_pending).to_string()}>
+            {body}
+            {failed.map(|answer| problems::of_view(&answer.report, Some(&props.on_reveal)))}
         </div>
     }
 }

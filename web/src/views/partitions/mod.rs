@@ -33,7 +33,9 @@ fn Partitions(props: &ViewProps) -> Html {
     // Lines of the passes' output are not the editor's.
     let on_reveal = (!runs_passes(props)).then(|| props.on_reveal.clone());
     let body = match &report.split {
-        _ if !is_amdgcn(props) => empty("Splitting is for AMDGPU modules. Choose an amdgcn triple."),
+        _ if !is_amdgcn(props) => {
+            empty("Splitting is for AMDGPU modules. Choose an amdgcn triple.")
+        }
         None => Html::default(),
         Some(split) if split.functions.is_empty() => empty("The module defines no function."),
         Some(split) => html! {
@@ -74,7 +76,11 @@ fn is_amdgcn(props: &ViewProps) -> bool {
 
 fn module_to_split(props: &ViewProps) -> Option<Rc<str>> {
     props.report.settings.as_ref().filter(|_| is_amdgcn(props))?;
-    Some(if runs_passes(props) { props.report.output.as_str().into() } else { props.query.ir.clone() })
+    Some(if runs_passes(props) {
+        props.report.output.as_str().into()
+    } else {
+        props.query.ir.clone()
+    })
 }
 
 fn query(ir: Rc<str>, choices: &Choices, props: &ViewProps) -> Query {

@@ -1,0 +1,31 @@
+import { expect, HOSTILE, LANES, link, test } from "./page";
+
+test("a figure shows input and output, and leads to its lines", async ({ page, ui }) => {
+  await page.goto("./#example=kernel-info");
+  const cells = page.getByRole("row", { name: /^@blend/ }).getByRole("cell");
+  await expect(cells).toHaveText(["1", "64", "1", "0", "3", "64–256", /–/, "not known"]);
+  await ui.args.fill("-passes=infer-address-spaces -mcpu=gfx1100");
+  await expect(cells.last()).toHaveText("32 processor default");
+  await cells.nth(4).getByRole("button", { name: /^3 → \d/ }).press("Enter");
+  await expect(page.locator(".cm-lintRange-info").first()).toContainText("%first");
+  await page.getByTestId("figure").getByRole("button").first().click();
+  await expect(page.locator(".cm-activeLine")).toContainText("%first = load");
+  await ui.expectAccessible();
+  await ui.waveSize("64").check();
+  await expect(cells.last()).toHaveText("64 flag");
+  await ui.tab("Output").click();
+  await expect(page.locator(".cm-lintRange-info")).toHaveCount(0);
+
+  await page.goto("./#example=retarget&view=kernels");
+  await expect(page.getByRole("cell", { name: "32 attribute" })).toBeVisible();
+});
+
+test("the table sorts, and names stay text", async ({ page, ui }) => {
+  await page.goto(link(`${LANES}\ndefine void ${HOSTILE}() { ret void }`, "", "kernels"));
+  const names = page.getByRole("rowheader");
+  await expect(names).toHaveText(["@lanes kernel", HOSTILE]);
+  await ui.button("Direct calls").click();
+  await page.getByRole("button", { name: /^Direct calls/ }).press("Enter");
+  await expect(names).toHaveText([HOSTILE, "@lanes kernel"]);
+  await expect(page.locator("img")).toHaveCount(0);
+});
