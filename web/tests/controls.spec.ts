@@ -40,7 +40,8 @@ test("the controls follow the line of arguments", async ({ page, ui }) => {
 test("processors and passes can be searched and picked", async ({ page, ui }) => {
   await page.goto(link(LANES));
   await ui.picker("Processor").fill("gfx90");
-  await expect(page.getByRole("listbox").getByRole("group")).toHaveCount(1);
+  await expect(page.getByRole("listbox").getByRole("group").first()).toHaveAccessibleName(/GFX9/);
+  await expect(page.getByRole("option", { name: /^gfx1100/ })).toHaveCount(0);
   await page.getByRole("option", { name: /^gfx906/ }).click();
   await ui.picker("Add a pass").fill("instcomb");
   await ui.picker("Add a pass").press("Enter");

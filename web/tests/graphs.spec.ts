@@ -5,7 +5,7 @@ import { expect, HOSTILE, link, test } from "./page";
 test("the CFG marks loops and divergence, and says why a value diverges", async ({ page, ui }) => {
   await page.goto("./#example=divergence");
   const nodes = page.getByTestId("graph").locator(".node");
-  await expect(nodes).toHaveText([/entry:/, /loop:.*loop header[^]*\* br i1 %more/, /\* %total/]);
+  await expect(nodes).toHaveText([/entry:/, /loop:[^]*loop header[^]*\* br i1 %more/, /\* %total/]);
   await nodes.last().click();
   const lines = page.getByRole("listbox", { name: "Lines of the function" });
   await expect(lines.getByRole("option", { selected: true })).toHaveText("done:");
@@ -68,7 +68,10 @@ test("the call graph tells its kinds of edge apart, and shows what went", async 
 
   const dead = "declare i32 @pure() nounwind willreturn memory(none)\ndefine void @f() { call i32 @pure()\n ret void }";
   await page.goto(link(dead, "-passes=dce", "call-graph"));
-  await expect(graph.locator(".edge")).toContainText("inlined or removed");
+  await expect(graph.locator(".edge")).toHaveText([/inlined or removed/]);
+
+  await page.goto("./#example=read-image3d&view=call-graph");
+  await expect(page.getByRole("list", { name: "Calls" })).toContainText("@density (inlined or removed)");
 });
 
 for (const view of ["cfg", "call-graph"]) {

@@ -7,7 +7,7 @@ test("a figure shows input and output, and leads to its lines", async ({ page, u
   await ui.args.fill("-passes=infer-address-spaces -mcpu=gfx1100");
   await expect(cells.last()).toHaveText("32 processor default");
   await cells.nth(4).getByRole("button", { name: /^3 → \d/ }).press("Enter");
-  await expect(page.locator(".cm-lintRange-info").first()).toContainText("%first");
+  await expect(page.locator(".cm-lintRange-info", { hasText: "%first = load" })).toBeVisible();
   await page.getByTestId("figure").getByRole("button").first().click();
   await expect(page.locator(".cm-activeLine")).toContainText("%first = load");
   await ui.expectAccessible();

@@ -20,14 +20,11 @@ struct Shape {
 /// Replaces each line of `old` that was only renumbered with its counterpart in `new`.
 pub(crate) fn follow<'a>(old: &mut [&'a str], new: &[&'a str]) {
     let sides = [shapes(old), shapes(new)];
-    let texts = sides.each_ref().map(|it| it.iter().map(|it| it.text.as_str()).collect::<Vec<_>>());
-    let mut pairs = Vec::new();
-    for operation in compare(&texts[0], &texts[1]).iter().filter(|it| it.tag() == DiffTag::Equal) {
-        pairs.extend(operation.old_range().zip(operation.new_range()));
-    }
+    let pairs = align(&sides, |text| text);
     let numbers = |from: usize, to: usize| sides[0][from].numbers.iter().zip(&sides[1][to].numbers);
+    // A definition whose operands changed is still the same value, so its uses are no change.
     let mut renamed = FxHashMap::default();
-    for &(from, to) in &pairs {
+    for (from, to) in [align(&sides, head), pairs.clone()].concat() {
         for (&before, after) in numbers(from, to).take(sides[0][from].defined) {
             renamed.insert(before, after.2);
         }
@@ -42,6 +39,19 @@ pub(crate) fn follow<'a>(old: &mut [&'a str], new: &[&'a str]) {
             old[from] = new[to];
         }
     }
+}
+
+/// The pairs of lines that a diff of their keys finds equal.
+fn align(sides: &[Vec<Shape>; 2], key: fn(&str) -> &str) -> Vec<(usize, usize)> {
+    let keys = sides.each_ref().map(|it| it.iter().map(|it| key(&it.text)).collect::<Vec<_>>());
+    let equal = compare(&keys[0], &keys[1]).into_iter().filter(|it| it.tag() == DiffTag::Equal);
+    equal.flat_map(|it| it.old_range().zip(it.new_range())).collect()
+}
+
+/// An unnamed instruction up to its opcode, and any other line whole.
+fn head(text: &str) -> &str {
+    let operands = text.strip_prefix("% = ").and_then(|rest| rest.split_once(' '));
+    operands.map_or(text, |(_, operands)| &text[..text.len() - operands.len()])
 }
 
 fn shapes(lines: &[&str]) -> Vec<Shape> {
@@ -102,6 +112,13 @@ mod tests {
         let old = "  %1 = dead\n  %2 = load, !dbg !7\n  br label %3\n3:\n  ret %2, !dbg !8\n";
         let new = "  %1 = load, !dbg !6\n  br label %2\n2:\n  ret %1, !dbg !7\n";
         assert_eq!(changed_lines(old, new), ["-  %1 = dead"]);
+    }
+
+    #[test]
+    fn the_users_of_a_changed_line_are_not_changes() {
+        let old = "  %1 = load\n  %2 = add %1, 1\n  ret %2\n";
+        let expected = ["-  %1 = load", "-  %2 = add %1, 1", "+  %1 = add %x, 1"];
+        assert_eq!(changed_lines(old, "  %1 = add %x, 1\n  ret %1\n"), expected);
     }
 
     #[test]

@@ -116,7 +116,7 @@ impl App {
                     }
                     {problems::departure(&self.last_good)}
                 </div>
-                {views::panel(self.view, is_stale, props)}
+                {views::panel(self.view, &self.draft_id, is_stale, props)}
                 {self.problems(Place::Results)}
             </section>
         }

@@ -115,9 +115,10 @@ pub fn tabs(open: usize, report: &Report, on_open: &Callback<usize>) -> Html {
     html! { <div role="tablist" aria-label="Results" {onkeydown}>{for tabs}</div> }
 }
 
-pub fn panel(open: usize, is_stale: bool, props: ViewProps) -> Html {
+/// A view starts afresh when `draft` changes.
+pub fn panel(open: usize, draft: &str, is_stale: bool, props: ViewProps) -> Html {
     html! {
-        <div id="view" role="tabpanel" aria-labelledby={tab_id(open)}
+        <div key={draft} id="view" role="tabpanel" aria-labelledby={tab_id(open)}
             class={classes!(is_stale.then_some("stale"))}>
             {(VIEWS[open].draw)(props)}
         </div>
