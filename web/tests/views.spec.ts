@@ -21,13 +21,17 @@ test("remarks are listed by function, and names stay text", async ({ page, ui })
   await expect(page.locator("img")).toHaveCount(0);
 });
 
-test("the first views are accessible, and every view fits a phone", async ({ page, ui }) => {
+for (const view of ["output", "diff", "remarks"]) {
+  test(`the ${view} tab is accessible`, async ({ page, ui }) => {
+    await page.goto(`./#example=wave-size&view=${view}`);
+    await expect(page.getByRole("tabpanel")).toContainText("@vote");
+    await ui.expectAccessible();
+  });
+}
+
+test("every view fits a phone", async ({ page, ui }) => {
   await page.goto("./");
   await expect(ui.output).toContainText("@vote");
-  for (const tab of ["Output", "Diff", "Remarks"]) {
-    await ui.tab(tab).click();
-    await ui.expectAccessible();
-  }
   await page.setViewportSize({ width: 400, height: 800 });
   for (const tab of await page.getByRole("tab").all()) {
     await tab.click();
