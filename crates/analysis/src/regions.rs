@@ -155,6 +155,10 @@ impl RegionTest<'_> {
         let is_inside =
             |block| dominators.dominates(entry, block) && !dominators.dominates(exit, block);
         let beyond = frontiers.of(exit);
+        // Every escape must be among those, and counting spares a search in deeply nested loops.
+        if frontiers.of(entry).len() > beyond.len() + 2 {
+            return false;
+        }
         escapes.all(|block| {
             beyond.binary_search(block).is_ok() && !m.predecessors(*block).any(is_inside)
         }) && !beyond

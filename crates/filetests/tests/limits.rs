@@ -17,6 +17,24 @@ fn long_input_fits_a_small_stack() {
     std::thread::Builder::new().stack_size(256 << 10).spawn(check).unwrap().join().unwrap();
 }
 
+/// `count` loops, one in another, each of which may be skipped.
+fn nested_loops(count: usize) -> String {
+    let heads = (0..count).map(|i| format!("h{i}: br i1 %c, label %h{}, label %t{i}\n", i + 1));
+    let tails = (1..=count).map(|i| format!("t{i}: br i1 %c, label %h{i}, label %t{}\n", i - 1));
+    let body: String = heads.chain(tails).collect();
+    format!(
+        "define void @f(i1 %c) {{ br label %h0\n{body}h{count}: br label %t{count}\nt0: ret void }}"
+    )
+}
+
+#[test]
+fn nested_control_flow_fits_a_small_stack() {
+    let passes = "-passes=print<uniformity>,loop-simplify,lcssa,fix-irreducible,unify-loop-exits,structurizecfg";
+    let request = Request::new(nested_loops(300), [passes, "-mtriple=amdgcn", "-disable-output"]);
+    let check = move || assert_eq!(wavepass_driver::run(&request).diagnostics, []);
+    std::thread::Builder::new().stack_size(128 << 10).spawn(check).unwrap().join().unwrap();
+}
+
 #[test]
 fn deep_input_is_read_up_to_the_limit() {
     for (name, make) in DEEP {

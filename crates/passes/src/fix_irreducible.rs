@@ -70,7 +70,7 @@ fn settle_llvm_bugs(
             value,
         ))),
         (None, Some(phi)) => Ok(Some(message(
-            "LLVM 22 aborts here, since its fix-irreducible breaks this phi",
+            "LLVM 22's fix-irreducible leaves this phi invalid; here it is mended",
             phi.into(),
         ))),
         (Some(_), Some(phi)) => {

@@ -118,7 +118,8 @@ impl Closer<'_> {
         self.m.block_of_use(slot).is_some_and(|block| !self.loops.contains(cycle, block))
     }
 
-    /// A use in unreachable code becomes poison.
+    /// A use in unreachable code becomes poison. A lifetime marker must keep its `alloca`, though
+    /// LLVM gives it the phi and then aborts.
     fn outside_uses(&mut self, def: Inst, cycle: Cycle) -> Vec<Use> {
         let (mut outside, mut next) = (Vec::new(), self.m.first_use(def));
         while let Some(slot) = next {
@@ -127,7 +128,7 @@ impl Closer<'_> {
             if !self.dominators.is_reachable(self.m.block_of(user)) {
                 let poison = self.m.poison(self.m.ty(def));
                 self.m.set_use(slot, poison);
-            } else if self.is_outside(cycle, slot) {
+            } else if self.is_outside(cycle, slot) && !self.m.is_lifetime_marker(user) {
                 outside.push(slot);
             }
         }

@@ -2,14 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::{Conditions, ConstantRange, LazyRanges, Query};
-use wavepass_ir::{ApInt, BinOp, Block, Function, Inst, IntPredicate, Module, Op, Position, Value};
+use wavepass_ir::{
+    ApInt, BinOp, Block, Function, Inst, IntPredicate, Module, Op, Position, Type, Value,
+};
 use wavepass_transform::{erase_dead_blocks, redirect_one_entry, remove_predecessor};
 
 use crate::{Context, PassEntry, PassResult, Preserved};
 
 pub const PASS: PassEntry = PassEntry::function("lower-switch", "LowerSwitchPass", run)
-    .describe("Replaces each switch with a binary search of branches")
-    .subset("bounds on the tested value that come from guards, overflow flags, bit counts or vector lanes");
+    .describe("Replaces each switch with a binary search of branches");
 
 /// Consecutive case values with one target. Values compare as signed.
 #[derive(Clone)]
@@ -124,7 +125,7 @@ fn bounds(
         .facts(m)
         .known_bits(value);
     let range = ConstantRange::from_known_bits(&known, false).intersect(&lazy);
-    if range.is_empty() { (low, high) } else { (range.smin().smin(&low), range.smax().smax(&high)) }
+    (range.smin().smin(&low), range.smax().smax(&high))
 }
 
 /// Where only the cases can occur, the target with most of them needs no test. Takes out its clusters.
@@ -226,7 +227,7 @@ impl Tree<'_> {
     /// A comparison that is in no block yet.
     fn compare(&mut self, predicate: IntPredicate, value: Value, bound: &ApInt) -> Inst {
         let bound = self.m.const_ap_int(bound.clone());
-        self.m.new_inst(Op::ICmp(predicate), wavepass_ir::Type::I1, &[value, bound])
+        self.m.new_inst(Op::ICmp(predicate), Type::I1, &[value, bound])
     }
 
     fn place(&mut self, new: Block, name: &str) {

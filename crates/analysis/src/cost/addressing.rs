@@ -52,6 +52,11 @@ impl Address {
         self.offset == 0 && self.scale <= 1
     }
 
+    /// Whether it is one register plus a 32-bit constant.
+    pub fn is_displacement(self) -> bool {
+        self.scale == 0 && self.has_signed_offset(32)
+    }
+
     fn has_unsigned_offset(self, bits: u32) -> bool {
         (0..1 << bits).contains(&self.offset)
     }

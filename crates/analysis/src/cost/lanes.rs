@@ -56,11 +56,7 @@ impl Pricer<'_> {
 
     pub fn shuffle(&self, from: Shape, mask: &[u32]) -> u32 {
         let chosen = || (0u32..).zip(mask.iter().copied()).filter(|&(_, lane)| lane != POISON_LANE);
-        let is_in_place = |start| chosen().all(|(place, lane)| lane == start + place);
-        let keeps_all =
-            mask.len() >= from.len() as usize && (is_in_place(0) || is_in_place(from.len()));
-        let stays_in_one = chosen().all(|(place, _)| place < from.len());
-        if from.lane_bits() >= 32 || keeps_all && stays_in_one {
+        if from.lane_bits() >= 32 || passes_one_operand(from.len(), mask) {
             return 0;
         }
         if !self.has_16_bit() || !matches!(from.lane_bits(), 8 | 16) {
@@ -78,6 +74,13 @@ impl Pricer<'_> {
         let registers = mask.chunks(per_register as usize);
         self.estimate(registers.map(|lanes| byte_permutes(lanes, from.len(), per_register)).sum())
     }
+}
+
+/// Whether a shuffle of operands with `len` lanes gives one of them, perhaps padded.
+pub(super) fn passes_one_operand(len: u32, mask: &[u32]) -> bool {
+    let chosen = || (0u32..).zip(mask).filter(|&(_, &lane)| lane != POISON_LANE);
+    let is_in_place = |start| chosen().all(|(place, &lane)| place < len && lane == start + place);
+    mask.len() >= len as usize && (is_in_place(0) || is_in_place(len))
 }
 
 /// The instructions that gather `lanes` into one register.

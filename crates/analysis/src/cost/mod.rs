@@ -1,12 +1,14 @@
 //! What an instruction costs on a target: LLVM's `TargetTransformInfo::getInstructionCost`.
 //!
-//! The figures for `amdgcn` follow LLVM's. Any other target gets those of a module with no triple.
+//! The figures for `amdgcn` follow LLVM's. Any other target gets those of a module with no triple,
+//! except that NVPTX has its own list of what is free.
 
 mod addressing;
 mod arithmetic;
 mod casts;
 mod intrinsics;
 mod lanes;
+mod nvptx;
 mod registers;
 
 use std::cell::Cell;
@@ -29,18 +31,25 @@ pub enum CostKind {
 /// Prices the instructions of one function.
 pub struct CostModel {
     gpu: Option<Amdgcn>,
+    is_nvptx: bool,
     function: Function,
     kind: CostKind,
 }
 
 impl CostModel {
     pub fn new(module: &Module, function: Function, kind: CostKind) -> Self {
-        Self { gpu: Subtarget::of(module, function).as_amdgcn().cloned(), function, kind }
+        let target = Subtarget::of(module, function);
+        Self {
+            gpu: target.as_amdgcn().cloned(),
+            is_nvptx: target == Subtarget::Nvptx,
+            function,
+            kind,
+        }
     }
 
     /// For a processor other than the one that the function names.
     pub fn on(gpu: Amdgcn, function: Function, kind: CostKind) -> Self {
-        Self { gpu: Some(gpu), function, kind }
+        Self { gpu: Some(gpu), is_nvptx: false, function, kind }
     }
 
     pub fn cost(&self, module: &Module, inst: Inst) -> u32 {
@@ -49,7 +58,10 @@ impl CostModel {
 
     pub fn quote(&self, m: &Module, inst: Inst) -> Quote {
         let Some(gpu) = &self.gpu else {
-            return Quote { cost: untargeted_cost(m, inst), is_estimate: false };
+            let is_free = self.is_nvptx.then(|| nvptx::is_free(m, inst)).flatten();
+            let cost =
+                is_free.map_or_else(|| untargeted_cost(m, inst), |is_free| u32::from(!is_free));
+            return Quote { cost, is_estimate: false };
         };
         let (function, kind, estimated) = (self.function, self.kind, Cell::new(false));
         let pricer = Pricer { m, gpu, function, kind, estimated };
@@ -77,6 +89,10 @@ fn untargeted_cost(m: &Module, inst: Inst) -> u32 {
     match m[inst].op {
         Op::Phi | Op::Freeze | Op::ExtractValue(_) => 0,
         Op::Alloca { .. } => u32::from(!m.is_static_alloca(inst)),
+        Op::ShuffleVector(mask) => {
+            let len = m.fixed_lanes(m.ty(m.operand(inst, 0)));
+            u32::from(!len.is_some_and(|len| lanes::passes_one_operand(len, &m[mask])))
+        }
         Op::Binary(op) if is_division(op) => EXPENSIVE,
         Op::Cast(op) => u32::from(!casts::is_free_anywhere(m, op, inst)),
         Op::Gep(_) => u32::from(!addressing::Address::of(m, inst).is_some_and(|it| it.is_plain())),

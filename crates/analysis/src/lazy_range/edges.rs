@@ -5,7 +5,7 @@ use wavepass_ir::{ApInt, BinOp, Block, CastOp, Flags, Inst, IntPredicate, Module
 use super::{Bound, LazyRanges, exactly, full};
 use crate::pattern::Inspect;
 use crate::tracking::MAX_DEPTH;
-use crate::{ConstantRange, KnownBits, find, find_ints};
+use crate::{ConstantRange, KnownBits, Query, find, find_ints};
 
 /// A question about `value`, given the outcome of a condition.
 #[derive(Clone, Copy)]
@@ -90,6 +90,9 @@ impl LazyRanges {
                 right,
             );
         }
+        if let Some(safe) = without_overflow(m, value, condition) {
+            return Some(if holds { safe.inverse() } else { safe });
+        }
         Some(match (find!(m, condition, (not x)), m.as_logical(condition)) {
             _ if condition == value && depth == 0 => exactly(ApInt::from_bool(holds)),
             _ if m.as_cast(condition) == Some((CastOp::Trunc, value)) => {
@@ -128,10 +131,43 @@ impl LazyRanges {
                 return Some(bound.allowed(predicate).shifted(&offset.neg()));
             }
         }
+        if let Some([a, b]) = find!(m, value, (sub (ptrtoint x) (ptrtoint y)))
+            && predicate.is_equality()
+            && ([a, b] == [left, right] || [b, a] == [left, right])
+            && m.width(a) == m.width(value)
+        {
+            return Some(ConstantRange::where_holds(predicate, &ApInt::zero(m.width(value))));
+        }
         let indirect =
             m.as_int(right).and_then(|bound| given_derived(m, value, predicate, left, bound));
         Some(indirect.unwrap_or_else(|| full(m, value)))
     }
+}
+
+/// If `flag` says whether `value` and a constant overflow, the values for which they do not.
+fn without_overflow(m: &Module, value: Value, flag: Value) -> Option<ConstantRange> {
+    let Op::ExtractValue(path) = m.op(flag)? else { return None };
+    let (op, signed, left, right) =
+        Query::default().facts(m).as_checked_arithmetic(m.operand(flag, 0))?;
+    let constant = m.as_int(right).filter(|_| left == value && m[path] == [1])?;
+    // At twice the width and more, the limits of the result can be solved for without wrapping.
+    let bits = constant.bits();
+    let widen = |int: &ApInt| if signed { int.sext(2 * bits + 1) } else { int.zext(2 * bits + 1) };
+    let limits = match signed {
+        true => [ApInt::signed_min(bits), ApInt::signed_max(bits)],
+        false => [ApInt::zero(bits), ApInt::all_ones(bits)],
+    };
+    let ([min, max], constant) = (limits.each_ref().map(widen), widen(constant));
+    let [a, b] = [&min, &max].map(|limit| match op {
+        BinOp::Add => limit.sub(&constant),
+        BinOp::Sub => limit.add(&constant),
+        _ if constant.is_zero() => limit.clone(),
+        _ => limit.sdiv(&constant),
+    });
+    Some(ConstantRange::inclusive(
+        a.smin(&b).smax(&min).trunc(bits),
+        a.smax(&b).smin(&max).trunc(bits),
+    ))
 }
 
 /// A number such that, if `side` passes a test by `predicate`, so does `value` plus that number.
@@ -186,6 +222,14 @@ fn given_derived(
                 high.shl(amount).or(&ApInt::low_bits_set(bits, amount)),
             )
         });
+    }
+    if find!(m, derived, (call CTPOP {value})).is_some() {
+        let [least, most] =
+            [passing.umin(), passing.umax()].map(|count| count.limited(bits.into()) as u32);
+        return Some(ConstantRange::inclusive(
+            ApInt::low_bits_set(bits, least),
+            ApInt::high_bits_set(bits, most),
+        ));
     }
     let shrinks = find!(m, derived, (either (urem {value} _) (trunc {value}))).is_some();
     (shrinks && !passing.is_empty())

@@ -3,7 +3,7 @@
 mod edges;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_ir::{Block, CastOp, Inst, Module, Op, Value};
+use wavepass_ir::{ApInt, BinOp, Block, CastOp, Flags, Inst, Intrinsic, Module, Op, Value};
 
 use crate::pattern::Inspect;
 use crate::tracking::declared_range;
@@ -122,8 +122,16 @@ impl LazyRanges {
     fn with_assumptions(&mut self, m: &Module, value: Value, bound: Bound, context: Inst) -> Bound {
         let query = Query { conditions: Some(&self.assumptions), ..Query::default() };
         let held = query.at(context).facts(m).assumptions(value);
-        let calls: Vec<Inst> =
+        let mut calls: Vec<Inst> =
             held.filter(|&call| m.block_of(call) == m.block_of(context)).collect();
+        if m.find_function("llvm.experimental.guard").is_some() {
+            let earlier = std::iter::successors(m.prev_inst(context), |&inst| m.prev_inst(inst));
+            calls.extend(
+                earlier.filter(|&inst| {
+                    m.called_intrinsic(inst) == Some(Intrinsic::EXPERIMENTAL_GUARD)
+                }),
+            );
+        }
         calls.into_iter().fold(bound, |bound, call| {
             bound.within(&self.locally_given(m, value, m.operand(call, 0), true))
         })
@@ -188,18 +196,57 @@ impl LazyRanges {
         Some(if_true.union(&if_false))
     }
 
+    /// With a `select` of two constants on one side, each of its cases is worked out alone.
+    fn of_binary(
+        &mut self,
+        m: &Module,
+        inst: Inst,
+        op: BinOp,
+        flags: Flags,
+        (left, right): (Value, Value),
+    ) -> Option<ConstantRange> {
+        let ranges = [self.at(m, left, inst)?.certain(), self.at(m, right, inst)?.certain()];
+        let choice =
+            [(1, right, left), (0, left, right)].into_iter().find_map(|(side, select, other)| {
+                let (condition, yes, no) = m.as_select(select)?;
+                let cases = [(true, m.as_int(yes)?), (false, m.as_int(no)?)];
+                Query::default()
+                    .facts(m)
+                    .is_never_undef(condition)
+                    .then_some((side, other, condition, cases))
+            });
+        let Some((side, other, condition, cases)) = choice else {
+            return Some(ranges[0].binary(op, flags, &ranges[1]));
+        };
+        let [if_true, if_false] = cases.map(|(holds, constant)| {
+            let mut ranges = ranges.clone();
+            ranges[side] = exactly(constant.clone());
+            ranges[1 - side] =
+                ranges[1 - side].intersect(&self.locally_given(m, other, condition, holds));
+            ranges[0].binary(op, flags, &ranges[1])
+        });
+        Some(if_true.union(&if_false))
+    }
+
     fn of_operation(&mut self, m: &Module, inst: Inst) -> Option<ConstantRange> {
         let (value, operands) = (Value::from(inst), m.operands(inst));
+        if let Op::Binary(op) = m[inst].op {
+            return self.of_binary(m, inst, op, m[inst].flags, (operands[0], operands[1]));
+        }
         let mut range = |operand| self.at(m, operand, inst).map(Bound::certain);
         Some(match m[inst].op {
+            Op::Cast(CastOp::Trunc) if m[inst].flags.contains(Flags::NUW) => {
+                let kept =
+                    ConstantRange::full(m.width(value)).cast(CastOp::ZExt, m.width(operands[0]));
+                range(operands[0])?.intersect(&kept).cast(CastOp::Trunc, m.width(value))
+            }
             Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => {
                 range(operands[0])?.cast(op, m.width(value))
             }
-            Op::Binary(op) => range(operands[0])?.binary(op, m[inst].flags, &range(operands[1])?),
             Op::ExtractValue(path) if m[path] == [0] => {
                 match Query::default().facts(m).as_checked_arithmetic(operands[0]) {
                     Some((op, _, left, right)) => {
-                        range(left)?.binary(op, Default::default(), &range(right)?)
+                        self.of_binary(m, inst, op, Flags::empty(), (left, right))?
                     }
                     None => full(m, value),
                 }
@@ -223,16 +270,12 @@ fn full(m: &Module, value: Value) -> ConstantRange {
     ConstantRange::full(m.width(value))
 }
 
-fn exactly(value: wavepass_ir::ApInt) -> ConstantRange {
+fn exactly(value: ApInt) -> ConstantRange {
     ConstantRange::inclusive(value.clone(), value)
 }
 
 fn negate(range: &ConstantRange) -> ConstantRange {
-    exactly(wavepass_ir::ApInt::zero(range.bits())).binary(
-        wavepass_ir::BinOp::Sub,
-        Default::default(),
-        range,
-    )
+    exactly(ApInt::zero(range.bits())).binary(BinOp::Sub, Flags::empty(), range)
 }
 
 fn declared(m: &Module, value: Value) -> ConstantRange {
