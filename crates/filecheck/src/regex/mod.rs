@@ -1,0 +1,45 @@
+//! POSIX extended regular expressions, as FileCheck has them.
+//!
+//! No small library will do: the longest match must win, and a pattern may use a variable that it
+//! has just defined, which is a back-reference. Neither compiling nor searching recurses.
+
+mod compile;
+mod search;
+
+use std::rc::Rc;
+
+pub(crate) use self::compile::compile;
+pub(crate) use self::search::{Budget, Match, search};
+
+/// One step of a compiled expression. Jumps are relative, so programs can be joined.
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Byte(u8),
+    Set(Rc<[bool; 256]>),
+    /// Tries the first offset, then the second.
+    Fork(isize, isize),
+    Jump(isize),
+    LineStart,
+    LineEnd,
+    WordStart,
+    WordEnd,
+    /// Notes the position: capture `n` runs from mark `2n` to mark `2n + 1`.
+    Mark(usize),
+    /// The text of this capture, again.
+    Again(usize),
+}
+
+/// A regular expression on its own, as `grep -E` takes it.
+#[derive(Debug)]
+pub struct Regex(Vec<Step>);
+
+impl Regex {
+    pub fn new(source: &str) -> Result<Self, String> {
+        compile(source.as_bytes(), false).map(Self)
+    }
+
+    /// Whether it matches anywhere in `text`. A search that would take too long is an error.
+    pub fn is_match(&self, text: &[u8]) -> Result<bool, String> {
+        Ok(search(&self.0, text, false, &mut Budget::for_input(text))?.is_some())
+    }
+}
