@@ -2,8 +2,10 @@
 
 mod checks;
 mod divergence;
+mod filecheck;
 mod generated;
 mod intrinsics;
+mod pipelines;
 mod processors;
 mod record;
 mod scaling;
@@ -38,6 +40,8 @@ const TASKS: &[Task] = &[
         divergence::generate,
     ),
     ("size", "print the gzipped size of dist/, and check the engine's", size::report),
+    ("pipelines", "regenerate the -O pipelines from LLVM 22, or --check them", pipelines::generate),
+    ("filecheck", "compare with FileCheck-22 on the lit tests in a folder", filecheck::compare),
     (
         "intrinsics",
         "regenerate the intrinsic table from LLVM 22, or --check it",

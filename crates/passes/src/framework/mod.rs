@@ -1,6 +1,7 @@
 //! What every pass stands on: its entry, its context, and the pipeline that runs it.
 
 mod context;
+mod defaults;
 mod entry;
 mod host;
 mod llvm_names;

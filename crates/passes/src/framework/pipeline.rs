@@ -1,16 +1,20 @@
 //! Gives a pipeline its meaning: which passes run, and how they nest.
 
 use wavepass_analysis::Preserved;
+use wavepass_ir::Triple;
 
 use super::entry::Constructor;
 use super::syntax::{self, Element, parameters_of};
-use super::{FunctionPass, Level, ModulePass, Parameters, PassEntry, llvm_names, suggest};
+use super::{
+    FunctionPass, Level, ModulePass, Parameters, PassEntry, defaults, llvm_names, suggest,
+};
 use crate::{ANALYSES, PASSES};
 
 /// A pipeline that is ready to run.
 #[derive(Default)]
 pub struct Pipeline {
     pub(crate) stages: Vec<Stage>,
+    left_out: Vec<String>,
 }
 
 pub(crate) enum Stage {
@@ -59,25 +63,40 @@ type Built<T> = Result<T, PipelineError>;
 impl Pipeline {
     /// Reads the value of `-passes=`. As in LLVM, the first pass sets the level of the whole list.
     pub fn parse(text: &str) -> Built<Self> {
+        Self::parse_for(text, &Triple::parse(b""))
+    }
+
+    /// As [`parse`](Self::parse), with the target that decides what `default<On>` holds.
+    pub fn parse_for(text: &str, triple: &Triple) -> Built<Self> {
         let mut pipeline = Self::default();
         if text.is_empty() {
             return Ok(pipeline);
         }
         let elements = syntax::parse(text)?;
         match level_of(elements[0].text) {
-            None | Some(Level::Module) => pipeline.add(&elements)?,
+            None | Some(Level::Module) => pipeline.add(&elements, triple)?,
             Some(Level::Cgscc) => pipeline.stages.push(Stage::Components(groups(&elements)?)),
             Some(_) => pipeline.stages.push(Stage::Functions(function_passes(&elements)?)),
         }
         Ok(pipeline)
     }
 
-    fn add(&mut self, elements: &[Element]) -> Built<()> {
+    /// The passes and parameters of LLVM's `default<On>` that will not run.
+    pub fn left_out(&self) -> &[String] {
+        &self.left_out
+    }
+
+    fn add(&mut self, elements: &[Element], triple: &Triple) -> Built<()> {
         for element in elements {
             let lone = std::slice::from_ref(element);
             let stage = match (nesting(element)?, level_of(element.text)) {
                 (Some(Level::Module), _) => {
-                    self.add(&element.inner)?;
+                    self.add(&element.inner, triple)?;
+                    continue;
+                }
+                (None, _) if let Some(whole) = defaults::look_up(element.text, triple) => {
+                    let kept = defaults::prune(whole, &mut self.left_out)?;
+                    self.stages.extend(Self::parse(&kept)?.stages);
                     continue;
                 }
                 (Some(Level::Cgscc), _) => Stage::Components(groups(&element.inner)?),
