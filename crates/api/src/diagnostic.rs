@@ -105,6 +105,10 @@ pub enum Topic {
     Departure,
     /// The form of the output, such as text where `opt` writes bitcode.
     Output,
+    /// A default pipeline ran without some of LLVM's passes.
+    Partial,
+    /// A check, a RUN line or the condition of a reduction does not hold.
+    Check,
     /// Anything else, and any topic from a later release.
     #[default]
     #[serde(other)]

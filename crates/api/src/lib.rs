@@ -5,11 +5,14 @@
 //! that is missing from serialised data takes its default.
 
 mod catalogue;
+mod check;
 mod diagnostic;
 mod diff;
 mod dump;
+mod reduction;
 mod report;
 mod request;
+mod script;
 mod shell;
 mod split;
 #[doc(hidden)]
@@ -18,10 +21,13 @@ pub mod views;
 pub mod worker;
 
 pub use catalogue::{Catalogue, PassInfo, PassLevel, ProcessorInfo, SwitchInfo, TripleInfo};
+pub use check::{Check, Status};
 pub use diagnostic::{Diagnostic, Position, Severity, Span, Topic};
 pub use diff::Diff;
 pub use dump::Dump;
+pub use reduction::Reduction;
 pub use report::{InputTarget, OutputFile, Printout, Remark, RemarkKind, Report, Settings};
-pub use request::{BROWSER_INPUT_LIMIT, Extras, Request, Tool};
+pub use request::{BROWSER_INPUT_LIMIT, Extras, InputFile, Request, Tool};
+pub use script::{Command, RunLine};
 pub use shell::shell_line;
 pub use split::{Cluster, Member, Part, Placement, Split, SplitFunction};

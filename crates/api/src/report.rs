@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Diff, Dump, Severity, Span, Split};
+use crate::{Check, Command, Diagnostic, Diff, Dump, Reduction, RunLine, Severity, Span, Split};
 
 /// The result of a [`Request`](crate::Request).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,17 @@ pub struct Report {
     pub diff: Option<Diff>,
     /// The dumps to choose from, if the input is a log that holds several.
     pub dumps: Vec<Dump>,
+    /// The passes and parameters that `default<On>` left out. With any, the result is partial.
+    pub left_out: Vec<String>,
+    /// The RUN lines and pasted commands in the input, if
+    /// [`Extras::commands`](crate::Extras::commands) asks for them.
+    pub commands: Vec<Command>,
+    /// What became of each directive, for [`Tool::FileCheck`](crate::Tool::FileCheck).
+    pub checks: Vec<Check>,
+    /// What became of each RUN line, for [`Tool::Lit`](crate::Tool::Lit).
+    pub runs: Vec<RunLine>,
+    /// How far [`Tool::Reduce`](crate::Tool::Reduce) has come.
+    pub reduction: Option<Reduction>,
     /// How [`Tool::Split`](crate::Tool::Split) divided the module, and why.
     pub split: Option<Split>,
     /// The answer to a question from one of the page's views.
@@ -136,6 +147,8 @@ pub enum RemarkKind {
 pub struct Settings {
     /// The input file that the arguments name; absent for standard input.
     pub input_file: Option<String>,
+    /// The files that the run needs in [`Request::files`](crate::Request::files).
+    pub other_files: Vec<String>,
     /// The value of `-o`; absent for standard output.
     pub output_file: Option<String>,
     /// Whether the run reads a module. `--help` and its like do not.

@@ -20,6 +20,9 @@ pub struct Request {
     pub tool: Tool,
     /// The arguments, one word each, without the program's name.
     pub args: Vec<String>,
+    /// The other files that the arguments name: see
+    /// [`Settings::other_files`](crate::Settings::other_files).
+    pub files: Vec<InputFile>,
     /// Reads a function that was cut out of its module as if `-allow-incomplete-ir` were given,
     /// with a note, instead of failing.
     pub accept_fragments: bool,
@@ -34,6 +37,25 @@ impl Request {
     }
 }
 
+/// A file that a run reads besides its input.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct InputFile {
+    /// The path as the arguments give it, or `-` for standard input.
+    pub name: String,
+    /// The contents.
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+impl InputFile {
+    /// A file with this path and these contents.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into() }
+    }
+}
+
 /// The LLVM tool that a request stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -44,6 +66,13 @@ pub enum Tool {
     Opt,
     /// `llvm-split`: divides a module into parts.
     Split,
+    /// `FileCheck`: the input is the check file, and the text to check is the file `-`.
+    #[serde(rename = "filecheck")]
+    FileCheck,
+    /// `lit`: runs the RUN lines of the input.
+    Lit,
+    /// `llvm-reduce`: shrinks a module while a condition holds.
+    Reduce,
 }
 
 /// Results that cost time, and so are computed only on request.
@@ -60,4 +89,6 @@ pub struct Extras {
     /// What one of the page's views asks. Only the page's worker heeds it.
     #[doc(hidden)]
     pub question: Option<crate::views::Question>,
+    /// Fills in [`Report::commands`](crate::Report::commands).
+    pub commands: bool,
 }

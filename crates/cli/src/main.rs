@@ -1,12 +1,13 @@
 //! The `wavepass` command: reads a file, hands it to the driver, and writes what comes back.
 
-mod render;
+mod lit;
+mod reduce;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
-use wavepass_driver::{Report, Request, Settings, Tool};
+use wavepass_driver::{InputFile, Report, Request, Settings, Severity, Tool, Topic};
 
 const INPUT_LIMIT_MB: u64 = 256;
 
@@ -15,50 +16,84 @@ LLVM's opt for GPU code.
 
 usage: wavepass COMMAND [ARGUMENT]...
 
-  opt      Run passes on a module; takes the arguments of opt
-  split    Divide a module into parts; takes the arguments of llvm-split
+  opt        Run passes on a module; takes the arguments of opt
+  split      Divide a module into parts; takes the arguments of llvm-split
+  filecheck  Check text against CHECK lines; takes the arguments of FileCheck
+  lit        Run the RUN lines of tests
+  reduce     Shrink a module while a condition holds
 
 `wavepass COMMAND --help` lists a command's options.
 ";
 
 fn main() -> ExitCode {
-    match run() {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(message) => {
-            _ = writeln!(io::stderr(), "wavepass: error: {message}");
-            ExitCode::FAILURE
-        }
+    let mut request = Request::default();
+    match run(&mut request) {
+        Ok(Ending::Passed) => return ExitCode::SUCCESS,
+        Ok(Ending::CheckFailed) => return ExitCode::FAILURE,
+        Ok(Ending::Error) => {}
+        Err(message) => _ = writeln!(io::stderr(), "wavepass: error: {message}"),
     }
+    // FileCheck tells a check that fails from one that cannot be made.
+    ExitCode::from(if request.tool == Tool::FileCheck { 2 } else { 1 })
 }
 
-/// Returns whether the run succeeded, or a failure that has not been reported yet.
-fn run() -> Result<bool, String> {
+enum Ending {
+    Passed,
+    CheckFailed,
+    Error,
+}
+
+/// An `Err` is a failure that has not been reported yet.
+fn run(request: &mut Request) -> Result<Ending, String> {
     let mut words = std::env::args_os().skip(1).map(|word| {
         word.into_string().map_err(|word| format!("the argument {word:?} is not UTF-8"))
     });
-    let mut request = Request::default();
     match words.next().transpose()?.as_deref() {
         Some("opt") => request.tool = Tool::Opt,
         Some("split") => request.tool = Tool::Split,
+        Some("filecheck") => request.tool = Tool::FileCheck,
+        Some("lit") => request.tool = Tool::Lit,
+        Some("reduce") => request.tool = Tool::Reduce,
         Some("--version" | "-version" | "-V") => request.args.push("--version".to_owned()),
         Some("--print-passes") => request.args.push("--print-passes".to_owned()),
-        Some("--help" | "-help" | "-h" | "help") => return write_stdout(USAGE).map(|()| true),
+        Some("--help" | "-help" | "-h" | "help") => {
+            return write_stdout(USAGE).map(|()| Ending::Passed);
+        }
         Some(other) => return Err(format!("unknown command '{other}'\n\n{}", USAGE.trim_end())),
         None => return Err(format!("no command\n\n{}", USAGE.trim_end())),
     }
     for word in words {
         request.args.push(word?);
     }
+    if request.tool == Tool::Lit {
+        return lit::run(&request.args);
+    }
+    run_tool(request)
+}
 
+fn run_tool(request: &mut Request) -> Result<Ending, String> {
     // Arguments that cannot be read are reported by the run, which then needs no input.
-    let settings = wavepass_driver::settings(&request).unwrap_or_default();
+    let settings = wavepass_driver::settings(request).unwrap_or_default();
+    if settings.input_file.is_none() && settings.other_files.iter().any(|name| name == "-") {
+        return Err("no check file: standard input can hold only one of the two texts".to_owned());
+    }
     if settings.reads_input {
         request.ir = read_input(settings.input_file.as_deref())?;
     }
-    let report = wavepass_driver::run_before_exit(&request);
+    for name in &settings.other_files {
+        let bytes = read_input(Some(name.as_str()).filter(|&name| name != "-"))?;
+        request.files.push(InputFile::new(name, bytes));
+    }
+    let report = match request.tool {
+        Tool::Reduce => reduce::run(request, settings.output_file.as_deref()),
+        _ => wavepass_driver::run_before_exit(request),
+    };
     write_report(&report, &settings)?;
-    Ok(report.succeeded())
+    Ok(match report.diagnostics.iter().find(|it| it.severity == Severity::Error) {
+        None => Ending::Passed,
+        Some(error) if error.topic == Topic::Check => Ending::CheckFailed,
+        Some(_) => Ending::Error,
+    })
 }
 
 fn read_input(path: Option<&str>) -> Result<Vec<u8>, String> {
@@ -87,7 +122,7 @@ fn read_input(path: Option<&str>) -> Result<Vec<u8>, String> {
 fn write_report(report: &Report, settings: &Settings) -> Result<(), String> {
     let input_name = settings.input_file.as_deref().unwrap_or("<stdin>");
     // With standard error closed there is nowhere to complain.
-    _ = io::stderr().write_all(render::messages(report, input_name).as_bytes());
+    _ = io::stderr().write_all(wavepass_driver::messages(report, input_name).as_bytes());
     for file in &report.files {
         write_file(&file.name, &file.text)?;
     }

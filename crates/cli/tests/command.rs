@@ -127,3 +127,32 @@ fn refuses_an_input_past_the_limit() {
     fs::remove_file(scratch("huge.ll")).unwrap();
     assert!(done.status == 1 && done.err.contains("limit of 256 MB"), "{}", done.err);
 }
+
+#[test]
+fn filecheck_tells_a_failed_check_from_a_bad_one() {
+    fs::write(scratch("checks.txt"), "CHECK: one\nBAD: {{\n").unwrap();
+    assert_eq!(run("filecheck checks.txt", "one\n").status, 0);
+    let failed = run("filecheck checks.txt", "two\n");
+    assert!(failed.status == 1 && failed.err.starts_with("checks.txt:1:1: error: CHECK"));
+    assert_eq!(run("filecheck checks.txt --check-prefix=BAD", "one\n").status, 2);
+    assert_eq!(run("filecheck absent.txt", "one\n").status, 2);
+}
+
+#[test]
+fn lit_needs_a_line_that_ran_and_none_that_failed() {
+    for (name, command) in [("good", "opt -S %s"), ("bad", "not opt -S %s"), ("other", "llc %s")] {
+        fs::write(scratch(&format!("{name}.ll")), format!("; RUN: {command}\n{MODULE}")).unwrap();
+    }
+    let done = run("lit good.ll other.ll", "");
+    assert!(done.status == 0 && done.out.ends_with("1 passed, 0 failed, 1 skipped\n"));
+    assert_eq!(run("lit good.ll bad.ll", "").status, 1);
+    assert_eq!(run("lit other.ll", "").status, 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn reduce_runs_a_test_program() {
+    let input = format!("{MODULE}@needle = global i32 1\n");
+    assert_eq!(run("reduce --test=grep --test-arg=needle -o small.ll", &input).status, 0);
+    assert_eq!(fs::read_to_string(scratch("small.ll")).unwrap(), "@needle = external global i32\n");
+}

@@ -15,12 +15,16 @@ mod arguments;
 mod catalogue;
 mod diff;
 mod dumps;
+mod filecheck;
+mod lit;
 mod load;
 mod opt;
 mod optimize;
 mod paste;
 mod printing;
+mod reduce;
 mod remarks;
+mod render;
 mod renumber;
 mod spans;
 mod split;
@@ -32,16 +36,20 @@ use wavepass_ir::Module;
 
 use self::arguments::Arguments;
 pub use self::catalogue::catalogue;
+#[doc(hidden)]
+pub use self::reduce::ReduceHost;
+#[doc(hidden)]
+pub use self::render::{messages, printable};
 
 /// Runs a tool on one module. Every failure is a diagnostic in the report.
 pub fn run(request: &Request) -> Report {
-    run_keeping_module(request).0
+    run_keeping_module(request, &mut ()).0
 }
 
 /// As [`run`], but leaks the module: a process that is about to exit need not free it.
 #[doc(hidden)]
 pub fn run_before_exit(request: &Request) -> Report {
-    let (report, module) = run_keeping_module(request);
+    let (report, module) = run_keeping_module(request, &mut ());
     std::mem::forget(module);
     report
 }
@@ -58,10 +66,25 @@ pub fn run_for_page(request: &Request, clock: watch::Clock) -> Report {
     report
 }
 
+/// As [`run`], for a caller that can run programs and show progress.
+#[doc(hidden)]
+pub fn reduce_with(request: &Request, host: &mut dyn ReduceHost) -> Report {
+    run_keeping_module(request, host).0
+}
+
 /// What the arguments of `request` mean, or `None` if [`run`] would refuse them. It is quick, and
-/// does not look at the IR, so it can tell a caller which file to read.
+/// does not look at the IR, so it can tell a caller which files to read.
 pub fn settings(request: &Request) -> Option<Settings> {
-    Some(arguments(request).ok()?.settings(request.file_name.as_deref()))
+    try_settings(request).ok()
+}
+
+fn try_settings(request: &Request) -> Result<Settings, Diagnostic> {
+    match request.tool {
+        Tool::FileCheck => filecheck::settings(request),
+        Tool::Lit => lit::settings(request),
+        Tool::Reduce => reduce::settings(request),
+        _ => Ok(arguments(request)?.settings(request.file_name.as_deref())),
+    }
 }
 
 fn arguments(request: &Request) -> Result<Arguments, Diagnostic> {
@@ -72,18 +95,35 @@ fn arguments(request: &Request) -> Result<Arguments, Diagnostic> {
     }
 }
 
-fn run_keeping_module(request: &Request) -> (Report, Option<Module>) {
+fn other_file<'a>(request: &'a Request, name: &str) -> Result<&'a [u8], Diagnostic> {
+    let file = request.files.iter().find(|file| file.name == name);
+    let missing = || Diagnostic::error(Topic::Input, format!("the request has no file '{name}'"));
+    Ok(&file.ok_or_else(missing)?.bytes)
+}
+
+fn run_keeping_module(request: &Request, host: &mut dyn ReduceHost) -> (Report, Option<Module>) {
     let mut report = Report::default();
-    let outcome = arguments(request).and_then(|arguments| {
-        report.settings = Some(arguments.settings(request.file_name.as_deref()));
-        match request.tool {
-            Tool::Split => split::run(request, &arguments, &mut report),
-            _ => opt::run(request, &arguments, &mut report),
-        }
-    });
-    let module = outcome.unwrap_or_else(|error| {
+    if request.extras.commands {
+        report.commands = lit::choices(&request.ir);
+    }
+    let module = run_tool(request, host, &mut report).unwrap_or_else(|error| {
         report.diagnostics.push(error);
         None
     });
     (report, module)
+}
+
+fn run_tool(
+    request: &Request,
+    host: &mut dyn ReduceHost,
+    report: &mut Report,
+) -> Result<Option<Module>, Diagnostic> {
+    report.settings = Some(try_settings(request)?);
+    match request.tool {
+        Tool::FileCheck => filecheck::run(request, report).map(|()| None),
+        Tool::Lit => lit::run(request, report).map(|()| None),
+        Tool::Reduce => reduce::run(request, host, report).map(|()| None),
+        Tool::Split => split::run(request, &arguments(request)?, report),
+        _ => opt::run(request, &arguments(request)?, report),
+    }
 }

@@ -93,11 +93,15 @@ impl Loader<'_> {
         if let Some(Err(problem)) = text(&DATA_LAYOUT).map(|it| DataLayout::parse(it.as_bytes())) {
             return Err(Diagnostic::error(Topic::Arguments, format!("in -data-layout: {problem}")));
         }
-        let file_name = self.request.file_name.as_deref().or(self.arguments.input_file());
+        let file_name = match self.arguments.tool {
+            // A resumed reduction must not get back the `source_filename` that it removed.
+            Tool::Reduce => Some(""),
+            _ => self.request.file_name.as_deref().or(self.arguments.input_file()),
+        };
         // llvm-split reads the module as it is, whatever the target.
         let is_split = self.arguments.tool == Tool::Split;
         Ok(ParseOptions {
-            keep_missing_layout: is_split,
+            keep_missing_layout: self.arguments.tool != Tool::Opt,
             file_name: file_name.unwrap_or("<stdin>").into(),
             triple: text(&TRIPLE).filter(|_| !is_split).map(Into::into),
             data_layout: text(&DATA_LAYOUT).map(Into::into),

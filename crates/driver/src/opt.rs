@@ -1,7 +1,7 @@
 //! The tool `opt`, from its arguments to its output.
 
 use wavepass_api::{Diagnostic, Report, Request, Topic, shell_line};
-use wavepass_ir::Module;
+use wavepass_ir::{Module, Triple};
 use wavepass_passes::{Pipeline, PipelineError};
 
 use crate::arguments::Arguments;
@@ -29,13 +29,19 @@ pub(crate) fn run(
         return Ok(None);
     }
     note_arguments(arguments, report);
-    let pipeline = pipeline(request, arguments)?;
+    // A bad pipeline is refused before the input, which names the target, is read.
+    let mut pipeline = pipeline(request, arguments, b"")?;
 
     let text = paste::decode(&request.ir, report)?;
     let spans = Spans::new(&text);
-    let loader = Loader { request, arguments, spans: &spans, runs_passes: !pipeline.is_empty() };
+    let loader =
+        Loader { request, arguments, spans: &spans, runs_passes: !arguments.passes.is_empty() };
     let mut module = loader.load(&text, report)?;
     target::apply(&mut module, arguments, report);
+    if !pipeline.left_out().is_empty() {
+        pipeline = self::pipeline(request, arguments, &module.triple)?;
+        mark_as_partial(pipeline.left_out(), report);
+    }
 
     let printing = Printing::new(options);
     let extras = &request.extras;
@@ -75,8 +81,22 @@ pub(crate) fn note_arguments(arguments: &Arguments, report: &mut Report) {
     }
 }
 
-pub(crate) fn pipeline(request: &Request, arguments: &Arguments) -> Result<Pipeline, Diagnostic> {
-    Pipeline::parse(&arguments.passes).map_err(|error| refusal(error, request, arguments))
+pub(crate) fn pipeline(
+    request: &Request,
+    arguments: &Arguments,
+    triple: &[u8],
+) -> Result<Pipeline, Diagnostic> {
+    Pipeline::parse_for(&arguments.passes, &Triple::parse(triple))
+        .map_err(|error| refusal(error, request, arguments))
+}
+
+fn mark_as_partial(left_out: &[String], report: &mut Report) {
+    let message = format!(
+        "the result is partial: of LLVM's default pipeline, wavepass left out {}",
+        left_out.join(", ")
+    );
+    report.diagnostics.push(Diagnostic::warning(Topic::Partial, message));
+    report.left_out = left_out.to_vec();
 }
 
 fn refusal(error: PipelineError, request: &Request, arguments: &Arguments) -> Diagnostic {

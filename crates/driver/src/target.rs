@@ -30,6 +30,9 @@ pub(crate) fn apply(module: &mut Module, arguments: &Arguments, report: &mut Rep
             Diagnostic::warning(Topic::Target, "without a triple, -mcpu and -mattr do nothing");
         report.diagnostics.push(warning.with_hint("add one, such as -mtriple=amdgcn-amd-amdhsa"));
     }
+    if triple.is_empty() {
+        report.diagnostics.extend(offer_a_triple(&arguments.passes));
+    }
     if let Some(family) = Family::of(&triple) {
         report.diagnostics.extend(unknown_names(family, &flags));
     }
@@ -46,6 +49,17 @@ pub(crate) fn input_target(module: &Module) -> InputTarget {
     target.processors = values(CPU_ATTRIBUTE);
     target.features = values(FEATURES_ATTRIBUTE);
     target
+}
+
+/// A GPU pass asks the target what to do, so without one it does little.
+fn offer_a_triple(pipeline: &str) -> Option<Diagnostic> {
+    const FOR_GPUS: [&str; 5] = ["amdgpu-", "nvptx-", "nvvm-", "infer-address-", "print<uniform"];
+    let mut passes = pipeline.split([',', '(', ')']);
+    let pass = passes.find(|pass| FOR_GPUS.iter().any(|start| pass.starts_with(start)))?;
+    let triple = if pass.starts_with("nv") { "nvptx64-nvidia-cuda" } else { "amdgcn-amd-amdhsa" };
+    let note =
+        Diagnostic::note(Topic::Target, format!("{pass} is for GPUs, but there is no triple"));
+    Some(note.with_hint(format!("add -mtriple={triple}")))
 }
 
 fn overridden(own: &InputTarget, processor: &str) -> Option<Diagnostic> {

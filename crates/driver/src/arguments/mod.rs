@@ -32,7 +32,11 @@ impl Arguments {
     }
 
     pub fn parse_for(tool: Tool, words: &[String]) -> Result<Self, Diagnostic> {
-        let known = if tool == Tool::Split { crate::split::switches() } else { switches::all() };
+        let known = match tool {
+            Tool::Split => crate::split::switches(),
+            Tool::Reduce => crate::reduce::switches(),
+            _ => switches::all(),
+        };
         let mut arguments = Self { tool, ..Self::default() };
         let mut pass_flags = Vec::new();
         let mut words = words.iter().map(String::as_str);
@@ -96,6 +100,18 @@ impl Arguments {
     /// The file that the arguments name, unless they mean standard input.
     pub fn input_file(&self) -> Option<&str> {
         self.input.as_deref().filter(|&name| name != STANDARD_STREAM)
+    }
+
+    /// The value of `-o`.
+    pub fn output(&self) -> Option<&str> {
+        self.options.text(&OUTPUT)
+    }
+
+    /// The same arguments in their modern form, without the input and the output file.
+    pub fn without_files(&self) -> Vec<String> {
+        let passes = (!self.passes.is_empty()).then(|| format!("-passes={}", self.passes));
+        let others = self.spelt(|switch| ![PIPELINE.name, OUTPUT.name].contains(&switch.name));
+        passes.into_iter().chain(others).collect()
     }
 
     pub fn features(&self) -> impl Iterator<Item = &str> {

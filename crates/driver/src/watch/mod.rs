@@ -55,10 +55,10 @@ impl Input<'_> {
     fn start(&self, args: &[String]) -> Result<Run<'_>, Diagnostic> {
         let Self { request, text, spans } = self;
         let (arguments, report) = (Arguments::parse(args)?, &mut Report::default());
-        let pipeline = opt::pipeline(request, &arguments)?;
         let loader = Loader { request, arguments: &arguments, spans, runs_passes: true };
         let mut module = loader.load(text, report)?;
         target::apply(&mut module, &arguments, report);
+        let pipeline = opt::pipeline(request, &arguments, &module.triple)?;
         Ok(Run { module, pipeline, arguments, spans })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavepass_driver::{Diagnostic, Report, Severity, Span};
+use wavepass_api::{Diagnostic, Report, Severity, Span};
 
 pub fn messages(report: &Report, input_name: &str) -> String {
     let mut text = String::new();
@@ -42,6 +42,6 @@ fn write_diagnostic(text: &mut String, diagnostic: &Diagnostic, input_name: &str
 }
 
 /// Keeps the input's control characters from reaching the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t' && c != '\n', "\u{FFFD}")
 }

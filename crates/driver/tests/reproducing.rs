@@ -1,0 +1,202 @@
+//! Commands in the input, `lit`, `filecheck`, the default pipelines and `reduce`.
+
+use wavepass_driver::{InputFile, Report, Request, Status, Tool, Topic, run};
+
+const KERNEL: &str = r#"
+target triple = "amdgcn-amd-amdhsa"
+@table = internal addrspace(1) global i32 7
+
+define internal i32 @helper(i32 %x) noinline {
+  %y = mul nsw i32 %x, %x
+  ret i32 %y
+}
+
+define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr %flat, i32 %n) {
+entry:
+  %size = call i32 @llvm.amdgcn.wavefrontsize()
+  store i32 %size, ptr addrspace(1) %out, !nontemporal !0
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %v = load i32, ptr addrspace(1) @table
+  %h = call i32 @helper(i32 %v)
+  %q = udiv i32 %h, %i
+  store i32 %q, ptr %flat
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+!0 = !{i32 1}
+"#;
+
+fn request(tool: Tool, input: &str, args: &[&str]) -> Request {
+    let mut request = Request::new(input, args.iter().copied());
+    request.tool = tool;
+    request
+}
+
+fn lit(script: &str) -> Report {
+    let mut request = request(Tool::Lit, &format!("{script}\n{KERNEL}"), &[]);
+    request.file_name = Some("my tests/it's.ll".to_owned());
+    run(&request)
+}
+
+fn statuses(report: &Report) -> Vec<Status> {
+    report.runs.iter().map(|run| run.status).collect()
+}
+
+fn reduce(args: &[&str]) -> String {
+    let report = run(&request(Tool::Reduce, KERNEL, args));
+    assert!(report.succeeded(), "{:?}", report.diagnostics);
+    assert!(run(&Request::new(report.output.as_str(), ["-S"])).succeeded());
+    report.output
+}
+
+fn instructions(ir: &str) -> usize {
+    ir.lines().filter(|line| line.starts_with("  ")).count()
+}
+
+#[test]
+fn commands_become_choices() {
+    let mut request = Request::new(
+        "It fails with `opt-22 -sroa -S a.ll -o b.ll`, and opt should not.\n\
+         me@box:~$ build/bin/opt -passes='print<uniformity>' \\\n\
+         >   -disable-output < a.ll 2>&1 | less\n\
+         ; RUN: llvm-as < %s | opt -mcpu gfx900 \\\n\
+         ; RUN:   -p dce | llvm-dis | FileCheck %s\n\
+         ; RUN: llc < %s\n\
+         ; RUN: FileCheck %s < %t\n",
+        ["-S"],
+    );
+    request.extras.commands = true;
+    let commands = run(&request).commands;
+    let choices: Vec<String> = commands.iter().map(|command| command.args.join(" ")).collect();
+    let printing = "-passes=print<uniformity> -disable-output";
+    assert_eq!(choices, ["-passes=sroa -S", printing, "-passes=dce -mcpu=gfx900", ""]);
+    assert_eq!((commands[2].span.start.line, commands[2].span.end.line), (4, 5));
+    assert!(commands[3].skipped.as_ref().unwrap().contains("'llc'"));
+}
+
+#[test]
+fn lit_follows_pipes_files_and_not() {
+    let report = lit("; RUN: opt -S -O3 -mcpu=gfx1100 < %s | FileCheck %s -DSIZE=32
+        ; RUN: llvm-as %s -o %t.bc && opt -passes=instcombine -mcpu=gfx900 %t.bc \\
+        ; RUN:   | llvm-dis > %t.ll
+        ; RUN: FileCheck -DSIZE=64 %s --input-file %t.ll
+        ; RUN: not FileCheck -DSIZE=32 %s < %t.ll
+        ; RUN: not opt -passes=nonsense %s 2>&1 | FileCheck %s --check-prefix=ERROR
+        ; RUN: llvm-split -mtriple=amdgcn-amd-amdhsa -j 1 -o %t.part %s
+        ; RUN: clspv-opt %t.part0 --passes=dce -o - | FileCheck %s --check-prefix=PART
+        ; CHECK: store i32 [[SIZE]],
+        ; ERROR: unknown pass
+        ; PART: define amdgpu_kernel");
+    assert_eq!(statuses(&report), [Status::Passed; 7], "{:#?}", report.runs);
+    assert!(report.succeeded());
+}
+
+#[test]
+fn lit_fails_with_the_check_that_failed() {
+    let report = lit("; RUN: opt -S %s | FileCheck %s\n; RUN: not opt -S %s\n; CHECK: fmul");
+    assert_eq!(statuses(&report), [Status::Failed; 2]);
+    assert_eq!(report.runs[0].checks[0].span.as_ref().unwrap().start.line, 3);
+    assert!(!report.succeeded());
+}
+
+#[test]
+fn lit_skips_what_it_cannot_judge() {
+    let skipped = "; RUN: llc %s -o %t\n; RUN: not FileCheck %s < %t\n\
+                   ; RUN: not opt -passes=asan %s\n; RUN: not opt -debug-only=x %s\n\
+                   ; RUN: opt %s || true";
+    let report = lit(skipped);
+    assert_eq!(statuses(&report), [Status::Skipped; 5]);
+    assert!(!report.succeeded() && !lit("").succeeded());
+
+    let report = lit(&format!("; RUN: opt -S %s -o %t\n{skipped}"));
+    assert_eq!(statuses(&report)[1..], [Status::Skipped; 5]);
+    assert!(report.succeeded());
+}
+
+#[test]
+fn filecheck_reports_each_check() {
+    let mut request = request(Tool::FileCheck, "CHECK: b\nCHECK-NEXT: d\nCHECK: e\n", &[]);
+    request.files.push(InputFile::new("-", "a b\nc\nd\n"));
+    let checks = run(&request).checks;
+    let statuses: Vec<Status> = checks.iter().map(|check| check.status).collect();
+    assert_eq!(statuses, [Status::Passed, Status::Failed, Status::Skipped]);
+    assert_eq!(checks[1].matched.as_ref().unwrap().start.line, 3);
+}
+
+#[test]
+fn a_default_pipeline_is_partial_and_follows_the_target() {
+    for level in ["-O1", "-O2", "-O3", "-passes=verify,default<O2>"] {
+        let report = run(&Request::new(KERNEL, ["-S", level, "-mcpu=gfx1100"]));
+        assert!(report.output.contains("store i32 32,"), "{:?}", report.diagnostics);
+        let warnings = report.diagnostics.iter().filter(|it| it.topic == Topic::Partial);
+        assert_eq!(warnings.count(), 1);
+        let lacks = |name: &str| report.left_out.iter().any(|it| it == name);
+        assert!(lacks("early-cse<memssa>") && lacks("amdgpu-attributor") && !lacks("sroa"));
+    }
+    let report = run(&Request::new("", ["-S", "-O3", "-mtriple=nvptx64"]));
+    assert!(report.succeeded() && !report.left_out.iter().any(|it| it.starts_with("amdgpu")));
+}
+
+#[test]
+fn reduce_keeps_only_what_the_condition_needs() {
+    let kept = reduce(&["--output-matches=udiv i32 %.*, %"]);
+    assert_eq!(instructions(&kept), 2, "{kept}");
+    assert!(kept.contains("udiv") && !kept.contains("@helper") && !kept.contains("noalias"));
+
+    let kept = reduce(&["--remark=FlatAddrspaceAccesses = 1", "--", "-passes=kernel-info"]);
+    assert!(instructions(&kept) == 2 && kept.contains("store"), "{kept}");
+
+    let kept = reduce(&["--differs-with=-mcpu=gfx1100", "--", "-p=instcombine", "-mcpu=gfx900"]);
+    assert!(instructions(&kept) == 3 && kept.contains("wavefrontsize"), "{kept}");
+}
+
+#[test]
+fn reduce_keeps_the_same_check_failing() {
+    let mut request = request(Tool::Reduce, KERNEL, &["--check-fails=checks"]);
+    request.files.push(InputFile::new("checks", "CHECK: mul\nCHECK: fmul\n"));
+    let kept = run(&request).output;
+    assert!(instructions(&kept) == 2 && kept.contains("mul"), "{kept}");
+}
+
+#[test]
+fn reduce_in_steps_ends_where_one_run_does() {
+    let condition = "--output-matches=udiv i32 %.*, %";
+    let (mut best, mut resume) = (KERNEL.to_owned(), Some("--steps=3".to_owned()));
+    for _ in 0..500 {
+        let Some(place) = &resume else { break };
+        let report = run(&request(Tool::Reduce, &best, &[condition, "--steps=3", place]));
+        assert!(report.output.contains("udiv"));
+        (best, resume) = (report.output, report.reduction.unwrap().resume);
+    }
+    assert_eq!((best, resume), (reduce(&[condition]), None));
+}
+
+#[test]
+fn reduce_refuses_what_it_cannot_keep() {
+    for (args, complaint) in [
+        (&[][..], "needs a condition"),
+        (&["--output-matches=fdiv"], "does not hold"),
+        (&["--test=true"], "only the command line"),
+    ] {
+        let report = run(&request(Tool::Reduce, KERNEL, args));
+        assert!(report.diagnostics.last().unwrap().message.contains(complaint));
+        assert!(report.output.is_empty());
+    }
+}
+
+#[test]
+fn a_gpu_pass_without_a_triple_is_offered_one() {
+    let offers = |ir| {
+        let report = run(&Request::new(ir, ["-S", "-passes=infer-address-spaces"]));
+        report
+            .diagnostics
+            .iter()
+            .any(|it| it.hint.as_ref().is_some_and(|it| it.contains("-mtriple")))
+    };
+    assert!(offers("") && !offers(KERNEL));
+}
