@@ -43,13 +43,13 @@ impl Pricer<'_> {
         }
         match (intrinsic, Shape::of(m, m.ty(call))) {
             (I::MEMCPY, _) => EXPENSIVE,
-            (I::MEMSET | I::MEMMOVE | I::TRAP | I::DEBUGTRAP, _) => self.library_call(),
+            (I::MEMSET | I::MEMMOVE | I::TRAP | I::DEBUGTRAP, _) => 1,
             (I::FSHL | I::FSHR, Some(shape)) => self.funnel_shift(shape, m.call_args(call)),
             (I::CTLZ | I::CTTZ, Some(shape)) if !shape.is_vector() => 1,
             (_, Some(shape)) => self
                 .packed(intrinsic, shape)
                 .unwrap_or_else(|| self.lowered(intrinsic, shape, call)),
-            _ => self.estimate(self.library_call()),
+            _ => self.estimate(1),
         }
     }
 
@@ -71,6 +71,9 @@ impl Pricer<'_> {
     fn packed(&self, intrinsic: I, shape: Shape) -> Option<u32> {
         let registers = self.registers(shape);
         let (lane, mut steps) = (registers.shape.lane, self.packed_steps(registers.shape));
+        if registers.shape.lane_bits() == 16 && !self.gpu.has(Feature::VOP3P) {
+            steps = registers.shape.len();
+        }
         let is_word = matches!(lane, Lane::Int(16 | 32));
         let plain = if lane == Lane::Float(64) { self.double_rate() } else { FULL_RATE };
         let has_fast_fma = self.gpu.has(Feature::FAST_FMAF);
@@ -85,7 +88,7 @@ impl Pricer<'_> {
                 _ => self.quarter_rate(),
             },
             I::UADD_SAT | I::USUB_SAT | I::SADD_SAT | I::SSUB_SAT if is_word => {
-                steps = if lane == Lane::Int(16) && steps == 2 { 1 } else { steps };
+                steps = if lane == Lane::Int(16) && registers.shape.len() <= 4 { 1 } else { steps };
                 FULL_RATE
             }
             I::ABS if is_word => HALF_RATE,
@@ -141,10 +144,9 @@ impl Pricer<'_> {
         let is_min_or_max = matches!(intrinsic, I::SMIN | I::SMAX | I::UMIN | I::UMAX);
         if let Some(len) = legal.lanes {
             return match (intrinsic, lane) {
-                (_, Lane::Int(16)) if is_min_or_max && len == 2 && self.gpu.has(Feature::VOP3P) => {
-                    Native
-                }
-                (_, Lane::Int(16)) if is_min_or_max && self.gpu.has(Feature::VOP3P) => Custom,
+                _ if !self.gpu.has(Feature::VOP3P) => Expanded,
+                (_, Lane::Int(16)) if is_min_or_max && len == 2 => Native,
+                (_, Lane::Int(16)) if is_min_or_max => Custom,
                 (I::MINNUM | I::MAXNUM, Lane::Float(16)) if len <= 4 => Custom,
                 (I::MINIMUM | I::MAXIMUM, Lane::Float(16)) if len > 2 => Custom,
                 (I::EXP, Lane::Float(16)) if len == 2 => Custom,
@@ -154,8 +156,8 @@ impl Pricer<'_> {
         match (intrinsic, lane) {
             (_, Lane::Int(1 | 64)) if is_min_or_max => Expanded,
             _ if is_min_or_max => Native,
-            (I::CTLZ | I::CTTZ, _) => Custom,
-            (I::CTPOP | I::BITREVERSE | I::BSWAP, _) => Native,
+            (I::CTLZ | I::CTTZ, Lane::Int(32 | 64)) | (I::LDEXP, Lane::Float(16)) => Custom,
+            (I::CTPOP | I::BITREVERSE | I::BSWAP | I::CTLZ | I::CTTZ | I::LDEXP, _) => Native,
             (_, Lane::BFloat) => Native,
             (I::CEIL | I::TRUNC | I::ROUNDEVEN, Lane::Float(64))
                 if is_gfx6 || !self.gpu.has(Feature::CI_INSTS) =>

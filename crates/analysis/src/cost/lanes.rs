@@ -48,7 +48,7 @@ impl Pricer<'_> {
             (_, None) => false,
             (Lane::Int(16) | Lane::Float(16) | Lane::BFloat, _) => true,
             (Lane::Int(32), Some(len)) => len == 2,
-            (Lane::Float(32), Some(len)) => !matches!(len, 8 | 16 | 32),
+            (Lane::Float(32), Some(len)) => len < 8,
             _ => false,
         };
         if is_whole { registers.count } else { self.lane_by_lane(shape) }
@@ -60,7 +60,8 @@ impl Pricer<'_> {
             return 0;
         }
         if !self.has_16_bit() || !matches!(from.lane_bits(), 8 | 16) {
-            return self.estimate(2 * mask.len() as u32);
+            let is_splat = chosen().all(|(_, lane)| lane == 0);
+            return self.estimate(mask.len() as u32 + if is_splat { 1 } else { mask.len() as u32 });
         }
         let is_one_register =
             from.total_bits() == 32 && chosen().all(|(_, lane)| lane < from.len());
