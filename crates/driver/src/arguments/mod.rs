@@ -172,10 +172,13 @@ impl Arguments {
     }
 }
 
-/// The name and the value in `-name`, `--name` or `-name=value`.
+/// The name and the value in `-name`, `--name`, `-name=value` or `-j4`.
 fn split_option(word: &str) -> Option<(&str, Option<&str>)> {
     let option = word.strip_prefix('-').filter(|rest| !rest.is_empty())?;
     let option = option.strip_prefix('-').unwrap_or(option);
+    if let Some(count) = option.strip_prefix('j').filter(|it| it.parse::<u32>().is_ok()) {
+        return Some(("j", Some(count)));
+    }
     let (name, value) = option.split_once('=').map_or((option, None), |(a, b)| (a, Some(b)));
     Some((switches::canonical(name), value))
 }

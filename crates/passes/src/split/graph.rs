@@ -3,7 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wavepass_analysis::cost::{CostKind, CostModel};
-use wavepass_ir::{AttrKind, Function, Inst, Linkage, MdKind, Module, Use, Value};
+use wavepass_ir::{
+    AttrKind, Constant, Function, Inst, Intrinsic, Linkage, MdKind, Module, Use, Value,
+};
 use wavepass_target::{Amdgcn, is_amdgpu_entry_point};
 
 use super::quoted;
@@ -192,8 +194,8 @@ fn may_be_called_indirectly(m: &Module, function: Function) -> bool {
 /// A mention that cannot lead to a call.
 fn is_harmless(m: &Module, slot: Use) -> bool {
     let user = m.user(slot);
-    m.called_intrinsic(user) == Some(wavepass_ir::Intrinsic::ASSUME)
-        || matches!(m.constant(user), Some(wavepass_ir::Constant::BlockAddress))
+    m.called_intrinsic(user) == Some(Intrinsic::ASSUME)
+        || matches!(m.constant(user), Some(Constant::BlockAddress))
 }
 
 fn is_in_used_list(m: &Module, entry: Value) -> bool {

@@ -1,0 +1,71 @@
+; One unannotated indirect call, or a null entry, voids all !callees of that function.
+; ARGS: split -mtriple=amdgcn-amd-amdhsa -j 3 -amdgpu-module-splitting-no-externalize-address-taken
+; ARGS: split -mtriple=amdgcn-amd-amdhsa -j 3
+target datalayout = "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
+target triple = "amdgcn-amd-amdhsa"
+
+@table = addrspace(1) global [3 x ptr] [ptr @red, ptr @green, ptr @blue]
+
+define internal void @red(ptr addrspace(1) %p) {
+  store volatile i32 1, ptr addrspace(1) %p
+  ret void
+}
+
+define internal void @green(ptr addrspace(1) %p) {
+  store volatile i32 1, ptr addrspace(1) %p
+  store volatile i32 2, ptr addrspace(1) %p
+  ret void
+}
+
+define internal void @blue(ptr addrspace(1) %p) {
+  store volatile i32 1, ptr addrspace(1) %p
+  store volatile i32 2, ptr addrspace(1) %p
+  store volatile i32 3, ptr addrspace(1) %p
+  ret void
+}
+
+define amdgpu_kernel void @half_known(ptr addrspace(1) %p) {
+  store volatile i32 1, ptr addrspace(1) %p
+  store volatile i32 2, ptr addrspace(1) %p
+  store volatile i32 3, ptr addrspace(1) %p
+  store volatile i32 4, ptr addrspace(1) %p
+  store volatile i32 5, ptr addrspace(1) %p
+  store volatile i32 6, ptr addrspace(1) %p
+  %f = load ptr, ptr addrspace(1) %p
+  call void %f(ptr addrspace(1) %p), !callees !0
+  call void %f(ptr addrspace(1) %p)
+  ret void
+}
+
+define amdgpu_kernel void @null_entry(ptr addrspace(1) %p) {
+  store volatile i32 1, ptr addrspace(1) %p
+  store volatile i32 2, ptr addrspace(1) %p
+  store volatile i32 3, ptr addrspace(1) %p
+  store volatile i32 4, ptr addrspace(1) %p
+  store volatile i32 5, ptr addrspace(1) %p
+  store volatile i32 6, ptr addrspace(1) %p
+  store volatile i32 7, ptr addrspace(1) %p
+  store volatile i32 8, ptr addrspace(1) %p
+  store volatile i32 9, ptr addrspace(1) %p
+  %f = load ptr, ptr addrspace(1) %p
+  call void %f(ptr addrspace(1) %p), !callees !1
+  ret void
+}
+
+define amdgpu_kernel void @known(ptr addrspace(1) %p) {
+  store volatile i32 1, ptr addrspace(1) %p
+  store volatile i32 2, ptr addrspace(1) %p
+  store volatile i32 3, ptr addrspace(1) %p
+  store volatile i32 4, ptr addrspace(1) %p
+  store volatile i32 5, ptr addrspace(1) %p
+  store volatile i32 6, ptr addrspace(1) %p
+  store volatile i32 7, ptr addrspace(1) %p
+  store volatile i32 8, ptr addrspace(1) %p
+  store volatile i32 9, ptr addrspace(1) %p
+  %f = load ptr, ptr addrspace(1) %p
+  call void %f(ptr addrspace(1) %p), !callees !0
+  ret void
+}
+
+!0 = !{ptr @red}
+!1 = !{ptr @green, null}
