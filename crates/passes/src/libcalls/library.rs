@@ -30,24 +30,25 @@ enum Rest {
     Pointer,
 }
 
-const NAMES: &[(Rest, &str)] = &[
-    (
-        Rest::Reals(0),
-        "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc exp \
-         exp10 exp2 expm1 fabs floor log log10 log2 recip rint round rsqrt sin sinh sinpi sqrt tan \
-         tanh tanpi tgamma trunc",
-    ),
-    (Rest::Reals(1), "copysign divide fmax fmin pow powr"),
-    (Rest::Reals(2), "fma mad"),
-    (Rest::Int, "ldexp pown rootn"),
-    (Rest::Pointer, "sincos"),
+#[rustfmt::skip]
+const NAMES: &[(Rest, &[&str])] = &[
+    (Rest::Reals(1), &["copysign", "divide", "fmax", "fmin", "pow", "powr"]),
+    (Rest::Reals(2), &["fma", "mad"]),
+    (Rest::Int, &["ldexp", "pown", "rootn"]),
+    (Rest::Pointer, &["sincos"]),
+    (Rest::Reals(0), &[
+        "acos", "acosh", "acospi", "asin", "asinh", "asinpi", "atan", "atanh", "atanpi", "cbrt",
+        "ceil", "cos", "cosh", "cospi", "erf", "erfc", "exp", "exp10", "exp2", "expm1", "fabs",
+        "floor", "log", "log10", "log2", "recip", "rint", "round", "rsqrt", "sin", "sinh", "sinpi",
+        "sqrt", "tan", "tanh", "tanpi", "tgamma", "trunc",
+    ]),
 ];
 
 const LETTERS: [(FloatKind, &str); 3] =
     [(FloatKind::Float, "f"), (FloatKind::Double, "d"), (FloatKind::Half, "Dh")];
 
 fn find(name: &str) -> Option<(Rest, &'static str)> {
-    NAMES.iter().find_map(|&(rest, names)| Some((rest, names.split(' ').find(|&it| it == name)?)))
+    NAMES.iter().find_map(|&(rest, names)| Some((rest, *names.iter().find(|&&it| it == name)?)))
 }
 
 /// Takes a decimal number off the front of `text`.

@@ -5,14 +5,15 @@ use wavepass_ir::FloatKind;
 use super::library::Builtin;
 use super::rewrite::Rewrite;
 
-const HAVE_NATIVE_FORM: &str =
-    "cos divide exp exp10 exp2 log log10 log2 powr recip rsqrt sin sincos sqrt tan";
+const HAVE_NATIVE_FORM: &[&str] = &[
+    "cos", "divide", "exp", "exp10", "exp2", "log", "log10", "log2", "powr", "recip", "rsqrt",
+    "sin", "sincos", "sqrt", "tan",
+];
 
 impl Rewrite<'_> {
     pub fn use_native(&mut self, is_chosen: &dyn Fn(&str) -> bool) -> Option<()> {
         let Builtin { prefix, name, real, .. } = self.builtin;
-        let has_form =
-            real.kind != FloatKind::Double && HAVE_NATIVE_FORM.split(' ').any(|it| it == name);
+        let has_form = real.kind != FloatKind::Double && HAVE_NATIVE_FORM.contains(&name);
         if !(prefix.is_empty() && has_form && is_chosen(name)) {
             return None;
         }
