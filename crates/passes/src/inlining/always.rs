@@ -10,7 +10,9 @@ use crate::{
 
 pub const PASS: PassEntry = PassEntry::module("always-inline", "AlwaysInlinerPass", run)
     .describe("Inlines the calls and functions that are marked alwaysinline")
-    .subset("profile counts, and calls that involve funclets, deoptimisation or a change to strictfp, which it refuses");
+    .subset(
+        "calls that involve llvm.experimental.deoptimize or a change to strictfp, which it refuses",
+    );
 
 const OPTIONS: InlineOptions =
     InlineOptions { mark_lifetimes: true, merge_attributes: true, trust_memory_effects: true };

@@ -10,7 +10,7 @@ use super::{Copy, Site};
 /// Broken, these make the program undefined, so they hold of whatever yields the same value.
 const GUARANTEES: &[AttrKind] = &[Dereferenceable, DereferenceableOrNull, NoAlias, NoUndef];
 /// Broken, these only make the result poison.
-const ASSUMPTIONS: &[AttrKind] = &[NonNull, Alignment, Range, NoFPClass];
+const ASSUMPTIONS: &[AttrKind] = &[NonNull, Alignment, Range];
 const OF_ARGUMENT: &[AttrKind] =
     &[Dereferenceable, DereferenceableOrNull, NonNull, NoFPClass, Alignment, Range];
 const OF_POINTEE: &[AttrKind] = &[ReadNone, ReadOnly];

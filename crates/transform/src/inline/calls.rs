@@ -1,7 +1,8 @@
 //! Makes the calls in the copy fit their new function.
 
 use wavepass_ir::{
-    AttrKind, AttrPlace, Block, CastOp, Inst, Intrinsic, Module, Op, TailKind, Values,
+    AttrKind, AttrPlace, Block, Bundle, Bundles, CastOp, Inst, Intrinsic, Module, Op, Symbol,
+    TailKind, Value, Values,
 };
 
 use super::{Copy, Site};
@@ -17,12 +18,11 @@ pub(super) fn adapt(m: &mut Module, site: Site, copy: &Copy) {
         if inner.tail != Some(TailKind::NoTail) {
             m.call_site_mut(call).tail = inner.tail.min(outer_tail);
         }
-        for (kind, applies) in
-            [(AttrKind::NoUnwind, never_unwinds), (AttrKind::StrictFP, is_strict)]
-        {
-            if applies {
-                m.add_call_attr(call, AttrPlace::Function, kind);
-            }
+        if never_unwinds && m.may_throw(call) {
+            m.add_call_attr(call, AttrPlace::Function, AttrKind::NoUnwind);
+        }
+        if is_strict {
+            m.add_call_attr(call, AttrPlace::Function, AttrKind::StrictFP);
         }
     }
 }
@@ -45,6 +45,46 @@ fn forward_variadic_arguments(m: &mut Module, site: Site, call: Inst) -> Inst {
     m.replace_all_uses(call, longer);
     m.erase_inst(call);
     longer
+}
+
+/// The state that a call deoptimises to gains the frame of the caller, in front of the callee's.
+pub(super) fn extend_deopt_state(m: &mut Module, site: Site, copy: &mut Copy) {
+    let Some(outer) = m.find_bundle(site.call, "deopt").map(Values::from_slice) else { return };
+    for (_, call) in &mut copy.pairs {
+        if m[*call].op.call_site().is_none_or(|it| it.bundles == Bundles::NONE) {
+            continue;
+        }
+        let bundles = m.bundles(*call).map(|(tag, inputs)| {
+            (tag, [if &m[tag] == b"deopt" { &outer[..] } else { &[] }, inputs].concat())
+        });
+        let (bundles, name) = (bundles.collect(), m.suffixed(*call, ""));
+        *call = with_bundles(m, *call, bundles, &name);
+    }
+}
+
+/// Replaces `call` by one that has these bundles.
+pub(super) fn with_bundles(
+    m: &mut Module,
+    call: Inst,
+    bundles: Vec<(Symbol, Vec<Value>)>,
+    name: &[u8],
+) -> Inst {
+    let (args, old_inputs) =
+        (m.call_args(call), m.bundles(call).map(|it| it.1.len()).sum::<usize>());
+    let after = &m.operands(call)[args.len() + old_inputs..];
+    let inputs = bundles.iter().flat_map(|it| &it.1);
+    let operands: Values = args.iter().chain(inputs).chain(after).copied().collect();
+    let tags: Vec<_> = bundles
+        .iter()
+        .map(|(tag, inputs)| Bundle { tag: *tag, len: inputs.len() as u32 })
+        .collect();
+    let (mut op, ty) = (m[call].op, m.ty(call));
+    op.call_site_mut().into_iter().for_each(|site| site.bundles = m.bundle_list(&tags));
+    let new = m.build_at(call).inst(op, ty, &operands, name);
+    m[new].flags = m[call].flags;
+    m.replace_all_uses(call, new);
+    m.erase_inst(call);
+    new
 }
 
 pub(super) fn convergence_entry(m: &Module, entry: Block) -> Option<Inst> {

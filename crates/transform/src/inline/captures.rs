@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_ir::{
-    Arg, AttrPlace, Block, Captured, CastOp, Inst, Intrinsic, Module, Op, Use, Visit, depth_first,
+    Arg, AttrPlace, Block, Captured, CastOp, Inst, Intrinsic, Module, Op, Type, Use, Visit,
+    depth_first,
 };
 
 /// With more uses than this LLVM takes a pointer to be captured from the start.
@@ -95,7 +96,7 @@ fn effect_of_passing(m: &Module, call: Inst, index: usize) -> Effect {
     let is_inert = !m.call_memory(call).may_write() && !m.may_throw(call) && m.will_return(call);
     let [own, callee] = m.call_attrs(call, AttrPlace::Param(index)).map(|it| it.captures());
     let leaks = |a: Captured, b: Captured| (a & b).intersects(Captured::PROVENANCE);
-    if is_inert && m.ty(call) == wavepass_ir::Type::VOID {
+    if is_inert && m.ty(call) == Type::VOID {
         Effect::Harmless
     } else if m.is_volatile(call) || leaks(own.otherwise, callee.otherwise) {
         Effect::Captures

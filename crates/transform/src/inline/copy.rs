@@ -161,7 +161,11 @@ impl Copier<'_> {
         self.m.insert_inst(new, Position::End(block));
         match self.m[old].op {
             Op::Phi => return Some(new),
-            Op::Alloca { .. } => self.has_dynamic_allocas |= !self.m.is_static_alloca(old),
+            Op::Alloca { .. } => {
+                let is_fixed = self.m.as_int(self.m.operand(old, 0)).is_some();
+                self.has_dynamic_allocas |=
+                    !(is_fixed && self.m.is_entry_block(self.m.block_of(old)));
+            }
             _ => {}
         }
         self.remap_operands(new);

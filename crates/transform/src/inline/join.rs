@@ -1,7 +1,7 @@
 //! Puts the copy of the callee in the place of the call.
 
 use wavepass_analysis::{Query, simplify_inst};
-use wavepass_ir::{Block, Inst, Module, Op, Position, TailKind, Value};
+use wavepass_ir::{Block, Inst, Module, Op, Position, TailKind};
 
 use super::{Copy, Site};
 
@@ -102,7 +102,7 @@ fn merge_returns(m: &mut Module, call: Inst, returns: &[Inst], exit: Block) -> O
     });
     for &ret in returns {
         if let Some(phi) = phi {
-            let (result, from): (Value, _) = (m.operand(ret, 0), m.block_of(ret));
+            let (result, from) = (m.operand(ret, 0), m.block_of(ret));
             m.add_incoming(phi, result, from);
         }
         jump_before(m, ret, Some(exit), Some(ret));

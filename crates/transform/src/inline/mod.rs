@@ -8,8 +8,10 @@ mod calls;
 mod captures;
 mod copy;
 mod frame;
+mod funclets;
 mod join;
 mod locations;
+mod profile;
 mod scopes;
 mod unwind;
 
@@ -17,6 +19,7 @@ use wavepass_ir::{AttrKind, Block, Function, FunctionOperand, Inst, Intrinsic, M
 
 use self::copy::Copy;
 use self::frame::Frame;
+use self::funclets::Exits;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct InlineOptions {
@@ -54,11 +57,16 @@ pub fn inline_call(m: &mut Module, call: Inst, options: InlineOptions) -> Result
     let site = Site { call, caller, callee };
     check_call(m, site)?;
     check_body(m, site)?;
+    funclets::check_nesting(m, site)?;
     adopt_runtime(m, site)?;
+    let funclet = funclets::pad_of(m, call)
+        .map(|pad| (pad, Exits::among(m, m.function_insts(caller)).is_handled(m, Some(pad))));
 
     let (mut frame, args) = Frame::pass_arguments(m, site);
     let mut copy = Copy::of(m, site, &args);
+    profile::divide_counts(m, site, &copy);
     frame.fill_by_value_copies(m, site, &copy);
+    calls::extend_deopt_state(m, site, &mut copy);
     locations::mark_as_inlined(m, site, &copy);
     scopes::adapt(m, site, &copy, options.trust_memory_effects);
     attributes::pass_down(m, site, &copy);
@@ -67,6 +75,9 @@ pub fn inline_call(m: &mut Module, call: Inst, options: InlineOptions) -> Result
     calls::adapt(m, site, &copy);
     frame.bound_lifetimes(m, &copy, options.mark_lifetimes);
     unwind::redirect(m, site, &copy);
+    if let Some((pad, is_handled)) = funclet {
+        funclets::nest(m, &copy, pad, is_handled);
+    }
     join::join(m, site, &mut copy);
     if options.merge_attributes {
         attributes::merge_into_caller(m, site);
@@ -105,9 +116,7 @@ fn check_call(m: &Module, Site { call, callee, .. }: Site) -> Result<(), NotInli
     }
     for (tag, _) in m.bundles(call) {
         match &m[tag] {
-            b"convergencectrl" | b"kcfi" => {}
-            b"deopt" => return Err(NotInlined::Unsupported("a deopt bundle")),
-            b"funclet" => return Err(NotInlined::Unsupported("a funclet bundle")),
+            b"convergencectrl" | b"deopt" | b"funclet" | b"kcfi" => {}
             b"clang.arc.attachedcall" => {
                 return Err(NotInlined::Unsupported("an Objective-C bundle"));
             }
@@ -122,13 +131,9 @@ fn check_call(m: &Module, Site { call, callee, .. }: Site) -> Result<(), NotInli
     Ok(())
 }
 
-fn check_body(m: &Module, Site { call, caller, callee }: Site) -> Result<(), NotInlined> {
+fn check_body(m: &Module, Site { caller, callee, .. }: Site) -> Result<(), NotInlined> {
     let is_strict = |function| m.function_has_attr(function, AttrKind::StrictFP);
     let becomes_strict = is_strict(caller) && !is_strict(callee);
-    let unwinds = matches!(m[call].op, Op::Invoke(_));
-    if unwinds && !unwind::has_landing_pad(m, call) {
-        return Err(NotInlined::Unsupported("an invoke that unwinds to a funclet"));
-    }
     if m.blocks(callee).any(|block| m.block_address_of(block).is_some_and(|it| !m.is_unused(it))) {
         return Err(NotInlined::Unsupported("a block whose address is taken"));
     }

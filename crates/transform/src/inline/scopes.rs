@@ -1,6 +1,6 @@
 //! Alias scopes: fresh ones for each inlined copy, and new ones for `noalias` parameters.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use wavepass_analysis::tracking::underlying_object;
 use wavepass_ir::{
@@ -169,7 +169,7 @@ fn may_yield_captured_pointer(op: Op) -> bool {
 /// The underlying objects, looking through phis and selects.
 fn objects_behind(m: &Module, pointers: &[Value]) -> Values {
     let (mut pending, mut objects) = (Values::from_slice(pointers), Values::new());
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     while let Some(pointer) = pending.pop() {
         let object = underlying_object(m, pointer);
         match m.op(object) {
@@ -189,11 +189,11 @@ fn append(m: &mut Module, inst: Inst, kind: MdKind, more: &[Option<Md>]) {
     }
     let own = m.attachment(inst, kind);
     let mut all = own.map_or(SmallVec::new(), |it| members(m, kind, it));
-    let known = all.len();
-    all.extend_from_slice(more);
-    let (old, new) = all.split_at(known);
-    let all: Vec<_> =
-        old.iter().chain(new.iter().filter(|it| !old.contains(it))).copied().collect();
+    for &member in more {
+        if !all.contains(&member) {
+            all.push(member);
+        }
+    }
     let list = match all[..] {
         [Some(only)] if kind == MdKind::ACCESS_GROUP => only,
         _ => m.md_tuple(&all),

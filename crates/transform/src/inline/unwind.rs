@@ -1,28 +1,36 @@
-//! Sends the exceptions of a callee that was invoked to the invoke's landing pad.
+//! Sends the exceptions of a callee that was invoked to the invoke's handler.
 
-use wavepass_ir::{Block, Inst, MdKind, Module, Op, Position, Type, Value, Values};
+use wavepass_ir::{Block, Inst, Intrinsic, MdKind, Module, Op, Position, Value, Values};
 
+use super::funclets::{self, Exits};
 use super::{Copy, Site};
-
-fn landing_pad(m: &Module, block: Block) -> Option<Inst> {
-    m.first_non_phi(block).filter(|&it| matches!(m[it].op, Op::LandingPad { .. }))
-}
-
-pub(super) fn has_landing_pad(m: &Module, invoke: Inst) -> bool {
-    landing_pad(m, m.successor(invoke, 1)).is_some()
-}
 
 pub(super) fn redirect(m: &mut Module, Site { call, .. }: Site, copy: &Copy) {
     let Op::Invoke(_) = m[call].op else { return };
     let (block, from) = (m.successor(call, 1), m.block_of(call));
-    let Some(pad) = landing_pad(m, block) else { return };
+    let Some(pad) = m.first_non_phi(block) else { return };
     let entries =
         m.phis(block).filter_map(|phi| Some((phi, m.incoming_value(phi, from)?))).collect();
     let mut handler = Handler { block, pad, entries, body: None };
-    for inst in copy.insts(m) {
+    let insts = copy.insts(m);
+    let exits = Exits::among(m, insts.iter().copied());
+    // Edges out of funclets come first, since the order of edges shows in the handler's phis.
+    let (calls, others): (Vec<Inst>, _) =
+        insts.into_iter().partition(|&it| matches!(m[it].op, Op::Call(_) | Op::Resume));
+    for inst in others.into_iter().chain(calls) {
         match m[inst].op {
             Op::LandingPad { .. } => handler.extend_clauses(m, inst),
-            Op::Call(_) if m.may_throw(inst) => handler.guard(m, inst),
+            // The handler of a guard is part of the state that it deoptimises to.
+            Op::Call(_) if m.called_intrinsic(inst) == Some(Intrinsic::EXPERIMENTAL_GUARD) => {}
+            Op::Call(_) if m.may_throw(inst) && !exits.is_handled(m, funclets::pad_of(m, inst)) => {
+                handler.guard(m, inst)
+            }
+            Op::CleanupRet if m.successor_count(inst) == 0 => handler.catch_from(m, inst),
+            Op::CatchSwitch { has_unwind: false }
+                if !exits.is_handled(m, funclets::parent(m, inst)) =>
+            {
+                handler.catch_from(m, inst)
+            }
             Op::Resume => handler.resume_into_body(m, inst),
             _ => {}
         }
@@ -53,6 +61,15 @@ impl Handler {
         m.erase_inst(inner);
     }
 
+    fn catch_from(&self, m: &mut Module, terminator: Inst) {
+        self.add_predecessor(m, m.block_of(terminator));
+        funclets::unwind_to(m, terminator, self.block);
+    }
+
+    fn add_predecessor(&self, m: &mut Module, from: Block) {
+        self.entries.iter().for_each(|&(phi, value)| m.add_incoming(phi, value, from));
+    }
+
     /// Turns a call into an invoke.
     fn guard(&self, m: &mut Module, call: Inst) {
         let (from, mut site) = (m.block_of(call), m.call_site(call));
@@ -60,14 +77,14 @@ impl Handler {
         m.erase_inst(m.terminator(from));
         let mut operands = Values::from_slice(m.operands(call));
         operands.insert_from_slice(operands.len() - 1, &[onward.into(), self.block.into()]);
-        let (ty, name): (Type, _) = (m.ty(call), m.suffixed(call, ""));
+        let (ty, name) = (m.ty(call), m.suffixed(call, ""));
         site.tail = None;
         let invoke = m.build_raw(Position::End(from)).inst(Op::Invoke(site), ty, &operands, name);
         (m[invoke].loc, m[invoke].origin) = (m[call].loc, m[call].origin);
         m.copy_attachments(invoke, call, &[MdKind::PROF]);
         m.replace_all_uses(call, invoke);
         m.erase_inst(call);
-        self.entries.iter().for_each(|&(phi, value)| m.add_incoming(phi, value, from));
+        self.add_predecessor(m, from);
     }
 
     fn resume_into_body(&mut self, m: &mut Module, resume: Inst) {
