@@ -101,6 +101,11 @@ fn read_from_constant_source(c: &mut Combiner, alloca: Value) -> Option<Value> {
             || matches!(c.op(user), Some(Op::Gep(_) | Op::Load(_)))
     };
     (is_same_space || users.iter().all(can_move)).then_some(())?;
+    if !is_same_space {
+        // LLVM moves the copy as well before it erases it, which leaves this declaration behind.
+        let overloads = [c.ty(source), c.ty(source), c.ty(c.operand(copy, 2))];
+        c.m.declare_intrinsic(c.m.called_intrinsic(copy)?, &overloads);
+    }
     for (user, _) in
         users.extract_if(.., |found| matches!(found.1, Role::Writes | Role::MarksLifetime))
     {

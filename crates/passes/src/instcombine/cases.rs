@@ -10,7 +10,10 @@ use super::prelude::*;
 /// `(p ? a : b) op c` → `p ? a op c : b op c`, and the same for a phi
 pub fn into_cases(c: &mut Combiner, value: Value) -> Option<Value> {
     let (a, b) = c.pair(value);
-    b.is_constant().then(|| into_select(c, value, a, false).or_else(|| into_phi(c, value, a)))?
+    match b.is_constant() {
+        true => into_select(c, value, a, false).or_else(|| into_phi(c, value, a)),
+        false => c.as_binary(value).and_then(|_| into_phi(c, value, a)),
+    }
 }
 
 /// `phi(a, 0) + phi(0, b)` → `phi(a, b)`

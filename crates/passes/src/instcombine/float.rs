@@ -1,18 +1,17 @@
-//! Rules for floating-point arithmetic and comparisons.
+//! Rules for floating-point arithmetic.
 
-use wavepass_ir::{ApFloat, FloatPredicate, FpClass};
+use wavepass_ir::{ApFloat, FpClass};
 
-use super::binary::{join_selects, operate_before_shuffle, rank, reorder_operands};
+use super::binary::{join_selects, operate_before_shuffle, reorder_operands};
 use super::cases::{into_cases, into_select, merge_complementary_phis};
-use super::icmp::{compare_before_shuffle, feeds_min_max};
 use super::prelude::*;
 
 pub fn visit_binary(c: &mut Combiner, value: Value) -> Option<Value> {
     rules!(c, value; reorder_operands, operate_before_shuffle, merge_complementary_phis).or_else(|| match c.as_binary(value)?.0 {
-        FAdd => rules!(c, value; into_cases, add_negation, add_exact_integers, join_selects, factor_sum),
+        FAdd => rules!(c, value; into_cases, add_negation, add_exact_integers, join_selects, factor_sum, join_constant_terms),
         FSub => rules!(c, value; subtract_from_zero, subtract_difference, subtract_from_negation, constant_with_select,
-            subtract_constant, subtract_negation, join_selects, factor_sum),
-        FMul => rules!(c, value; into_cases, cancel_signs, multiply_by_sign, multiply_by_chosen_sign, join_selects, regroup_product),
+            subtract_constant, subtract_negation, join_selects, cancel_term, factor_sum, join_subtrahends, join_constant_terms),
+        FMul => rules!(c, value; into_cases, cancel_signs, multiply_by_sign, multiply_by_chosen_sign, join_selects, regroup_product, square_first, multiply_by_boolean),
         FDiv => rules!(c, value; divide_by_constant, cancel_signs, constant_with_select, regroup_quotient),
         _ => None,
     })
@@ -88,6 +87,40 @@ fn factor_sum(c: &mut Combiner, value: Value) -> Option<Value> {
     let joined = c.emit((op, flags), x, y);
     (!joined.is_constant() || c.every_float(joined, &ApFloat::is_normal))
         .then(|| c.new_pair((inner, flags), joined, z))?
+}
+
+/// The flags of `value`, if they let terms be regrouped.
+fn regrouping_flags(m: &Module, value: Value) -> Option<Flags> {
+    Some(m.flags(value)).filter(|flags| flags.contains(Flags::REASSOC | Flags::NSZ))
+}
+
+/// `(c1 - x) + c2` → `(c1 + c2) - x`, and `c1 - (x + c2)` → `(c1 - c2) - x`, under `reassoc nsz`
+fn join_constant_terms(c: &mut Combiner, value: Value) -> Option<Value> {
+    let flags = regrouping_flags(c, value).filter(|_| c.is_float(c.ty(value)))?;
+    let (op, first, x, second) = match find!(c, value, (fadd (fsub (imm a) x) (imm b))) {
+        Some([first, x, second]) => (FAdd, first, x, second),
+        None => find!(c, value, (fsub (imm a) (fadd x (imm b))))
+            .map(|[first, x, second]| (FSub, first, x, second))?,
+    };
+    let total = c.fold(op, first, second)?;
+    Some(c.emit((FSub, flags), total, x))
+}
+
+/// `(y - x) - y` and `y - (x + y)` → `-x`, under `reassoc nsz`
+fn cancel_term(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let [_, x] = find!(c, sub, (either (fsub (fsub y x) y) (fsub y (fadd y x))))?;
+    c.new_fneg(x, regrouping_flags(c, sub)?)
+}
+
+/// `(x - y) - w` → `x - (y + w)`, and `((x - y) + z) - w` → `(x + z) - (y + w)`, under `reassoc nsz`
+fn join_subtrahends(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let flags = regrouping_flags(c, sub)?;
+    let [x, y, w] = match find!(c, sub, (fsub (once (fadd (once (fsub x y)) z)) w)) {
+        Some([x, y, z, w]) => [c.emit((FAdd, flags), x, z), y, w],
+        None => find!(c, sub, (fsub (once (fsub x y)) w))?,
+    };
+    let subtrahend = c.emit((FAdd, flags), y, w);
+    c.new_pair((FSub, flags), x, subtrahend)
 }
 
 /// `-0.0 - x` → `fneg x`
@@ -195,6 +228,22 @@ fn regroup_product(c: &mut Combiner, mul: Value) -> Option<Value> {
     c.new_pair((op, flags), x, y)
 }
 
+/// `(x * y) * x` → `(x * x) * y`, under `reassoc`
+fn square_first(c: &mut Combiner, mul: Value) -> Option<Value> {
+    let [x, y] = find!(c, mul, (reassoc (fmul (once (fmul x y)) x)))
+        .filter(|&[x, y]| x != y && !x.is_constant())?;
+    let square = c.emit((FMul, c.flags(mul)), x, x);
+    c.new_pair((FMul, c.flags(mul)), square, y)
+}
+
+/// `uitofp p * x` → `p ? x : 0.0`, under `nnan nsz`
+fn multiply_by_boolean(c: &mut Combiner, mul: Value) -> Option<Value> {
+    let [p, x] = find!(c, mul, (fmul (uitofp p) x))
+        .filter(|found| c.is_bool(found[0]) && c.has_flags(mul, Flags::NNAN | Flags::NSZ))?;
+    let zero = c.int(x, 0);
+    Some(c.new_op(Op::Select, c.flags(mul), c.ty(mul), &[p, x, zero]))
+}
+
 /// `x / c` → `x * (1 / c)`, if that is exact or `arcp` allows it
 fn divide_by_constant(c: &mut Combiner, div: Value) -> Option<Value> {
     let ([x, divisor], flags) = (
@@ -226,7 +275,7 @@ fn regroup_quotient(c: &mut Combiner, div: Value) -> Option<Value> {
 }
 
 pub fn visit_fneg(c: &mut Combiner, fneg: Value) -> Option<Value> {
-    rules!(c, fneg; negate_constant_operand, reverse_difference, negate_factor, negate_arms, negate_before_shuffle)
+    rules!(c, fneg; negate_constant_operand, negate_constant_sum, reverse_difference, negate_factor, negate_arms, negate_before_shuffle)
 }
 
 /// `-(x * c)` → `x * -c`, and the same for either side of a quotient
@@ -243,6 +292,14 @@ fn negate_constant_operand(c: &mut Combiner, fneg: Value) -> Option<Value> {
     }
     let negation = c.is_immediate(a).then(|| c.fold_fneg(a))??;
     c.new_pair((op, outer - (!own & (Flags::NSZ | Flags::NINF))), negation, b)
+}
+
+/// `-(x + c)` → `-c - x`, under `nsz`
+fn negate_constant_sum(c: &mut Combiner, fneg: Value) -> Option<Value> {
+    let [x, addend] =
+        find!(c, fneg, (fneg (once (fadd x (imm c))))).filter(|_| c.has_flags(fneg, Flags::NSZ))?;
+    let negation = c.fold_fneg(addend)?;
+    c.new_pair((FSub, c.flags(fneg)), negation, x)
 }
 
 /// `-(x - y)` → `y - x`, under `nsz`
@@ -288,100 +345,4 @@ fn negate_before_shuffle(c: &mut Combiner, fneg: Value) -> Option<Value> {
         c.as_shuffle(shuffle).filter(|found| c.is_poison(found.1) && c.has_one_use(shuffle))?;
     let (mask, negation) = (mask.to_vec(), c.fneg(x, c.flags(fneg)));
     c.new_shuffle(negation, None, &mask)
-}
-
-pub fn visit_fcmp(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    rules!(c, fcmp; order_operands, test_for_nan, compare_negations).or_else(|| {
-        (!feeds_min_max(c, fcmp)).then(|| rules!(c, fcmp; compare_with_positive_zero, into_cases, compare_converted_integer, compare_magnitude, compare_narrow, compare_before_shuffle))?
-    })
-}
-
-/// `c < x` → `x > c`
-fn order_operands(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    let (predicate, ..) = c.as_fcmp(fcmp).filter(|found| rank(c, found.1) < rank(c, found.2))?;
-    c.set_op(fcmp, Op::FCmp(predicate.swapped()));
-    c.swap_operands(fcmp.as_inst()?, 0, 1);
-    Some(fcmp)
-}
-
-/// `x != x` → `uno x, 0.0`, and `ord x, c` → `ord x, 0.0`
-fn test_for_nan(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    let (predicate, a, b) = c.as_fcmp(fcmp)?;
-    let is_nan_test = matches!(predicate, FloatPredicate::Ord | FloatPredicate::Uno);
-    let is_redundant =
-        |x: Value| is_nan_test && !c.is_null(x) && c.facts().fp_class(x).is_never_nan();
-    let index = if a == b || is_redundant(b) { 1 } else { is_redundant(a).then_some(0)? };
-    c.set_op(
-        fcmp,
-        Op::FCmp(if predicate.holds(None) { FloatPredicate::Uno } else { FloatPredicate::Ord }),
-    );
-    let zero = c.int(a, 0);
-    c.set(fcmp, index, zero)
-}
-
-/// `-x < -y` → `x > y`, and `-x < c` → `x > -c`
-fn compare_negations(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    let (predicate, a, b) = c.as_fcmp(fcmp)?;
-    let x = c.as_fneg(a)?;
-    let y = c
-        .as_fneg(b)
-        .or_else(|| (c.is_immediate(b) && !feeds_min_max(c, fcmp)).then(|| c.fold_fneg(b))?)?;
-    c.new_pair((predicate.swapped(), c.flags(fcmp)), x, y)
-}
-
-/// `x < -0.0` → `x < 0.0`
-fn compare_with_positive_zero(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    let zero =
-        Some(c.operand(fcmp, 1)).filter(|&zero| is!(c, zero, fzero) && !is!(c, zero, pzero))?;
-    let positive = c.int(zero, 0);
-    c.set(fcmp, 1, positive)
-}
-
-/// `sitofp x < 2.5` → `x < 3`
-fn compare_converted_integer(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    use std::cmp::Ordering::*;
-    let (predicate, a, b) = c.as_fcmp(fcmp)?;
-    let ((cast, x), bound) =
-        (c.as_cast(a).filter(|found| matches!(found.0, SIToFP | UIToFP))?, c.float_or_splat(b)?);
-    // Beyond the precision, several integers convert to the bound.
-    let is_precise = bound.is_zero()
-        || bound.ilogb()? < bound.kind().precision() as i32
-        || c.width(x) <= bound.kind().precision();
-    let int = bound
-        .to_int(c.width(x), cast == SIToFP)
-        .filter(|_| is_precise && (cast == SIToFP || !bound.is_negative()))?;
-    let at_bound = if bound.is_integer() {
-        Equal
-    } else if bound.is_negative() {
-        Greater
-    } else {
-        Less
-    };
-    let int_predicate = match [Less, at_bound, Greater].map(|order| predicate.holds(Some(order))) {
-        [true, false, false] => Ult,
-        [true, true, false] => Ule,
-        [false, true, false] => Eq,
-        [true, false, true] => Ne,
-        [false, false, true] => Ugt,
-        [false, true, true] => Uge,
-        [always, ..] => return Some(c.m.const_bool(c.m.ty(fcmp), always)),
-    };
-    c.new_pair(if cast == SIToFP { int_predicate.signed() } else { int_predicate }, x, int)
-}
-
-/// `|x| > 0.0` → `x != 0.0`, and the like
-fn compare_magnitude(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    let (predicate, a, _) = c.as_fcmp(fcmp).filter(|found| is!(c, found.2, pzero))?;
-    let [x] = find!(c, a, (fabs x))?;
-    let outcomes = predicate as u8 & !4;
-    c.set_op(fcmp, Op::FCmp(FloatPredicate::from_outcomes(outcomes | (outcomes & 2) << 1)));
-    c.set(fcmp, 0, x)
-}
-
-/// `fpext x < fpext y` → `x < y`, and the same for a constant that fits
-fn compare_narrow(c: &mut Combiner, fcmp: Value) -> Option<Value> {
-    let (predicate, a, b) = c.as_fcmp(fcmp)?;
-    let [x] = find!(c, a, (fpext x))?;
-    let y = c.narrowed_float(b, c.ty(x)).filter(|&y| !c.every_float(y, &ApFloat::is_denormal))?;
-    c.new_pair((predicate, c.flags(fcmp)), x, y)
 }

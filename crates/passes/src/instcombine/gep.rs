@@ -9,7 +9,7 @@ use super::prelude::*;
 pub fn visit(c: &mut Combiner, gep: Value) -> Option<Value> {
     Some(source_of(c, gep)?).filter(|&source| c.is_ptr(c.ty(gep)) && !c.is_scalable(source))?;
     rules!(c, gep; use_index_type, count_in_bytes, drop_zero_index, split_indices, join_constant_offsets, join_indices,
-        split_sum, infer_inbounds, infer_no_unsigned_wrap, offset_constant_arms)
+        undo_exact_shift, infer_inbounds, infer_no_unsigned_wrap, split_sum, offset_constant_arms)
 }
 
 fn source_of(m: &Module, value: Value) -> Option<Type> {
@@ -124,6 +124,23 @@ fn join_indices(c: &mut Combiner, gep: Value) -> Option<Value> {
     Some(c.gep(source, flags_of_sum(c.flags(gep) & c.flags(inner)), &[base, total], b""))
 }
 
+/// `gep float, p, x >>exact n` → `gep i8, p, x >>exact (n - 2)`
+fn undo_exact_shift(c: &mut Combiner, gep: Value) -> Option<Value> {
+    let (size, &[base, index]) = (c.alloc_size(source_of(c, gep)?), c.operands(gep)) else {
+        return None;
+    };
+    let ([x], [amount]) =
+        find_ints!(c, index, (exact (shr x [n]))).filter(|_| size > 1 && size.is_power_of_two())?;
+    let offset = match amount.to_u32()?.checked_sub(size.ilog2())? {
+        0 => x,
+        rest => c
+            .as_binary(index)
+            .filter(|_| c.has_one_use(index))
+            .map(|(op, ..)| c.emit((op, Flags::EXACT), x, i64::from(rest)))?,
+    };
+    Some(c.new_op(Op::Gep(Type::I8), c.flags(gep), c.ty(gep), &[base, offset]))
+}
+
 /// `gep p, x + y` → `gep (gep p, x), y`, also through the extension of a sum with a constant
 fn split_sum(c: &mut Combiner, gep: Value) -> Option<Value> {
     let (source, &[base, index]) = (source_of(c, gep)?, c.operands(gep)) else { return None };
@@ -131,7 +148,8 @@ fn split_sum(c: &mut Combiner, gep: Value) -> Option<Value> {
         Some([x, y]) => (index, x, y),
         None => {
             let [sum, x, y] = find!(c, index, (once (either (sext (as s (sum x (imm y)))) (nneg (zext (as s (sum x (imm y))))))))?;
-            c.flags(sum).intersects(Flags::NSW | Flags::DISJOINT).then_some((sum, x, y))?
+            (c.flags(sum).intersects(Flags::NSW | Flags::DISJOINT) && c.has_one_use(sum))
+                .then_some((sum, x, y))?
         }
     };
     let is_unsigned =

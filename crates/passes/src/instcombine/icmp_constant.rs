@@ -84,6 +84,15 @@ impl Test {
     }
 
     fn of_sum(&self, c: &mut Combiner) -> Option<Value> {
+        if let Some([x, y]) = find!(c, self.operation, (once (add x y)))
+            && !y.is_constant()
+            && self.predicate.is_equality()
+            && self.bound.is_zero()
+        {
+            let negation = c.emit(Sub, 0, y);
+            c.take_name(negation, self.operation);
+            return c.new_pair(self.predicate, x, negation);
+        }
         let ((x, addend), is_sole) = (self.operands(c)?, c.has_one_use(self.operation));
         if self.predicate.is_equality() {
             return is_sole.then(|| c.new_pair(self.predicate, x, self.bound.sub(&addend)))?;
@@ -169,7 +178,7 @@ impl Test {
     fn of_mask(&self, c: &mut Combiner) -> Option<Value> {
         let (x, mask) = self.operands(c).filter(|_| self.predicate.is_equality())?;
         let (is_sole, is_equal) = (c.has_one_use(self.operation), self.predicate == Eq);
-        if mask.is_one() && self.bound.is_zero() && !is_equal {
+        if mask.is_one() && self.bound.is_zero() && !is_equal && c.is_vector(c.ty(x)) {
             return c.new_cast(Trunc, x, c.current.into());
         }
         if let Some(([y], [amount])) =
@@ -299,7 +308,7 @@ impl Test {
                 && self.predicate.is_equality()
         })?;
         if self.bound.is_zero() {
-            let low = c.emit_named(URem, x, divisor, c.suffixed(self.operation, ""));
+            let low = c.emit(And, x, divisor.add_i64(-1));
             return c.new_pair(self.predicate, low, 0);
         }
         let masked = self

@@ -180,7 +180,7 @@ fn drop_unread_lanes(c: &mut Combiner, extract: Value) -> Option<Value> {
 }
 
 pub fn visit_insert(c: &mut Combiner, insert: Value) -> Option<Value> {
-    rules!(c, insert; widen_index, sort_insertions, gather_into_shuffle, simplify_lanes, merge_constant_lanes, insert_constant_first,
+    rules!(c, insert; widen_index, sort_insertions, widen_source, gather_into_shuffle, simplify_lanes, merge_constant_lanes, insert_constant_first,
         recognize_splat, extend_shuffle)
 }
 
@@ -188,6 +188,11 @@ pub fn visit_insert(c: &mut Combiner, insert: Value) -> Option<Value> {
 pub fn as_insertion(m: &Module, value: Value) -> Option<(Value, Value, u32)> {
     let ([vector, scalar], [lane]) = find_ints!(m, value, (insert v x [i]))?;
     Some((vector, scalar, lane.to_u32().filter(|&lane| Some(lane) < m.fixed_lanes(m.ty(vector)))?))
+}
+
+/// Whether the chain of insertions goes on after `insert`.
+fn is_inner_link(m: &Module, insert: Value) -> bool {
+    m.sole_use(insert).is_some_and(|slot| is!(m, m.user(slot), (insert _ _ _)))
 }
 
 impl Combiner<'_> {
@@ -222,10 +227,35 @@ fn sort_insertions(c: &mut Combiner, insert: Value) -> Option<Value> {
     c.new_insert(sorted, x, first)
 }
 
+/// `insert(v, a[0], 0)` → `insert(v, widen(a)[0], 0)`, so that the chain can become a shuffle
+fn widen_source(c: &mut Combiner, insert: Value) -> Option<Value> {
+    let ([extract, source], _) = find_ints!(c, insert, (insert _ (as e (extract v [i])) [j]))
+        .filter(|_| !is_inner_link(c, insert))?;
+    let (narrow, wide) = (c.fixed_lanes(c.ty(source))?, c.fixed_lanes(c.ty(insert))?);
+    let block = c.block_of(c.current);
+    let position = match source.as_inst().filter(|&inst| c[inst].op != Op::Phi) {
+        Some(inst) => c.after(inst),
+        None => c.first_insertion_point(c.block_of(extract.as_inst()?)),
+    };
+    (narrow < wide && c.block_at(position) == block && !source.is_constant()).then_some(())?;
+    let mask: Vec<u32> =
+        (0..wide).map(|lane| if lane < narrow { lane } else { POISON_LANE }).collect();
+    let widened = c.at(position, |c| c.shuffle(source, None, &mask));
+    for old in c
+        .inst_users(source)
+        .filter(|&user| c[user].op == Op::ExtractElement && c.block_of(user) == block)
+        .collect::<Vec<_>>()
+    {
+        let new = c.at(old, |c| c.extract(widened, c.operand(old, 1), ""));
+        c.replace(old.into(), new);
+        c.worklist.push(old);
+    }
+    gather_into_shuffle(c, insert).or(Some(insert))
+}
+
 /// `insert(insert(v, a[0], 0), a[1], 1)` → `shuffle(v, a, ...)`
 fn gather_into_shuffle(c: &mut Combiner, insert: Value) -> Option<Value> {
-    let is_inner_link = c.sole_use(insert).is_some_and(|slot| is!(c, c.user(slot), (insert _ _ _)));
-    let count = c.fixed_lanes(c.ty(insert)).filter(|_| !is_inner_link)?;
+    let count = c.fixed_lanes(c.ty(insert)).filter(|_| !is_inner_link(c, insert))?;
     let moved = |link: Value| {
         let (rest, scalar, to) = as_insertion(c, link)?;
         let ([source], [from]) = find_ints!(c, scalar, (extract v [i]))?;
@@ -310,7 +340,7 @@ fn insert_constant_first(c: &mut Combiner, insert: Value) -> Option<Value> {
 
 /// `insert(insert(poison, x, 0), x, 1)` → `shuffle(insert(poison, x, 0), <0, 0>)`
 fn recognize_splat(c: &mut Combiner, insert: Value) -> Option<Value> {
-    let (mut rest, scalar, lane) = as_insertion(c, insert)?;
+    let (mut rest, scalar, lane) = as_insertion(c, insert).filter(|_| !is_inner_link(c, insert))?;
     let (mut mask, mut first) = (vec![POISON_LANE; c.fixed_lanes(c.ty(insert))? as usize], None);
     mask[lane as usize] = 0;
     for _ in 0..MAX_CHAIN {

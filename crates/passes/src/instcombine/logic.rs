@@ -1,6 +1,7 @@
 //! Rules for `and`, `or` and `xor`.
 
 use wavepass_analysis::ConstantRange;
+use wavepass_analysis::tracking::sign_test;
 use wavepass_ir::FloatPredicate;
 
 use super::binary::{
@@ -13,7 +14,7 @@ use super::prelude::*;
 pub fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
     rules!(c, value; reorder_operands, operate_before_shuffle, merge_complementary_phis, simplify_bits, recognize_xor, factor_out,
         multiply_out, join_selects, invert_compare, sink_not, constant_through_constant, mask_narrow_arithmetic, into_cases,
-        de_morgan, absorb_complement, recognize_rotate, join_compares, logic_before_cast, mask_by_boolean, move_constant_outwards)
+        de_morgan, absorb_complement, recognize_rotate, recognize_masked_rotate, join_compares, logic_before_cast, mask_by_boolean, mask_by_inverted_boolean, move_constant_outwards)
 }
 
 /// `(x | y) & ~(x & y)` → `x ^ y`, and other ways to spell it
@@ -150,6 +151,15 @@ pub fn join_compares(c: &mut Combiner, value: Value) -> Option<Value> {
         let either = c.emit(Or, x, z);
         return Some(c.emit(zero_test, either, y));
     }
+    if !is_lazy
+        && p == q
+        && y == w
+        && x != z
+        && let Some(negative) = c.int_or_splat(y).and_then(|bound| sign_test(p, &bound))
+    {
+        let signs = c.emit(if negative == (op == And) { And } else { Or }, x, z);
+        return Some(c.emit(p, signs, y));
+    }
     join_ranges(c, op, a, b)
 }
 
@@ -208,4 +218,24 @@ fn move_constant_outwards(c: &mut Combiner, value: Value) -> Option<Value> {
         c.take_name(variables, inner);
     }
     c.new_pair((op, flags), variables, constant)
+}
+
+/// `~sext p & x` → `p ? 0 : x`
+fn mask_by_inverted_boolean(c: &mut Combiner, and: Value) -> Option<Value> {
+    let [p, x] = find!(c, and, (and (not (sext p)) x)).filter(|found| c.is_bool(found[0]))?;
+    c.new_select(p, 0, x)
+}
+
+/// `(x << (n & 31)) | (x >>u (-n & 31))` → `fshl(x, x, n)`, and the same to the right
+fn recognize_masked_rotate(c: &mut Combiner, or: Value) -> Option<Value> {
+    let ([x, left, right], masks) =
+        find_ints!(c, or, (or (once (shl x (and l [a]))) (once (lshr x (and r [b])))))?;
+    let bits = c.width(or);
+    (bits.is_power_of_two() && masks.iter().all(|mask| mask.to_u32() == Some(bits - 1)))
+        .then_some(())?;
+    let (intrinsic, amount) = match is!(c, right, (neg { left })) {
+        true => (Intrinsic::FSHL, left),
+        false => is!(c, left, (neg { right })).then_some((Intrinsic::FSHR, right))?,
+    };
+    Some(c.new_call(intrinsic, &[c.ty(or)], &[x, x, amount], Flags::empty()))
 }

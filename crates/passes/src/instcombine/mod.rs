@@ -30,6 +30,7 @@ mod control;
 mod demanded_bits;
 mod demanded_lanes;
 mod driver;
+mod fcmp;
 mod float;
 mod gep;
 mod icmp;
@@ -62,7 +63,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
     build,
 )
 .describe("Combines instructions into fewer, simpler and canonical ones")
-.subset("the rarer of LLVM's rules, and those for library calls and CPU intrinsics")
+.subset("LLVM's rarer rules, those for library calls, NVPTX and most AMDGPU intrinsics, and the upkeep of debug records for the allocas that it changes")
 .switches(&[&KEEP_AMDGPU_LOAD_METADATA]);
 
 pub const KEEP_AMDGPU_LOAD_METADATA: Switch = Switch::flag(
@@ -126,7 +127,7 @@ fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
         Op::Binary(op) if op.is_bitwise() => logic::visit(c, value),
         Op::Binary(_) => float::visit_binary(c, value),
         Op::FNeg => float::visit_fneg(c, value),
-        Op::FCmp(_) => float::visit_fcmp(c, value),
+        Op::FCmp(_) => fcmp::visit(c, value),
         Op::ICmp(_) => icmp::visit(c, value),
         Op::Cast(_) => casts::visit(c, value),
         Op::Select => select::visit(c, value),

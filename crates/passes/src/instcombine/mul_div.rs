@@ -244,7 +244,7 @@ fn divide_by_power_of_two(c: &mut Combiner, value: Value) -> Option<Value> {
     }
     let amount = (op == UDiv)
         .then(|| log2(c, divisor).or_else(|| find!(c, divisor, (shl 1 n)).map(|[n]| n)))??;
-    c.new_pair((LShr, c.flags(value)), x, amount)
+    Some(c.emit_named((LShr, c.flags(value)), x, amount, c.suffixed(value, "")))
 }
 
 /// `x /u c` → `x >=u c`, if `c` has its top bit set

@@ -1,7 +1,7 @@
 //! Rules for phis.
 
 use wavepass_analysis::tracking::constant_gep_offset;
-use wavepass_ir::{Block, Edge};
+use wavepass_ir::{AttrKind, Block, Edge};
 use wavepass_transform::{combine_metadata, merge_locations};
 
 use super::prelude::*;
@@ -11,7 +11,7 @@ const MAX_WEB: usize = 16;
 
 pub fn visit(c: &mut Combiner, phi: Value) -> Option<Value> {
     rules!(c, phi; narrow_extended_entries, hoist_common_operation, drop_dead_web, replace_nonzero_entries, bypass_cycle,
-        reuse_identical_phi, recover_branch_condition)
+        reuse_identical_phi, slice_illegal_integer, recover_branch_condition)
 }
 
 /// `phi(zext a, zext b, c)` → `zext phi(a, b, c)`
@@ -112,7 +112,13 @@ fn hoisted_name(
                 );
                 let is_promotable = is_alloca(pointer)
                     && c.inst_users(pointer).all(|user| c.accessed_pointer(user) == Some(pointer));
+                let is_swift_error =
+                    matches!(c.op(pointer), Some(Op::Alloca { swift_error: true, .. }))
+                        || pointer
+                            .as_arg()
+                            .is_some_and(|arg| c.arg_attrs(arg).has(AttrKind::SwiftError));
                 c.block_of(load) == from
+                    && !is_swift_error
                     && !is_promotable
                     && !is_local_field(pointer)
                     && !rest.any(|next| c.may_write_memory(next))
@@ -202,6 +208,49 @@ fn reuse_identical_phi(c: &mut Combiner, phi: Value) -> Option<Value> {
         }
     }
     c.phis(block).find(|&other| other != inst && c.are_identical(inst, other)).map(Value::from)
+}
+
+/// `trunc phi(a, b)` → `phi(trunc a, trunc b)`, where the target lacks the wider type
+fn slice_illegal_integer(c: &mut Combiner, phi: Value) -> Option<Value> {
+    c.int_bits(c.ty(phi)).filter(|&bits| !c.data_layout.is_legal_int(bits))?;
+    let members = web(phi, |member| {
+        c.users(member)
+            .filter(|&user| !is!(c, user, (trunc _)))
+            .map(|user| c.as_phi(user).map(Value::from))
+            .collect()
+    })?;
+    let cuts: Values = members
+        .iter()
+        .flat_map(|&member| c.users(member))
+        .filter(|user| !members.contains(user))
+        .collect();
+    let ty = c.ty(*cuts.first()?);
+    let is_plain = |&entry: &Value| entry.as_inst().is_none_or(|inst| !c[inst].op.is_terminator());
+    (cuts.iter().all(|&cut| c.ty(cut) == ty)
+        && members.iter().flat_map(|&member| c.operands(member)).all(is_plain))
+    .then_some(())?;
+    let phis: Vec<Inst> = members.iter().filter_map(|member| member.as_inst()).collect();
+    let slices: Vec<Inst> =
+        phis.iter().map(|&member| c.m.new_phi(ty, c.m.operands(member).len())).collect();
+    let slice_of = |value: Value| {
+        members.iter().position(|&member| member == value).map(|index| Value::from(slices[index]))
+    };
+    for (&member, &slice) in phis.iter().zip(&slices) {
+        c.at(member, |c| c.place(slice.into(), c.suffixed(member, ".off0")));
+        for (entry, from) in c.incoming(member).collect::<Vec<_>>() {
+            let known = slice_of(entry).or_else(|| c.incoming_value(slice, from));
+            let part = known.unwrap_or_else(|| {
+                c.at(c.terminator(from), |c| c.cast(Trunc, entry, ty, "extract.t"))
+            });
+            c.add_incoming(slice, part, from);
+        }
+    }
+    for cut in cuts {
+        c.replace(cut, slice_of(c.operand(cut, 0))?);
+    }
+    let poison = c.poison_like(phi);
+    members.iter().for_each(|&member| c.replace(member, poison));
+    Some(phi)
 }
 
 /// `phi(true, false)` → the condition of the branch that chose between the two

@@ -4,14 +4,15 @@ use wavepass_analysis::pattern::MinMax;
 use wavepass_analysis::simplify::simplify_with_replacement;
 use wavepass_analysis::tracking::{implies_poison, sign_test};
 use wavepass_ir::{FloatPredicate, POISON_LANE};
-use wavepass_transform::drop_poison_promises;
+use wavepass_transform::{drop_poison_promises, drop_undefined_behaviour_promises};
 
+use super::cases::into_phi;
 use super::logic::join_compares;
 use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, select: Value) -> Option<Value> {
     rules!(c, select; select_on_not, use_condition_in_arms, select_as_logic, join_compares, select_as_extension, order_float_choice,
-        select_on_equality, recognize_min_max, recognize_abs, select_on_negative, hoist_common_operation, select_the_operand,
+        select_on_equality, count_without_zero, recognize_min_max, recognize_abs, select_on_negative, hoist_common_operation, select_the_operand, select_on_phi,
         skip_inner_select, join_conditions, select_as_shuffle)
 }
 
@@ -143,9 +144,8 @@ fn select_on_negative(c: &mut Combiner, select: Value) -> Option<Value> {
 
 /// `p ? x + a : x + b` → `x + (p ? a : b)`, and the same for casts
 fn hoist_common_operation(c: &mut Combiner, select: Value) -> Option<Value> {
-    let (p, yes, no) = c.as_select(select).filter(|found| {
-        c.has_one_use(found.1) && c.has_one_use(found.2) && c.ty(found.0) == Type::I1
-    })?;
+    let (p, yes, no) =
+        c.as_select(select).filter(|found| c.has_one_use(found.1) && c.has_one_use(found.2))?;
     let (op, flags, name) = (
         c.op(yes).filter(|&op| c.op(no) == Some(op))?,
         c.flags(yes) & c.flags(no),
@@ -153,7 +153,8 @@ fn hoist_common_operation(c: &mut Combiner, select: Value) -> Option<Value> {
     );
     if let Op::Cast(_) | Op::FNeg = op {
         let (a, b) = (c.operand(yes, 0), c.operand(no, 0));
-        let chosen = (c.ty(a) == c.ty(b)).then(|| c.select(p, a, b, name))?;
+        let fits = c.ty(p) == Type::I1 || c.ty(p) == c.compare_type(c.ty(a));
+        let chosen = (fits && c.ty(a) == c.ty(b)).then(|| c.select(p, a, b, name))?;
         return Some(c.new_op(op, flags.fast_math(), c.ty(select), &[chosen]));
     }
     let ((op, a, b), (x, y)) =
@@ -239,4 +240,16 @@ fn select_as_shuffle(c: &mut Combiner, select: Value) -> Option<Value> {
         .map(source)
         .collect::<Option<_>>()?;
     (mask.len() == count as usize).then(|| c.new_shuffle(yes, Some(no), &mask))?
+}
+
+/// `phi(true, p) ? a : b` → `phi(a, p ? a : b)`
+fn select_on_phi(c: &mut Combiner, select: Value) -> Option<Value> {
+    into_phi(c, select, c.operand(select, 0))
+}
+
+/// `x == 0 ? y : ctlz(x, false)` → `x == 0 ? y : ctlz(x, true)`
+fn count_without_zero(c: &mut Combiner, select: Value) -> Option<Value> {
+    let [_, count] = find!(c, select, (select (eq x 0) _ (as n (once (either (call CTLZ x 0) (call CTTZ x 0))))))?;
+    drop_undefined_behaviour_promises(c.m, count.as_inst()?, &[]);
+    c.set(count, 1, Value::TRUE).and(Some(select))
 }

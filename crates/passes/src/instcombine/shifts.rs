@@ -7,7 +7,7 @@ use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, shift: Value) -> Option<Value> {
     rules!(c, shift; operate_before_shuffle, unsigned_amount, simplify_bits, shift_constant_by_cases, shift_twice, shift_round_trip,
-        into_cases, shift_before_constant, shift_extended, shift_opposite_ways, shift_out_sign, infer_flags, shift_unsigned)
+        into_cases, shift_before_constant, shift_extended, shift_opposite_ways, shift_sum_back, shift_out_sign, infer_flags, shift_unsigned)
 }
 
 /// The operation, the shifted value and the constant amount.
@@ -175,4 +175,12 @@ fn infer_flags(c: &mut Combiner, shift: Value) -> Option<Value> {
 fn shift_unsigned(c: &mut Combiner, shift: Value) -> Option<Value> {
     let [x, amount] = find!(c, shift, (ashr x n))?;
     c.facts().is_non_negative(x).then(|| c.new_pair((LShr, c.flags(shift)), x, amount))?
+}
+
+/// `((x << n) + y) >>u n` → `(x + (y >>u n)) & (-1 >>u n)`
+fn shift_sum_back(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let [x, amount, y] = find!(c, shift, (lshr (once (add (once (shl x (imm n))) y)) n))?;
+    let (lowered, mask) = (c.emit(LShr, y, amount), c.emit(LShr, -1, amount));
+    let sum = c.emit(Add, lowered, x);
+    c.new_pair(And, sum, mask)
 }
