@@ -89,7 +89,10 @@ impl Pricer<'_> {
         let is_halved =
             |shape: Shape| shape.len().is_power_of_two() && !self.is_legal_vector(shape);
         let half = |shape: Shape| shape.with_len(shape.len() / 2);
-        if (is_halved(from) || is_halved(to)) && from.len() % 2 == 0 && to.len() % 2 == 0 {
+        if (is_halved(from) || is_halved(to))
+            && from.len().is_multiple_of(2)
+            && to.len().is_multiple_of(2)
+        {
             2 * self.cast(op, half(from), half(to))
         } else {
             2 * self.every_lane(to) + to.len() * self.cast(op, from.scalar(), to.scalar())
