@@ -77,7 +77,8 @@ export class Editor {
   constructor(parent: HTMLElement, onChange: (text: string) => void) {
     this.#view = new EditorView({ parent });
     this.#onChange = onChange;
-    addEventListener("pagehide", () => this.#flush());
+    // On a reload, the next page may read its draft before this one hears of `pagehide`.
+    for (const event of ["beforeunload", "pagehide"]) addEventListener(event, () => this.#flush());
     this.#view.contentDOM.addEventListener("blur", () => this.#flush());
   }
 
