@@ -72,6 +72,14 @@ fn read(ir: &[u8], args: &[&str]) -> Report {
     wavepass_driver::run(&Request::new(ir, args.iter().copied()))
 }
 
+/// Like LLVM, wavepass keeps `size: 0` apart from no size, but prints both alike. Read back, two
+/// such nodes merge.
+fn has_lookalike_nodes(text: &str) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    let bodies = text.lines().filter_map(|line| line.split_once(" = !DI"));
+    bodies.filter(|(_, body)| body.contains("Type(")).any(|(_, body)| !seen.insert(body))
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 2000,
@@ -94,7 +102,7 @@ proptest! {
         // Without the order of uses, the comments that list predecessors could change.
         let args = ["-S", "-preserve-ll-uselistorder"];
         let first = read(&ir, &args);
-        if first.succeeded() {
+        if first.succeeded() && !has_lookalike_nodes(&first.output) {
             prop_assert_eq!(read(first.output.as_bytes(), &args).output, first.output);
         }
     }

@@ -87,7 +87,7 @@ impl Simplifier<'_> {
 
     fn pointer_difference(&mut self, a: Value, b: Value) -> Option<Value> {
         let place = |x: Value| {
-            find!(self, x, (ptrtoint p)).map(|[p]| strip_constant_offsets(self, p, Flags::INBOUNDS))
+            find!(self, x, (ptrtoint p)).map(|[p]| strip_constant_offsets(self, p, Flags::empty()))
         };
         let ((first, x), (second, y), bits) = (place(a)?, place(b)?, self.width(a));
         (first == second).then(|| self.int(a, x.sext_or_trunc(bits).sub(&y.sext_or_trunc(bits))))?

@@ -11,7 +11,7 @@ use crate::{
 pub const PASS: PassEntry = PassEntry::module("always-inline", "AlwaysInlinerPass", run)
     .describe("Inlines the calls and functions that are marked alwaysinline")
     .subset(
-        "calls that involve llvm.experimental.deoptimize or a change to strictfp, which it refuses",
+        "calls that involve llvm.experimental.deoptimize, an Objective-C bundle or a change to strictfp, which it refuses",
     );
 
 const OPTIONS: InlineOptions =

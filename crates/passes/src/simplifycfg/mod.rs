@@ -32,7 +32,7 @@ pub const PASS: PassEntry =
     PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
         .describe("Removes, merges and speculates blocks, and folds branches and switches")
         .subset(
-            "lookup tables, merging conditional stores, most exception handling, and branch \
+            "lookup tables, merging conditional stores, most exception handling, the costs of targets other than AMDGPU, and some branch \
          weights where branches merge",
         );
 
