@@ -80,7 +80,7 @@ fn part_of(module: &Module, ty: Type, offset: u64, size: u64) -> Option<Type> {
         let element = module.element_type(ty, 0)?;
         let stride = module.alloc_size(element);
         offset.checked_div(stride).filter(|&index| Some(index) < module.element_count(ty))?;
-        return if offset % stride != 0 || size <= stride {
+        return if !offset.is_multiple_of(stride) || size <= stride {
             part_of(module, element, offset % stride, size)
         } else {
             size.is_multiple_of(stride).then(|| module.array_type(element, size / stride))
