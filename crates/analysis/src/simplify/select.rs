@@ -174,7 +174,7 @@ impl Simplifier<'_> {
         }
         let forces = mask.is_power_of_two()
             && find_ints!(self, other, (or { x }[c])).is_some_and(|(_, [c])| c == mask);
-        (forces && !self.has_flags(clear, Flags::DISJOINT) || forces && clear == x).then_some(clear)
+        (forces && (clear == x || !self.has_flags(clear, Flags::DISJOINT))).then_some(clear)
     }
 
     /// The value, the mask, and whether the condition holds when those bits are all clear.

@@ -140,10 +140,12 @@ impl Facts<'_> {
             BinOp::And | BinOp::Or | BinOp::Xor => {
                 self.refine_bit_trick(value, left, right, &mut known)
             }
-            BinOp::Sub if flags.contains(Flags::NSW) && known.sign().is_none() => {
-                if self.implied_by_branch_compare(IntPredicate::Sle, b, a) == Some(true) {
-                    known.set_sign(false);
-                }
+            BinOp::Sub
+                if flags.contains(Flags::NSW)
+                    && known.sign().is_none()
+                    && self.implied_by_branch_compare(IntPredicate::Sle, b, a) == Some(true) =>
+            {
+                known.set_sign(false)
             }
             _ => {}
         }
