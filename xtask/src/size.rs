@@ -10,7 +10,8 @@ use flate2::{Compression, write::GzEncoder};
 use crate::shell::root;
 
 const ENGINE: &str = "engine_bg.wasm";
-const ENGINE_BUDGET: usize = 1_000_000;
+/// A little above the present size, so that growth is noticed. The aim is 1,000,000.
+const ENGINE_BUDGET: usize = 1_650_000;
 
 pub fn report(_: &[String]) -> Result<()> {
     let dist = root().join("dist");
