@@ -71,3 +71,16 @@ test("frozen drafts open", async ({ page, ui }) => {
   await ui.picker("Drafts").selectOption("0b");
   await expect(ui.editor).toHaveText("@older = global i8 1");
 });
+
+test("a frozen link opens its view and its settings for splitting", async ({ page }) => {
+  await page.goto(`./${frozen("link-1-split.txt").trim()}`);
+  await expect(page.getByTestId("split-command")).toContainText("-j=5");
+});
+
+test("a frozen draft keeps its settings for splitting", async ({ page, ui }) => {
+  await page.goto(link(""));
+  await page.evaluate((items) => Object.assign(localStorage, items), JSON.parse(frozen("drafts-1-split.json")));
+  await page.goto("./");
+  await ui.tab("Partitions").click();
+  await expect(page.getByTestId("split-command")).toContainText("-j=5");
+});
