@@ -11,7 +11,7 @@ use crate::shell::root;
 
 const ENGINE: &str = "engine_bg.wasm";
 /// A little above the present size, so that growth is noticed. The aim is 1,000,000.
-const ENGINE_BUDGET: usize = 1_650_000;
+const ENGINE_BUDGET: usize = 1_550_000;
 
 pub fn report(_: &[String]) -> Result<()> {
     let dist = root().join("dist");
