@@ -36,14 +36,17 @@ pub fn report(_: &[String]) -> Result<()> {
 /// Milliseconds of processor time and megabytes of peak memory, in 2 GB of address space.
 fn cheapest_run(input: &Path, status: i32) -> Result<(f64, f64)> {
     let mut best = (f64::MAX, f64::MAX);
+    let peak = input.with_extension("kB");
     for _ in 0..RUNS {
+        // A child's peak memory starts from its parent's, so a small process has to measure it.
         let mut shell = Command::new("sh");
-        shell.args(["-c", r#"ulimit -v 2000000 && exec "$0" opt -S "$1""#]);
-        shell.arg(root().join("target/release/wavepass")).arg(input);
+        shell.args(["-c", r#"ulimit -v 2000000 && exec time -qf %M -o "$2" "$0" opt -S "$1""#]);
+        shell.arg(root().join("target/release/wavepass")).arg(input).arg(&peak);
         let done = shell.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
         ensure!(done.status.code() == Some(status), "wavepass ended with {}", done.status);
         let time = (done.rusage.utime + done.rusage.stime).as_secs_f64() * 1e3;
-        best = (best.0.min(time), best.1.min(done.rusage.maxrss as f64 / 1e6));
+        let kilobytes: f64 = fs::read_to_string(&peak)?.trim().parse()?;
+        best = (best.0.min(time), best.1.min(kilobytes / 1e3));
     }
     Ok(best)
 }
