@@ -94,6 +94,7 @@ export class Editor {
       if (location.hash) queueMicrotask(() => this.#flush());
     });
     this.#view.setState(EditorState.create({ doc, extensions: [FEATURES, listener] }));
+    this.#view.scrollDOM.scrollTo(0, 0);
   }
 
   #flush(): void {
