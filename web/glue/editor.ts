@@ -64,9 +64,11 @@ function offsetOf(text: Text, { line, utf16Column }: Position): number {
   return Math.min(from + utf16Column, to);
 }
 
-/** Reporting a change copies the text, so a long one waits for a pause in the typing. */
+/** Reporting a change copies the text, so one longer than this waits for a pause in the typing. */
+const SHORT_TEXT = 50_000;
+
 function pauseInMs(text: Text): number {
-  return Math.min(10 + text.length / 5000, 600);
+  return Math.min(text.length / 5000, 600);
 }
 
 export class Editor {
@@ -91,7 +93,7 @@ export class Editor {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#flush(), pauseInMs(state.doc));
       // Until the page hears of an edit, a reload would open the link in the address again.
-      if (location.hash) queueMicrotask(() => this.#flush());
+      if (state.doc.length <= SHORT_TEXT || location.hash) queueMicrotask(() => this.#flush());
     });
     this.#view.setState(EditorState.create({ doc, extensions: [FEATURES, listener] }));
     this.#view.scrollDOM.scrollTo(0, 0);
