@@ -13,6 +13,7 @@ mod input;
 mod link;
 mod problems;
 mod query;
+mod selection;
 mod views;
 mod widgets;
 

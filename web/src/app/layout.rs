@@ -101,6 +101,7 @@ impl App {
             query: Query { ir: self.work.ir.clone(), args, ..Query::default() },
             settings: self.settings.clone(),
             split: self.work.split.clone(),
+            selection: self.selection.clone(),
             on_reveal: self.callbacks.reveal.clone(),
             on_action: self.callbacks.action.clone(),
         };

@@ -16,6 +16,7 @@ use crate::editor::Order;
 use crate::engine::{self, Engine};
 use crate::input::{self, Opened};
 use crate::query::{self, Query};
+use crate::selection::Selection;
 use crate::views::{Action, VIEWS};
 use crate::{Work, drafts, examples, glue, link};
 
@@ -59,6 +60,8 @@ pub struct App {
     started: Option<f64>,
     elapsed: Option<f64>,
     view: usize,
+    /// Opening other work clears it.
+    selection: Selection,
     /// A message about the page itself, such as a damaged link.
     notice: Option<String>,
     open: Order<Rc<str>>,
@@ -93,6 +96,7 @@ impl Component for App {
             started: None,
             elapsed: None,
             view: 0,
+            selection: Selection::default(),
             notice: None,
             open: Order::default(),
             reveal: None,
@@ -172,6 +176,7 @@ impl App {
     fn open(&mut self, work: Work) {
         self.open = Order::new(work.ir.clone());
         self.work = work;
+        self.selection = Selection::default();
         self.draft_id = drafts::new_id();
         self.reading = Reading::Pending(Vec::new());
         (self.latest, self.last_good) = Default::default();
@@ -208,6 +213,7 @@ impl App {
             Action::Split(line) => self.work.split = line,
             Action::Open(ir) => self.open(Work { ir, ..self.work.clone() }),
             Action::Pin(pins) => return self.pins = pins,
+            Action::Select(selection) => return self.selection = selection,
         }
         self.save(context);
     }

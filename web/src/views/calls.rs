@@ -14,14 +14,14 @@ pub const VIEW: View = View::new("Call graph", |props| html!(<Calls ..props />))
 
 #[component]
 fn Calls(props: &ViewProps) -> Html {
-    let wanted = use_state(String::new);
+    let wanted = props.selection.function.as_ref();
     let answer = use_answer(Some(props.ask(Question::Calls)));
     let body = match &answer.report.finding {
         Some(Finding::Calls(nodes)) if nodes.is_empty() => empty("The module has no function."),
         Some(Finding::Calls(nodes)) => {
-            let named = nodes.iter().position(|node| node.name == *wanted);
+            let named = nodes.iter().position(|node| Some(&node.name) == wanted);
             let selected = named.or_else(|| nodes.iter().position(|it| it.is_kernel)).unwrap_or(0);
-            let on_name = Callback::from(move |name| wanted.set(name));
+            let on_name = props.select(|it, name| it.function = Some(name));
             let names: Vec<String> = nodes.iter().map(|node| node.name.clone()).collect();
             let picker = function_picker(names.iter(), &names[selected], on_name.clone());
             let on_select =

@@ -23,6 +23,7 @@ use yew::prelude::*;
 
 pub use self::filters::Filters;
 use crate::query::{Answer, Query};
+use crate::selection::Selection;
 use crate::{glue, problems};
 
 /// What every view draws from.
@@ -35,6 +36,7 @@ pub struct ViewProps {
     pub settings: Rc<Settings>,
     /// [`Work::split`](crate::Work::split).
     pub split: String,
+    pub selection: Selection,
     /// Moves the editor's cursor.
     pub on_reveal: Callback<Position>,
     pub on_action: Callback<Action>,
@@ -46,6 +48,16 @@ impl ViewProps {
         query.extras.question = Some(question);
         query
     }
+
+    /// A callback that changes the selection.
+    fn select<T: 'static>(&self, change: impl Fn(&mut Selection, T) + 'static) -> Callback<T> {
+        let current = self.selection.clone();
+        self.on_action.reform(move |input| {
+            let mut selection = current.clone();
+            change(&mut selection, input);
+            Action::Select(selection)
+        })
+    }
 }
 
 /// What a view can ask of the page.
@@ -56,6 +68,7 @@ pub enum Action {
     Open(Rc<str>),
     /// Marks lines of the input, in place of earlier pins.
     Pin(Rc<[Diagnostic]>),
+    Select(Selection),
 }
 
 pub struct View {

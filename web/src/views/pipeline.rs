@@ -24,21 +24,21 @@ fn steps(report: &Report) -> &[Step] {
 
 #[component]
 fn Pipeline(props: &ViewProps) -> Html {
-    let (search, shows_all, wanted) =
-        (use_state(String::new), use_state(|| false), use_state(|| 0));
+    let (search, shows_all) = (use_state(String::new), use_state(|| false));
+    let wanted = props.selection.step.unwrap_or(0) as usize;
     let timeline = use_answer(Some(props.ask(Question::Timeline)));
     let all = steps(&timeline.report);
     let shown: Rc<[usize]> = (0..all.len())
         .filter(|&index| (*shows_all || all[index].changed) && matches(&all[index], &search))
         .collect();
     let row =
-        shown.len().checked_sub(1).map(|last| shown.partition_point(|it| it < &*wanted).min(last));
+        shown.len().checked_sub(1).map(|last| shown.partition_point(|it| it < &wanted).min(last));
     let selected = row.map(|row| shown[row]);
     let detail = use_answer(selected.map(|index| props.ask(Question::Step(index as u32))));
 
     let (report, rows, picked) = (timeline.report.clone(), shown.clone(), shown.clone());
     let draw = Callback::from(move |row: usize| step_row(rows[row], &steps(&report)[rows[row]]));
-    let on_select = Callback::from(move |row: usize| wanted.set(picked[row]));
+    let on_select = props.select(move |it, row: usize| it.step = Some(picked[row] as u32));
     let changed = all.iter().filter(|step| step.changed).count();
     let set_shows_all = shows_all.setter();
     let body = html! {
