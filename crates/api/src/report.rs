@@ -29,6 +29,9 @@ pub struct Report {
     /// The input as it prints with no pass run, if [`Extras::baseline`](crate::Extras::baseline)
     /// asks for it.
     pub baseline: Option<String>,
+    /// The text that was parsed, with spaces in place of what surrounded the IR, if
+    /// [`Extras::bare_input`](crate::Extras::bare_input) asks for it. LLVM can read this.
+    pub bare_input: Option<String>,
     /// What the passes changed, if [`Extras::diff`](crate::Extras::diff) asks for it.
     pub diff: Option<Diff>,
     /// The dumps to choose from, if the input is a log that holds several.

@@ -91,4 +91,6 @@ pub struct Extras {
     pub question: Option<crate::views::Question>,
     /// Fills in [`Report::commands`](crate::Report::commands).
     pub commands: bool,
+    /// Fills in [`Report::bare_input`](crate::Report::bare_input).
+    pub bare_input: bool,
 }

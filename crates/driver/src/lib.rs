@@ -9,7 +9,35 @@
 //! assert!(report.output.contains("%v = load i32, ptr %p, align 4"));
 //! ```
 //!
-//! The library touches no file. What a command would write is in the [`Report`].
+//! The arguments are `opt`'s. Passes see the target that they name, and a pass that does less than
+//! LLVM's says so in a note:
+//!
+//! ```
+//! use wavepass_driver::{Request, Topic, run};
+//!
+//! let ir = "define i32 @lanes() {
+//!   %size = call i32 @llvm.amdgcn.wavefrontsize()
+//!   ret i32 %size
+//! }";
+//! let args = ["-S", "-passes=instcombine", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100"];
+//! let report = run(&Request::new(ir, args));
+//! assert!(report.output.contains("ret i32 32"));
+//! assert_eq!(report.diagnostics[0].topic, Topic::Subset);
+//! ```
+//!
+//! Bad IR and bad arguments are errors in the report, with their place if they have one:
+//!
+//! ```
+//! use wavepass_driver::{Request, run};
+//!
+//! let report = run(&Request::new("define i32 @f() {\n  ret i32 %missing\n}", ["-S"]));
+//! assert!(!report.succeeded());
+//! let place = report.diagnostics[0].span.as_ref().unwrap().start;
+//! assert_eq!((place.line, place.column), (2, 11));
+//! ```
+//!
+//! [`Request::tool`] chooses another tool, such as `llvm-split`, and [`catalogue()`] lists the passes
+//! and processors. The library touches no file: what a command would write is in the [`Report`].
 
 mod arguments;
 mod catalogue;
@@ -76,6 +104,12 @@ pub fn reduce_with(request: &Request, host: &mut dyn ReduceHost) -> Report {
 /// does not look at the IR, so it can tell a caller which files to read.
 pub fn settings(request: &Request) -> Option<Settings> {
     try_settings(request).ok()
+}
+
+/// The text of a file, decoded as a run would decode it.
+#[doc(hidden)]
+pub fn decode(file: &[u8]) -> Option<String> {
+    String::from_utf8(paste::decode(file, &mut Report::default()).ok()?.into()).ok()
 }
 
 fn try_settings(request: &Request) -> Result<Settings, Diagnostic> {

@@ -61,6 +61,9 @@ impl Loader<'_> {
     }
 
     fn parse(&self, text: &[u8], report: &mut Report) -> Result<Module, Diagnostic> {
+        if self.request.extras.bare_input {
+            report.bare_input = Some(String::from_utf8_lossy(text).into());
+        }
         let options = self.parse_options()?;
         let error = match parse(text, &options) {
             Ok(module) => return Ok(module),
