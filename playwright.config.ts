@@ -15,6 +15,8 @@ export default defineConfig({
     baseURL,
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
+    // Each test would otherwise save the whole site. `offline.spec.ts` allows it.
+    serviceWorkers: "block",
     launchOptions: { executablePath: process.env.CHROMIUM },
   },
   webServer: { command: `node web/tests/serve.js ${baseURL}`, url: baseURL },

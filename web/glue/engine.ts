@@ -1,31 +1,32 @@
 // Downloads the engine once, in a form from which any number of workers start without the network.
 
+import { release } from "./release";
+
 export interface CompiledEngine {
   /** The address of a worker script that expects `module` as its first message. */
   scriptUrl: string;
   module: WebAssembly.Module;
 }
 
-const BOOT = "\nonmessage = ({ data }) => wasm_bindgen.initSync({ module: data });";
-
 async function download(name: string): Promise<Response> {
-  // These names carry no hash, so a cached copy may belong to an older page.
-  const response = await fetch(name, { cache: "no-cache" });
+  const response = await fetch(name);
   if (!response.ok) throw new Error(`${name}: HTTP status ${response.status}`);
   return response;
 }
 
 async function compile(): Promise<CompiledEngine> {
-  const [bindings, module] = await Promise.all([
-    download("engine.js").then((response) => response.blob()),
-    WebAssembly.compileStreaming(download("engine_bg.wasm")),
+  const [worker, module] = await Promise.all([
+    download(release.worker).then((response) => response.blob()),
+    WebAssembly.compileStreaming(download(release.engine)),
   ]);
-  const script = new Blob([bindings, BOOT], { type: "text/javascript" });
+  const script = new Blob([worker], { type: "text/javascript" });
   return { scriptUrl: URL.createObjectURL(script), module };
 }
 
 // Started now, so that it overlaps the download of the page's own wasm.
 const engine = compile();
+// Whoever asks for the engine reports the failure.
+engine.catch(() => undefined);
 
 export function loadEngine(): Promise<CompiledEngine> {
   return engine;

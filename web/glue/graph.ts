@@ -2,6 +2,7 @@
 
 import { element } from "./dom";
 import { saveAs } from "./export";
+import { release } from "./release";
 
 const ZOOM_STEP = 1.25;
 /** A graph is first fitted to its frame, but not so far that it cannot be read. */
@@ -61,7 +62,7 @@ export class Graph {
     // As with the engine, a busy worker can only be ended.
     if (this.#parent.ariaBusy === "true") this.close();
     this.#parent.ariaBusy = "true";
-    this.#worker ??= new Worker("graphviz.js");
+    this.#worker ??= new Worker(release.graphviz);
     this.#worker.onmessage = ({ data }: MessageEvent<Layout>) => this.#draw(data);
     this.#worker.onerror = () => {
       this.close();

@@ -6,4 +6,5 @@ export { copyText, saveAs } from "./export";
 export { setFilters } from "./filters";
 export { Graph } from "./graph";
 export { Listing } from "./listing";
+export { keepOffline } from "./offline";
 export { loadItem, removeItem, storeItem } from "./store";

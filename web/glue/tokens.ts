@@ -13,7 +13,7 @@ const CONSTANTS = "true false null none undef poison zeroinitializer splat";
 const NAME = String.raw`(?:[-\w$.]+|"[^"]*")`;
 const oneOf = (words: string): string => `(?:${words.split(/\s+/).join("|")})(?![\\w.])`;
 
-/** Tried in order. Each kind has a `tok-` class in `code.css`. */
+/** Tried in order. Each kind has a `tok-` class in `tokens.css`. */
 const PATTERNS = {
   comment: ";.*",
   label: `^${NAME}:`,

@@ -44,6 +44,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = loadEngine)]
     pub async fn load_engine() -> Result<JsValue, JsValue>;
 
+    #[wasm_bindgen(js_name = keepOffline)]
+    pub fn keep_offline();
+
     #[wasm_bindgen(catch, js_name = loadItem)]
     pub async fn load_item(key: &str) -> Result<JsValue, JsValue>;
     /// Not `async`, so that the write starts at once, even while the page closes.

@@ -8,7 +8,7 @@ const PLANT = `addEventListener("message", ({ data }) => {
 });`;
 
 test.beforeEach(async ({ page }) => {
-  await page.route("**/engine.js", async (route) => {
+  await page.route("**/engine-*.js", async (route) => {
     await route.fulfill({ body: PLANT + (await (await route.fetch()).text()) });
   });
 });
@@ -30,7 +30,7 @@ test("a trap restarts the worker, and the text stays", async ({ page, ui }) => {
 });
 
 test("an engine that does not load is reported", async ({ page }) => {
-  await page.route("**/engine_bg.wasm", (route) => route.fulfill({ status: 404 }));
+  await page.route("**/engine-*.wasm", (route) => route.fulfill({ status: 404 }));
   await page.goto("./");
   await expect(page.getByText(/the engine did not load.*404/)).toBeVisible();
 });

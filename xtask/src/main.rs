@@ -23,7 +23,7 @@ type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
     ("serve", "build the page and serve it; takes Trunk's flags, such as --port 8080", site::serve),
-    ("dist", "write the static site to dist/", site::dist),
+    ("dist", "write the static site to dist/, and the npm package to target/npm", site::dist),
     ("test", "run every test; arguments go to Playwright", checks::test),
     (
         "record",

@@ -1,4 +1,4 @@
-//! Builds and serves the page, with Trunk.
+//! Builds and serves the page, with Trunk. Its last step, `web/build`, also writes the npm package.
 
 use anyhow::{Context, Result};
 

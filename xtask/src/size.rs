@@ -9,13 +9,14 @@ use flate2::{Compression, write::GzEncoder};
 
 use crate::shell::root;
 
-const ENGINE: &str = "engine_bg.wasm";
+/// The same bytes as in `dist/`, where the name carries a hash.
+const ENGINE: &str = "target/npm/engine.wasm";
 /// A little above the present size, so that growth is noticed. The aim is 1,000,000.
 const ENGINE_BUDGET: usize = 1_550_000;
 
 pub fn report(_: &[String]) -> Result<()> {
     let dist = root().join("dist");
-    let engine = gzipped(&dist.join(ENGINE)).context("run `cargo xtask dist` first")?;
+    let engine = gzipped(&root().join(ENGINE)).context("run `cargo xtask dist` first")?;
     let mut site = 0;
     for entry in fs::read_dir(&dist)? {
         let path = entry?.path();

@@ -1,9 +1,10 @@
-//! The engine as a Web Worker: a `Request` comes in, and `Reply` messages go out.
+//! The engine as WebAssembly, for the page's worker and the npm package. `web/glue/bindings.d.ts`
+//! declares the other side.
 
+use js_sys::Function;
+use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
 use wavepass_api::Request;
-use wavepass_api::worker::Reply;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 #[wasm_bindgen]
 extern "C" {
@@ -12,25 +13,21 @@ extern "C" {
 }
 
 fn main() {
-    std::panic::set_hook(Box::new(|panic| {
-        // If even this fails, the page still sees the trap that follows.
-        let _ = post(&Reply::Panic(panic.to_string()));
-    }));
-    let listener = Closure::<dyn Fn(MessageEvent) -> Result<(), JsValue>>::new(answer);
-    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
-    post(&Reply::Catalogue(wavepass_driver::catalogue())).unwrap_throw();
+    // The trap that would follow says nothing of its cause.
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-fn answer(message: MessageEvent) -> Result<(), JsValue> {
-    let request: Request = serde_wasm_bindgen::from_value(message.data())?;
-    post(&Reply::Settings(wavepass_driver::settings(&request)))?;
-    post(&Reply::Report(Box::new(wavepass_driver::run_for_page(&request, now))))
+#[wasm_bindgen]
+pub fn catalogue() -> Result<JsValue, JsValue> {
+    Ok(to_value(&wavepass_driver::catalogue())?)
 }
 
-fn post(reply: &Reply) -> Result<(), JsValue> {
-    scope().post_message(&serde_wasm_bindgen::to_value(reply)?)
-}
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
+/// Returns the report. `on_settings` hears what the arguments mean before the run starts.
+#[wasm_bindgen]
+pub fn run(request: JsValue, on_settings: Option<Function>) -> Result<JsValue, JsValue> {
+    let request: Request = from_value(request)?;
+    if let Some(listener) = on_settings {
+        listener.call1(&JsValue::NULL, &to_value(&wavepass_driver::settings(&request))?)?;
+    }
+    Ok(to_value(&wavepass_driver::run_for_page(&request, now))?)
 }

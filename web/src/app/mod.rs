@@ -294,6 +294,8 @@ impl App {
     fn show(&mut self, report: Report) {
         self.elapsed = self.started.take().map(|started| Date::now() - started);
         self.latest = Rc::new(report);
+        // Not before, since it downloads what the first result does not need.
+        glue::keep_offline();
         if self.latest.succeeded() {
             self.last_good = self.latest.clone();
         }

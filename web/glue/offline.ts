@@ -1,0 +1,10 @@
+// Starts the service worker, which downloads the rest of the site.
+
+let isAsked = false;
+
+export function keepOffline(): void {
+  if (isAsked || !("serviceWorker" in navigator)) return;
+  isAsked = true;
+  // Where it is refused, as in some private windows, the page still works online.
+  navigator.serviceWorker.register("service-worker.js").catch(console.warn);
+}

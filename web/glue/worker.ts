@@ -1,0 +1,19 @@
+// The engine's worker. Its first message is the compiled module, and each later one is a `Request`.
+// What it posts is a `Reply` of `wavepass-api`.
+
+import { bind, type Instance } from "engine-bindings";
+
+function answer(engine: Instance, request: unknown): void {
+  try {
+    postMessage({ report: engine.run(request, (settings) => postMessage({ settings })) });
+  } catch (error) {
+    postMessage({ panic: String(error) });
+  }
+}
+
+onmessage = ({ data }: MessageEvent<WebAssembly.Module>): void => {
+  const engine = bind();
+  engine.initSync({ module: data });
+  onmessage = ({ data }: MessageEvent<unknown>): void => answer(engine, data);
+  postMessage({ catalogue: engine.catalogue() });
+};

@@ -1,0 +1,17 @@
+// Makes the reports that the package and the embedded element hand out.
+
+import type { Report } from "./index";
+
+/** Keeps the part of the engine's report that is promised. */
+export function publicReport(full: unknown): Report {
+  const { output, diagnostics, remarks, printouts, files } = full as Report;
+  const succeeded = diagnostics.every(({ severity }) => severity !== "error");
+  return { succeeded, output, diagnostics, remarks, printouts, files };
+}
+
+export function failure(message: string, topic = "other"): Report {
+  const diagnostics = [{ severity: "error", topic, message }];
+  return publicReport({ output: "", diagnostics, remarks: [], printouts: [], files: [] });
+}
+
+export const openQuotation = (): Report => failure("a quotation mark is not closed", "arguments");

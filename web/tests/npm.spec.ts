@@ -1,0 +1,81 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+
+import { commandLine, expect, LANES } from "./page";
+import { filesOf, test } from "./sites";
+
+const ARGS = ["-passes=instcombine", "-mcpu=gfx900"];
+let folder: string;
+
+const inFolder = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: folder, encoding: "utf8" });
+
+/** The value of `expression`, in a program that has loaded the installed package as `engine`. */
+function evaluate(expression: string, ...flags: string[]) {
+  const program = `import { load } from "wavepass";
+    const engine = await load(), ir = ${JSON.stringify(LANES)}, args = ${JSON.stringify(["-S", ...ARGS])};
+    console.log(JSON.stringify(${expression}));`;
+  writeFileSync(join(folder, "main.mjs"), program);
+  return JSON.parse(inFolder("node", ...flags, "main.mjs"));
+}
+
+test.beforeAll(() => {
+  folder = mkdtempSync(join(tmpdir(), "wavepass-npm-"));
+  writeFileSync(join(folder, "package.json"), "{}");
+  const tarball = inFolder("npm", "pack", "--silent", resolve("target/npm")).trim();
+  inFolder("npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball}`);
+});
+
+test.afterAll(() => rmSync(folder, { recursive: true }));
+
+test("the installed package gives the command line's output, diagnostics and remarks", () => {
+  const [plain, remarked, broken, split, version] = evaluate(`[
+    engine.run({ ir, args }),
+    engine.run({ ir: Buffer.from(ir), args: "-passes='kernel-info' -pass-remarks kernel\\\\-\\"info\\"", fileName: "é.ll" }),
+    engine.run({ ir: "define i32 @f() {\\n  ret i32 %x\\n}" }),
+    engine.run({ ir, tool: "split", args: ["-mtriple=amdgcn-amd-amdhsa", "-j2"] }),
+    engine.version,
+  ]`);
+  expect(plain).toMatchObject({ succeeded: true, output: commandLine(LANES, ...ARGS), diagnostics: [{ topic: "subset" }] });
+  expect(remarked.output).toContain("; ModuleID = 'é.ll'");
+  expect(remarked.remarks).toContainEqual(expect.objectContaining({ function: "lanes", name: "Allocas", figure: 0 }));
+  expect(broken).toMatchObject({ succeeded: false, diagnostics: [{ severity: "error", span: { start: { line: 2 } } }] });
+  expect(split.files).toEqual([{ name: "x0", text: expect.stringContaining("@lanes") }]);
+  expect(version).toBe(JSON.parse(readFileSync("target/npm/package.json", "utf8")).version);
+});
+
+test("it outlives a trap, and throws only for a request of the wrong type", () => {
+  // With its memory limited to 16 MB, the engine traps on this input.
+  const [trapped, after, thrown] = evaluate(
+    `[
+      engine.run({ ir: " ".repeat(20 << 20) }),
+      engine.run({ ir, args }),
+      await (async () => engine.run({ args }))().catch(String),
+    ]`,
+    "--wasm-max-mem-pages=256",
+  );
+  expect(trapped).toMatchObject({ succeeded: false, diagnostics: [{ message: expect.stringContaining("the engine stopped") }] });
+  expect(after.output).toContain("store i32 64");
+  expect(thrown).toMatch(/^TypeError: ir must/);
+});
+
+test("its types serve a project that has neither Node's nor the DOM's", () => {
+  const program = `import { load, type Report } from "wavepass";
+    const report: Report = (await load()).run({ ir: "", args: ["-S"] });
+    export const text: string = report.output + report.diagnostics[0].message + report.remarks[0].pass;
+    // @ts-expect-error: the input is missing.
+    (await load()).run({});`;
+  writeFileSync(join(folder, "typed.mts"), program);
+  const flags = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022"];
+  expect(inFolder(resolve("node_modules/.bin/tsc"), ...flags, "typed.mts")).toBe("");
+});
+
+test("it runs in a browser", async ({ page, serve }) => {
+  const site = await serve({ ...filesOf(join(folder, "node_modules/wavepass")), "index.html": "<!doctype html>" });
+  await page.goto(site.url);
+  const report = await page.evaluate(`import("${site.url}browser.js")
+    .then(({ load }) => load())
+    .then((engine) => engine.run(${JSON.stringify({ ir: LANES, args: ARGS })}))`);
+  expect(report).toMatchObject({ output: commandLine(LANES, ...ARGS) });
+});
