@@ -1,19 +1,21 @@
-//! The top of the page: its name, and the menus that open other work.
+//! The top of the page: its name, the menus that open other work, and sharing.
+
+use std::rc::Rc;
 
 use js_sys::Date;
 use wasm_bindgen::JsValue;
+use wavepass_api::Catalogue;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use crate::drafts::Summary;
 use crate::examples::EXAMPLES;
-use crate::widgets::CopyButton;
-use crate::{Work, glue, link};
+use crate::link::Scene;
+use crate::share::Share;
 
 pub struct Header<'a> {
-    pub llvm_version: &'a str,
-    pub work: &'a Work,
-    pub view: &'static str,
+    pub catalogue: &'a Rc<Catalogue>,
+    pub scene: Scene,
     pub drafts: &'a [Summary],
     pub on_example: Callback<String>,
     pub on_draft: Callback<String>,
@@ -23,25 +25,19 @@ impl Header<'_> {
     pub fn view(self) -> Html {
         let examples = EXAMPLES.iter().map(|example| (example.name, example.title().to_owned()));
         let drafts = self.drafts.iter().map(|draft| (draft.id.as_str(), draft_label(draft)));
-        let (work, view) = (self.work.clone(), self.view);
         html! {
             <header>
                 <h1>{"wavepass"}</h1>
                 <p class="tagline">
-                    {format!("LLVM {} ", self.llvm_version)}<code>{"opt"}</code>
+                    {format!("LLVM {} ", self.catalogue.llvm_version)}<code>{"opt"}</code>
                     {" for GPU code. Your IR stays in this browser."}
                 </p>
                 {menu("Gallery", examples.collect(), self.on_example)}
                 {menu("Drafts", drafts.collect(), self.on_draft)}
-                <CopyButton label="Copy link" text={Callback::from(move |()| address_of(&work, view))} />
+                <Share scene={self.scene} catalogue={self.catalogue} />
             </header>
         }
     }
-}
-
-fn address_of(work: &Work, view: &str) -> String {
-    let address = glue::window().location().href().unwrap_or_default();
-    format!("{}{}", address.split('#').next().unwrap_or_default(), link::write(work, view))
 }
 
 fn draft_label(draft: &Summary) -> String {

@@ -1,44 +1,82 @@
-//! The state in the address: `#ir=...&args=...`, or `#example=NAME`.
+//! The state in the address: a compressed link, `#ir=...&args=...`, or `#example=NAME`.
 //!
-//! Links live for ever in bug reports, so these two forms never change their meaning.
+//! Links live for ever in bug reports, so these forms never change their meaning.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
+use wavepass_share::Session;
 
-use crate::{Work, examples};
+use crate::selection::Selection;
+use crate::views::VIEWS;
+use crate::{Work, examples, glue};
 
-/// Dots and the like stay readable; all that Markdown or a chat could take for its own does not.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+/// All that a link or a session file brings back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scene {
+    pub work: Work,
+    /// An index into `VIEWS`.
+    pub view: usize,
+    pub selection: Selection,
+}
 
-/// The fragment, with its `#`, that opens `work` on the tab named `view`.
-pub fn write(work: &Work, view: &str) -> String {
-    let encode = |text| utf8_percent_encode(text, ESCAPED);
-    let mut fragment = format!("#ir={}&args={}", encode(&work.ir), encode(&work.args));
-    if !work.split.is_empty() {
-        fragment += &format!("&split={}", encode(&work.split));
+impl Scene {
+    /// The link that opens it on this page, or why there is none.
+    pub fn address(&self) -> Result<String, String> {
+        let page = glue::window().location().href().unwrap_or_default();
+        wavepass_share::link::write(&page, self.session())
     }
-    fragment + "&view=" + &view.replace(' ', "-").to_lowercase()
-}
 
-fn field<'a>(fragment: &'a str, name: &str) -> Option<&'a str> {
-    let mut fields = fragment.trim_start_matches('#').split('&');
-    fields.find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
-}
-
-/// The name of the tab that a fragment opens, in either case.
-pub fn view(fragment: &str) -> Option<String> {
-    let of_example = || Some(examples::find(field(fragment, "example")?)?.view());
-    Some(field(fragment, "view").or_else(of_example)?.replace('-', " "))
-}
-
-/// The work that a fragment names, if it names any.
-pub fn read(fragment: &str) -> Result<Option<Work>, String> {
-    let field = |name| field(fragment, name);
-    let (ir, args) = (field("ir"), field("args"));
-    if let Some(name) = field("example") {
-        let example = examples::find(name).ok_or("This link names an example that is not here.")?;
-        return Ok(Some(example.work()));
+    pub fn session(&self) -> Session {
+        let Selection { function, step, value } = &self.selection;
+        Session {
+            ir: self.work.ir.to_string(),
+            args: self.work.args.clone(),
+            split: self.work.split.clone(),
+            view: VIEWS[self.view].name.replace(' ', "-").to_ascii_lowercase(),
+            function: function.clone().unwrap_or_default(),
+            step: step.map(|step| step.to_string()).unwrap_or_default(),
+            value: value.map(|value| value.to_string()).unwrap_or_default(),
+        }
     }
-    if ir.is_none() && args.is_none() {
+}
+
+impl From<Session> for Scene {
+    fn from(Session { ir, args, split, view, function, step, value }: Session) -> Self {
+        let function = Some(function).filter(|name| !name.is_empty());
+        Self {
+            work: Work { ir: ir.into(), args, split },
+            view: view_named(&view),
+            selection: Selection { function, step: step.parse().ok(), value: value.parse().ok() },
+        }
+    }
+}
+
+/// The first tab, for a name that is not known.
+fn view_named(name: &str) -> usize {
+    let name = name.replace('-', " ");
+    VIEWS.iter().position(|view| view.name.eq_ignore_ascii_case(&name)).unwrap_or(0)
+}
+
+/// What a session file holds, if `text` is one.
+pub fn read_file(text: &str) -> Result<Option<Scene>, String> {
+    Ok(Session::from_file(text)?.map(Scene::from))
+}
+
+/// What a fragment names, if it names anything.
+pub fn read(fragment: &str) -> Result<Option<Scene>, String> {
+    if let Some(session) = wavepass_share::link::read(fragment)? {
+        return Ok(Some(session.into()));
+    }
+    let Some(name) = field(fragment, "example") else {
+        return Ok(read_plain(fragment)?.map(Scene::from));
+    };
+    let example = examples::find(name).ok_or("This link names an example that is not here.")?;
+    let view = view_named(field(fragment, "view").unwrap_or(example.view()));
+    Ok(Some(Scene { work: example.work(), view, selection: Selection::default() }))
+}
+
+fn read_plain(fragment: &str) -> Result<Option<Session>, String> {
+    let ir = field(fragment, "ir");
+    if ir.or(field(fragment, "args")).is_none() {
         return Ok(None);
     }
     // Form encoders write a space as `+`, but in `-mattr=+a` it is a plus. All IR has spaces, so
@@ -49,35 +87,44 @@ pub fn read(fragment: &str) -> Result<Option<Work>, String> {
         let decoded = percent_decode_str(&text).decode_utf8().map(String::from);
         decoded.map_err(|_| "This link is damaged: it does not decode to UTF-8 text.")
     };
-    let ir = match ir {
-        Some(ir) => decode(ir)?.into(),
-        None => examples::first().work().ir,
-    };
-    let split = decode(field("split").unwrap_or_default())?;
-    Ok(Some(Work { ir, args: decode(args.unwrap_or_default())?, split }))
+    let ir = ir.map_or_else(|| Ok(examples::first().work().ir.to_string()), decode)?;
+    let mut session = Session { ir, ..Session::default() };
+    for (name, value) in session.fields() {
+        *value = decode(field(fragment, name).unwrap_or_default())?;
+    }
+    Ok(Some(session))
+}
+
+fn field<'a>(fragment: &'a str, name: &str) -> Option<&'a str> {
+    let mut fields = fragment.trim_start_matches('#').split('&');
+    fields.find_map(|field| field.strip_prefix(name)?.strip_prefix('='))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::selection::Spot;
 
-    fn work(ir: &str, args: &str) -> Result<Option<Work>, String> {
-        Ok(Some(Work { ir: ir.into(), args: args.into(), ..Work::default() }))
+    fn ir_and_args(fragment: &str) -> [String; 2] {
+        let Work { ir, args, .. } = read(fragment).unwrap().unwrap().work;
+        [ir.to_string(), args]
     }
 
     #[test]
-    fn reads_what_it_writes() {
-        let (ir, args) = ("%a = é & #0 + \"x\"\n", "-mattr=+a,-b -passes='p<x>'");
-        let work = Work { ir: ir.into(), args: args.into(), split: "-j=3".into() };
-        let fragment = write(&work, "Call graph");
-        assert_eq!(read(&fragment), Ok(Some(work)));
-        assert_eq!(view(&fragment).as_deref(), Some("call graph"));
+    fn a_session_holds_the_whole_scene() {
+        let work = Work { ir: "ir".into(), args: "-S".into(), split: "-j=3".into() };
+        let function = Some("@f".into());
+        let selection = Selection { function, step: Some(0), value: Some(Spot::Before(-1)) };
+        for view in 0..VIEWS.len() {
+            let scene = Scene { work: work.clone(), view, selection: selection.clone() };
+            assert_eq!(Scene::from(scene.session()), scene);
+        }
     }
 
     #[test]
     fn tells_a_plus_from_a_space() {
-        assert_eq!(read("#ir=a%201e+0&args=-mattr=+w"), work("a 1e+0", "-mattr=+w"));
-        assert_eq!(read("#args=-S+-mattr%3D%2Bw&ir=a+b"), work("a b", "-S -mattr=+w"));
+        assert_eq!(ir_and_args("#ir=a%201e+0&args=-mattr=+w"), ["a 1e+0", "-mattr=+w"]);
+        assert_eq!(ir_and_args("#args=-S+-mattr%3D%2Bw&ir=a+b"), ["a b", "-S -mattr=+w"]);
     }
 
     #[test]

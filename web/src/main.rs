@@ -14,6 +14,7 @@ mod link;
 mod problems;
 mod query;
 mod selection;
+mod share;
 mod views;
 mod widgets;
 

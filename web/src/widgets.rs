@@ -29,7 +29,7 @@ pub fn empty(message: &str) -> Html {
 #[derive(PartialEq, Properties)]
 pub struct CopyProps {
     pub label: &'static str,
-    /// Asked only on a click, since the text may be large.
+    /// Asked only on a click, since the text may be large. If it is empty, the copy fails.
     pub text: Callback<(), String>,
 }
 
@@ -40,7 +40,7 @@ pub fn CopyButton(props: &CopyProps) -> Html {
     let onclick = move |_| {
         let (text, set_outcome) = (text.emit(()), set_outcome.clone());
         spawn_local(async move {
-            let copied = glue::copy_text(&text).await.is_ok();
+            let copied = !text.is_empty() && glue::copy_text(&text).await.is_ok();
             set_outcome.set(Some(if copied { "Copied" } else { "Cannot copy" }));
             Timeout::new(1500, move || set_outcome.set(None)).forget();
         });

@@ -1,5 +1,6 @@
 //! The `wavepass` command: reads a file, hands it to the driver, and writes what comes back.
 
+mod link;
 mod lit;
 mod reduce;
 
@@ -21,6 +22,7 @@ usage: wavepass COMMAND [ARGUMENT]...
   filecheck  Check text against CHECK lines; takes the arguments of FileCheck
   lit        Run the RUN lines of tests
   reduce     Shrink a module while a condition holds
+  link       Print a link that opens a module on the page
 
 `wavepass COMMAND --help` lists a command's options.
 ";
@@ -48,8 +50,9 @@ fn run(request: &mut Request) -> Result<Ending, String> {
     let mut words = std::env::args_os().skip(1).map(|word| {
         word.into_string().map_err(|word| format!("the argument {word:?} is not UTF-8"))
     });
-    match words.next().transpose()?.as_deref() {
-        Some("opt") => request.tool = Tool::Opt,
+    let command = words.next().transpose()?;
+    match command.as_deref() {
+        Some("opt" | "link") => request.tool = Tool::Opt,
         Some("split") => request.tool = Tool::Split,
         Some("filecheck") => request.tool = Tool::FileCheck,
         Some("lit") => request.tool = Tool::Lit,
@@ -65,10 +68,11 @@ fn run(request: &mut Request) -> Result<Ending, String> {
     for word in words {
         request.args.push(word?);
     }
-    if request.tool == Tool::Lit {
-        return lit::run(&request.args);
+    match command.as_deref() {
+        Some("lit") => lit::run(&request.args),
+        Some("link") => link::run(request),
+        _ => run_tool(request),
     }
-    run_tool(request)
 }
 
 fn run_tool(request: &mut Request) -> Result<Ending, String> {

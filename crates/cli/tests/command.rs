@@ -156,3 +156,25 @@ fn reduce_runs_a_test_program() {
     assert_eq!(run("reduce --test=grep --test-arg=needle -o small.ll", &input).status, 0);
     assert_eq!(fs::read_to_string(scratch("small.ll")).unwrap(), "@needle = external global i32\n");
 }
+
+#[test]
+fn makes_links_and_session_files() {
+    use wavepass_share::{Session, link};
+
+    let (args, view) = ("-passes='print<loops>' -mcpu gfx900".into(), "diff".into());
+    let session = Some(Session { ir: MODULE.into(), args, view, ..Session::default() });
+    let utf16 = ("\u{FEFF}".to_owned() + MODULE).encode_utf16().collect::<Vec<_>>();
+    let utf16: Vec<u8> = utf16.into_iter().flat_map(u16::to_le_bytes).collect();
+    fs::write(scratch("linked.ll"), utf16).unwrap();
+    let command = "link -passes=print<loops> linked.ll --view diff -mcpu gfx900";
+
+    let done = run(&format!("{command} --base=http://localhost/play/#old"), "");
+    let fragment = done.out.strip_prefix("http://localhost/play/").unwrap();
+    assert_eq!((link::read(fragment).unwrap(), done.err.as_str()), (session.clone(), ""));
+    assert_eq!(Session::from_file(&run(&format!("{command} --session=-"), "").out), Ok(session));
+
+    let long: String = (0..2000).map(|n| format!("@g{n} = global i32 {}\n", n * n)).collect();
+    assert!(run("link --base=/", &long).err.contains("--session"));
+    assert!(run("link --base=", MODULE).err.contains("WAVEPASS_BASE"));
+    assert_eq!(run("link --base=/ -nonsense", MODULE).status, 1);
+}

@@ -12,7 +12,7 @@ use crate::header::Header;
 use crate::input;
 use crate::problems::{self, Place};
 use crate::query::Query;
-use crate::views::{self, Action, VIEWS, ViewProps};
+use crate::views::{self, Action, ViewProps};
 use crate::widgets::CopyButton;
 
 pub struct Callbacks {
@@ -38,9 +38,8 @@ impl Callbacks {
 impl App {
     pub(super) fn layout(&self, link: &Scope<Self>) -> Html {
         let header = Header {
-            llvm_version: &self.catalogue.llvm_version,
-            work: &self.work,
-            view: VIEWS[self.view].name,
+            catalogue: &self.catalogue,
+            scene: self.scene(),
             drafts: &self.drafts,
             on_example: link.callback(Message::OpenExample),
             on_draft: link.callback(Message::OpenDraft),

@@ -15,6 +15,7 @@ use crate::arguments::{self, Edit};
 use crate::editor::Order;
 use crate::engine::{self, Engine};
 use crate::input::{self, Opened};
+use crate::link::Scene;
 use crate::query::{self, Query};
 use crate::selection::Selection;
 use crate::views::{Action, VIEWS};
@@ -138,10 +139,7 @@ impl Component for App {
                 Message::DraftLoaded(id, work)
             }),
             Message::DraftLoaded(id, work) => self.open_draft(id, work, context),
-            Message::FileRead(Ok(text)) => {
-                self.open(Work { ir: text.into(), ..self.work.clone() });
-                self.save(context);
-            }
+            Message::FileRead(Ok(text)) => self.open_file(text, context),
             Message::FileRead(Err(problem)) => self.notice = Some(problem),
             Message::Engine(event) => self.receive(event, context),
             Message::Notice(notice) => self.notice = notice,
@@ -159,17 +157,33 @@ impl App {
     fn open_address(&mut self) -> bool {
         let fragment = glue::window().location().hash().unwrap_or_default();
         match link::read(&fragment) {
-            Ok(Some(work)) => {
-                let name = link::view(&fragment).unwrap_or_default();
-                let view = VIEWS.iter().position(|view| view.name.eq_ignore_ascii_case(&name));
-                self.view = view.unwrap_or(0);
-                self.open(work);
+            Ok(Some(scene)) => {
+                self.open_scene(scene);
                 return true;
             }
             Ok(None) => {}
             Err(problem) => self.notice = Some(problem),
         }
         false
+    }
+
+    fn open_file(&mut self, text: String, context: &Context<Self>) {
+        match link::read_file(&text) {
+            Ok(Some(scene)) => self.open_scene(scene),
+            Ok(None) => self.open(Work { ir: text.into(), ..self.work.clone() }),
+            Err(problem) => return self.notice = Some(problem),
+        }
+        self.save(context);
+    }
+
+    fn scene(&self) -> Scene {
+        Scene { work: self.work.clone(), view: self.view, selection: self.selection.clone() }
+    }
+
+    fn open_scene(&mut self, scene: Scene) {
+        self.view = scene.view;
+        self.open(scene.work);
+        self.selection = scene.selection;
     }
 
     /// Starts a new draft, which is not saved until it is edited.

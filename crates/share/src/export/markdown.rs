@@ -1,0 +1,73 @@
+//! Writes a run as a bug report in Markdown.
+
+use std::fmt::Write;
+
+use wavepass_api::{Catalogue, Severity, shell_line};
+
+use super::{Run, absent_from, is_caveat};
+
+impl Run<'_> {
+    /// Pasted into the page, the report gives this run again. `link` is absent if none can hold it.
+    pub fn bug_report(&self, catalogue: &Catalogue, link: Option<&str>) -> String {
+        let Catalogue { version, llvm_version, .. } = catalogue;
+        let mut text =
+            format!("Made with wavepass {version}, which follows LLVM {llvm_version}.\n");
+        for caveat in self.caveats() {
+            _ = write!(text, "\n> **Note:** {}.\n", escaped(caveat));
+        }
+        text += &section("Command", "sh", &self.commands());
+        text += &section("Input", "llvm", self.ir);
+        text += &section("Output", "llvm", &self.report.output);
+        text += &section("Messages", "text", &self.messages());
+        match link {
+            Some(link) => text + "\n[Open in wavepass](<" + link + ">)\n",
+            None => text + "\nThe input is too large for a link.\n",
+        }
+    }
+
+    fn commands(&self) -> String {
+        let (command, own) = (self.command(), self.own_switches());
+        if own.is_empty() {
+            return format!("{command} < input.ll");
+        }
+        format!(
+            "wavepass {command} {} < input.ll\n# The nearest with LLVM:\n{command} < input.ll",
+            shell_line(own)
+        )
+    }
+
+    fn messages(&self) -> String {
+        let mut text: String = self.report.printouts.iter().map(|it| it.text.as_str()).collect();
+        for remark in &self.report.remarks {
+            _ = writeln!(text, "{remark}");
+        }
+        let diagnostics = self.report.diagnostics.iter();
+        for problem in diagnostics.filter(|it| it.severity != Severity::Note && !is_caveat(it)) {
+            if let Some(span) = &problem.span {
+                let line = (span.start.line as usize).saturating_sub(self.skipped_lines);
+                _ = write!(text, "input.ll:{line}:{}: ", span.start.column);
+            }
+            _ = writeln!(text, "{}: {}", problem.severity, problem.message);
+        }
+        text
+    }
+}
+
+fn section(title: &str, language: &str, code: &str) -> String {
+    if code.is_empty() {
+        return String::new();
+    }
+    let fence = absent_from(code, "```", '`');
+    format!("\n### {title}\n\n{fence}{language}\n{}\n{fence}\n", code.trim_end())
+}
+
+fn escaped(prose: &str) -> String {
+    let mut text = String::new();
+    for character in prose.chars() {
+        if r"\`*_[]<>&~$".contains(character) {
+            text.push('\\');
+        }
+        text.push(character);
+    }
+    text
+}

@@ -1,0 +1,114 @@
+//! A run of `opt`, written out for other tools and other people.
+
+mod lit;
+mod markdown;
+
+use wavepass_api::{Diagnostic, Report, Settings, Topic, shell_line};
+
+/// What servers commonly accept as an address.
+const MAX_EXPLORER_LENGTH: usize = 8_000;
+
+/// The one pass that is not LLVM's.
+const CLSPV_PASS: &str = "inline-func-with-read-image3d-non-literal-sampler";
+
+pub struct Run<'a> {
+    /// The input, without what surrounded the IR.
+    ir: &'a str,
+    /// How many lines came before `ir` in the input.
+    skipped_lines: usize,
+    /// The arguments for LLVM's `opt`, without an input or an output file.
+    args: Vec<String>,
+    settings: &'a Settings,
+    report: &'a Report,
+}
+
+impl<'a> Run<'a> {
+    /// The report must come from a request with `Extras::bare_input`; `pasted` serves if the run
+    /// stopped before it read the input. Arguments that were not understood give nothing to export.
+    pub fn new(pasted: &'a str, report: &'a Report) -> Option<Self> {
+        let settings = report.settings.as_ref()?;
+        let input = report.bare_input.as_deref().unwrap_or(pasted);
+        let blank = &input[..input.len() - input.trim_start().len()];
+        let (skipped, ir) = input.split_at(blank.rfind('\n').map_or(0, |end| end + 1));
+        let mut args = shlex::split(&settings.command)?.split_off(1);
+        args.truncate(args.len() - usize::from(settings.input_file.is_some()));
+        args.retain(|word| word != "--" && !word.starts_with("-o="));
+        let skipped_lines = skipped.lines().count();
+        Some(Self { ir: ir.trim_end(), skipped_lines, args, settings, report })
+    }
+
+    /// Why LLVM may give another result.
+    pub fn caveats(&self) -> impl Iterator<Item = &'a str> {
+        let notes = self.report.diagnostics.iter().filter(|note| is_caveat(note));
+        let foreign = self.settings.passes.contains(CLSPV_PASS);
+        let foreign =
+            foreign.then_some("one pass is clspv's, so clspv-opt has it and opt does not");
+        notes.map(|note| note.message.as_str()).chain(foreign)
+    }
+
+    /// The module after the passes, with any caveats in comments above it.
+    pub fn output(&self) -> String {
+        self.caveat_comments() + &self.report.output
+    }
+
+    /// A command for a POSIX shell that runs LLVM's `opt`, with the input in a here-document.
+    pub fn shell_command(&self) -> String {
+        // Not in the shell's comments, which zsh does not know at its prompt.
+        let document = self.comments_on_command() + self.ir;
+        let end = absent_from(&document, "EOF", '_');
+        format!("{} <<'{end}'\n{document}\n{end}\n", self.command())
+    }
+
+    /// An address that sends the input and the arguments to Compiler Explorer, if they fit in one.
+    pub fn compiler_explorer(&self) -> Option<String> {
+        // IR never packs a hundredfold, and a large module would take seconds to try.
+        if self.ir.len() > MAX_EXPLORER_LENGTH * 100 {
+            return None;
+        }
+        let source = self.comments_on_command() + self.ir + "\n";
+        let source = serde_json::to_string(&source).ok()?;
+        let options = serde_json::to_string(&shell_line(&self.args)).ok()?;
+        let compiler = format!(r#"{{"id":"opttrunk","options":{options}}}"#);
+        let state = format!(
+            r#"{{"sessions":[{{"id":1,"language":"llvm","source":{source},"compilers":[{compiler}]}}]}}"#
+        );
+        let address = format!("https://godbolt.org/clientstate/{}", crate::pack(&state));
+        (address.len() <= MAX_EXPLORER_LENGTH).then_some(address)
+    }
+
+    fn command(&self) -> String {
+        format!("opt {}", shell_line(&self.args))
+    }
+
+    /// The `-wavepass-*` switches that shaped the result. The one that picks a dump has already
+    /// been applied to the input.
+    fn own_switches(&self) -> Vec<&'a String> {
+        let is_own =
+            |it: &&String| it.starts_with("-wavepass-") && !it.starts_with("-wavepass-dump");
+        self.settings.switches.iter().filter(is_own).collect()
+    }
+
+    fn caveat_comments(&self) -> String {
+        self.caveats().map(|caveat| format!("; NOTE: {caveat}.\n")).collect()
+    }
+
+    fn comments_on_command(&self) -> String {
+        let comment =
+            |switch| format!("; NOTE: the command leaves out {switch}, which LLVM lacks.\n");
+        self.caveat_comments() + &self.own_switches().into_iter().map(comment).collect::<String>()
+    }
+}
+
+fn is_caveat(diagnostic: &Diagnostic) -> bool {
+    matches!(diagnostic.topic, Topic::Subset | Topic::Partial | Topic::Departure)
+}
+
+/// `stem`, with as many of `filler` after it as make it a string that `text` does not hold.
+fn absent_from(text: &str, stem: &str, filler: char) -> String {
+    let (mut rest, mut needed) = (text, 0);
+    while let Some((_, after)) = rest.split_once(stem) {
+        rest = after.trim_start_matches(filler);
+        needed = needed.max(after.len() - rest.len() + 1);
+    }
+    stem.to_owned() + &filler.to_string().repeat(needed)
+}

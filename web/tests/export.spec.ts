@@ -1,0 +1,131 @@
+import type { Page } from "@playwright/test";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { env } from "node:process";
+import { inflateSync } from "node:zlib";
+
+import { commandLine, expect, LANES, link, manyKernels, test } from "./page";
+
+/** Where LLVM 22's opt, FileCheck and lit are. */
+const LLVM = spawnSync("llvm-config-22", ["--bindir"], { encoding: "utf8" }).stdout?.trim();
+
+/** All that lit, FileCheck, Markdown or a shell could take for their own. */
+const NAMES = ["[[a]]", "{{b}}", "it's \\22c\\22", "`id` $(id) $HOME", "```", "RUN: false", "CHECK: no", "END.", "%s %%"];
+const HOSTILE_IR = `${NAMES.map((name) => `define i32 @"${name}"(i32 %"{{x") {
+"[[entry":
+  %dead = add i32 %"{{x", 1
+  br label %next
+next:
+  ret i32 %"{{x"
+}`).join("\n")}
+@lines = constant [23 x i8] c"
+EOF
+\`\`\`\`
+; XFAIL: *  \n"`;
+const HOSTILE_ARGUMENT = "-pass-remarks=`id`|it's|\"a\"|%s|$HOME";
+const HOSTILE_ARGS = `-passes=dce '${HOSTILE_ARGUMENT.replace("'", "'\\''")}' -o out.ll in.ll`;
+const fenced = (ir: string) => `It fails on this:\n\n\`\`\`llvm\n${ir}\`\`\`\n\nThanks!`;
+
+async function exported(page: Page, name: string) {
+  await page.getByRole("button", { name: "Export" }).click();
+  await page.getByRole("group", { name }).getByRole("button", { name: "Copy" }).click();
+  await expect(page.getByRole("dialog").getByRole("button", { name: "Copied" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(page.locator("dialog")).toHaveCount(0);
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+test.describe("with LLVM's own tools", () => {
+  test.skip(!LLVM, "LLVM 22 is not installed");
+
+  function runWithLlvm(program: string, files: Record<string, string>, ...args: string[]) {
+    const cwd = test.info().outputPath();
+    mkdirSync(cwd, { recursive: true });
+    for (const [name, text] of Object.entries(files)) writeFileSync(`${cwd}/${name}`, text);
+    return spawnSync(program, args, { cwd, encoding: "utf8", env: { ...env, PATH: `${LLVM}:${env.PATH}` } });
+  }
+
+  function lit(text: string) {
+    const config = `import lit.formats\nconfig.name = "exports"\nconfig.suffixes = [".ll"]\nconfig.test_format = lit.formats.ShTest()\n`;
+    return runWithLlvm(`${LLVM}/lit`, { "lit.cfg": config, "test.ll": text }, "-v", "test.ll").stdout;
+  }
+
+  const TESTS = {
+    "hostile names and arguments": [link(HOSTILE_IR, HOSTILE_ARGS), "{LITERAL}: define"],
+    "a fenced report": [link(fenced(LANES), "-instcombine -mcpu=gfx900"), "store i32 64"],
+    "an input that is a test": [link(`; RUN: false\n; CHECK: never\n${LANES}`, "-mattr=+xnack"), "+xnack"],
+    "a function without its module": [link("define void @f() {\n  call void @g()\n  ret void\n}"), "declare void @g"],
+    "a printed analysis": ["./#example=divergence", "DIVERGENT"],
+    remarks: [link(LANES, "-passes=kernel-info -pass-remarks=. -disable-output"), "Allocas = 0"],
+  };
+
+  for (const [name, [address, checked]] of Object.entries(TESTS)) {
+    test(`the lit test passes, and can fail: ${name}`, async ({ page }) => {
+      await page.goto(address);
+      const text = await exported(page, "Lit test");
+      expect(lit(text)).toContain("PASS: exports");
+      const at = text.lastIndexOf(checked) + checked.length;
+      expect(text).toContain(checked);
+      expect(lit(`${text.slice(0, at)}!${text.slice(at)}`)).toContain("FAIL: exports");
+    });
+  }
+
+  test("the shell command survives quotes and backticks", async ({ page }) => {
+    await page.goto(link(HOSTILE_IR, HOSTILE_ARGS));
+    const script = await exported(page, "Shell command");
+    const { stdout, stderr } = runWithLlvm("sh", { "run.sh": script }, "run.sh");
+    expect({ stdout, stderr }).toEqual({ stdout: commandLine(HOSTILE_IR, "-passes=dce"), stderr: "" });
+    const echoed = runWithLlvm("sh", { "run.sh": `opt() { printf '%s\\n' "$@"; }\n${script}` }, "run.sh");
+    expect(echoed.stdout).toBe(`-S\n-passes=dce\n${HOSTILE_ARGUMENT}\n`);
+  });
+});
+
+test("the bug report keeps hostile text in its blocks, and its link opens the work", async ({ page, ui }) => {
+  await page.goto(link(HOSTILE_IR, HOSTILE_ARGS));
+  const report = await exported(page, "Bug report");
+  // As in CommonMark, a block ends at the first fence that is as long as its opening one.
+  const blocks = Array.from(report.matchAll(/^(`{3,})\w+\n(.*?)^ {0,3}\1`* *$/gms), (match) => match[2]);
+  const output = commandLine(HOSTILE_IR, "-passes=dce").replaceAll("<stdin>", "in.ll");
+  expect(blocks).toEqual([expect.stringMatching(/^opt -S -passes=dce -pass-remarks='`id`/), `${HOSTILE_IR}\n`, output]);
+  expect(report).toMatch(/^Made with wavepass \d.* LLVM 22/);
+  await page.goto("about:blank");
+  await page.goto(/\(<(.*)>\)\n$/.exec(report)[1]);
+  await expect(ui.args).toHaveValue(HOSTILE_ARGS);
+});
+
+test("each export says that a subset and a switch of ours shaped it", async ({ page, ui }) => {
+  await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx900 -wavepass-retarget"));
+  for (const name of ["Output", "Lit test", "Bug report", "Shell command"]) {
+    const text = await exported(page, name);
+    expect(text).toContain("instcombine is a subset");
+    expect(text).toContain("-wavepass-retarget is wavepass's own");
+  }
+  await ui.button("Export").click();
+  await expect(page.getByRole("dialog")).toContainText("instcombine is a subset");
+  await ui.expectAccessible();
+});
+
+test("a run that fails can be reported, with its error at the right line", async ({ page }) => {
+  await page.goto(link(fenced(LANES.replace("%w,", "%missing,"))));
+  expect(await exported(page, "Bug report")).toMatch(/input.ll:5:\d+: error: .*%missing/);
+});
+
+test("the link to Compiler Explorer says what it sends, and holds just that", async ({ page, ui }) => {
+  // A pass that wavepass lacks is a good reason to go there.
+  await page.goto(link(`; é "\\\n${LANES}`, "-passes='print<loops>'"));
+  await ui.button("Export").click();
+  await expect(page.getByText("sends your IR to godbolt.org")).toBeVisible();
+  const address = await page.getByRole("link", { name: "Open in Compiler Explorer" }).getAttribute("href");
+  const [place, state] = address.split(/(?<=clientstate\/)/);
+  expect(place).toBe("https://godbolt.org/clientstate/");
+  const compilers = [{ id: "opttrunk", options: "-S -passes='print<loops>'" }];
+  expect(JSON.parse(String(inflateSync(Buffer.from(state, "base64"))))).toEqual({
+    sessions: [{ id: 1, language: "llvm", source: `; é "\\\n${LANES}`, compilers }],
+  });
+
+  await page.keyboard.press("Escape");
+  await ui.openFile(manyKernels(4000));
+  await expect(ui.editor).toContainText("@k0");
+  await ui.button("Export").click();
+  await expect(page.getByText("too large for a link to it")).toBeVisible();
+});
