@@ -2,9 +2,10 @@
 
 export { Editor } from "./editor";
 export { loadEngine } from "./engine";
-export { copyText, saveAs } from "./export";
+export { copyLater, copyText, saveAs } from "./export";
 export { setFilters } from "./filters";
 export { Graph } from "./graph";
 export { Listing } from "./listing";
 export { keepOffline } from "./offline";
 export { loadItem, removeItem, storeItem } from "./store";
+export { deflate, inflate } from "./zlib";

@@ -44,6 +44,10 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = loadEngine)]
     pub async fn load_engine() -> Result<JsValue, JsValue>;
 
+    pub async fn deflate(text: &str) -> js_sys::Uint8Array;
+    #[wasm_bindgen(catch)]
+    pub async fn inflate(packed: Vec<u8>, limit: usize) -> Result<js_sys::Uint8Array, JsValue>;
+
     #[wasm_bindgen(js_name = keepOffline)]
     pub fn keep_offline();
 
@@ -57,6 +61,8 @@ extern "C" {
 
     #[wasm_bindgen(catch, js_name = copyText)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_name = copyLater)]
+    pub async fn copy_later(text: js_sys::Promise) -> Result<(), JsValue>;
     #[wasm_bindgen(js_name = saveAs)]
     pub fn save_as(name: &str, text: &str);
 }

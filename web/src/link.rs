@@ -3,7 +3,7 @@
 //! Links live for ever in bug reports, so these forms never change their meaning.
 
 use percent_encoding::percent_decode_str;
-use wavepass_share::Session;
+use wavepass_share::{Session, link as compressed};
 
 use crate::selection::Selection;
 use crate::views::VIEWS;
@@ -20,9 +20,10 @@ pub struct Scene {
 
 impl Scene {
     /// The link that opens it on this page, or why there is none.
-    pub fn address(&self) -> Result<String, String> {
+    pub async fn address(&self) -> Result<String, String> {
         let page = glue::window().location().href().unwrap_or_default();
-        wavepass_share::link::write(&page, self.session())
+        let packed = glue::deflate(&compressed::text(self.session())?).await;
+        compressed::address(&page, &packed.to_vec())
     }
 
     pub fn session(&self) -> Session {
@@ -56,16 +57,24 @@ fn view_named(name: &str) -> usize {
     VIEWS.iter().position(|view| view.name.eq_ignore_ascii_case(&name)).unwrap_or(0)
 }
 
+/// The fragment in the address bar.
+pub fn fragment() -> String {
+    glue::window().location().hash().unwrap_or_default()
+}
+
 /// What a session file holds, if `text` is one.
 pub fn read_file(text: &str) -> Result<Option<Scene>, String> {
     Ok(Session::from_file(text)?.map(Scene::from))
 }
 
 /// What a fragment names, if it names anything.
-pub fn read(fragment: &str) -> Result<Option<Scene>, String> {
-    if let Some(session) = wavepass_share::link::read(fragment)? {
-        return Ok(Some(session.into()));
-    }
+pub async fn read(fragment: &str) -> Result<Option<Scene>, String> {
+    let Some(packed) = compressed::packed(fragment)? else { return read_uncompressed(fragment) };
+    let text = glue::inflate(packed, compressed::MAX_TEXT).await.map(|text| text.to_vec());
+    Ok(Some(compressed::session(text.as_deref().ok())?.into()))
+}
+
+fn read_uncompressed(fragment: &str) -> Result<Option<Scene>, String> {
     let Some(name) = field(fragment, "example") else {
         return Ok(read_plain(fragment)?.map(Scene::from));
     };
@@ -106,7 +115,7 @@ mod tests {
     use crate::selection::Spot;
 
     fn ir_and_args(fragment: &str) -> [String; 2] {
-        let Work { ir, args, .. } = read(fragment).unwrap().unwrap().work;
+        let Work { ir, args, .. } = read_uncompressed(fragment).unwrap().unwrap().work;
         [ir.to_string(), args]
     }
 
@@ -129,8 +138,8 @@ mod tests {
 
     #[test]
     fn ignores_other_fragments_and_refuses_damaged_ones() {
-        assert_eq!(read("#top"), Ok(None));
-        assert!(read("#ir=%C3").unwrap_err().contains("damaged"));
-        assert!(read("#example=none").unwrap_err().contains("example"));
+        assert_eq!(read_uncompressed("#top"), Ok(None));
+        assert!(read_uncompressed("#ir=%C3").unwrap_err().contains("damaged"));
+        assert!(read_uncompressed("#example=none").unwrap_err().contains("example"));
     }
 }

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen_futures::{future_to_promise, spawn_local};
 use wavepass_api::{Catalogue, Report};
-use wavepass_share::export::Run;
+use wavepass_share::export::{Run, explorer_address};
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use crate::link::Scene;
 use crate::query::{Query, use_answer};
-use crate::widgets::CopyButton;
+use crate::widgets::{CopyButton, show_copied};
 use crate::{arguments, glue, problems};
 
 #[derive(Clone, PartialEq, Properties)]
@@ -20,20 +21,14 @@ pub struct Props {
 
 #[component]
 pub fn Share(props: &Props) -> Html {
-    let is_open = use_state(|| false);
-    let (scene, setter) = (props.scene.clone(), is_open.setter());
+    let (is_open, label) = (use_state(|| false), use_state(|| None));
+    let (scene, set_label, setter) = (props.scene.clone(), label.setter(), is_open.setter());
     let set_open = Callback::from(move |is_open| setter.set(is_open));
-    let open = set_open.reform(|_| true);
-    let on_close = set_open.reform(|_| false);
-    let link = Callback::from(move |()| {
-        let address = scene.address();
-        // The dialog has the warning, and offers the file.
-        set_open.emit(link_problem(&address).is_some());
-        address.unwrap_or_default()
-    });
+    let (open, on_close) = (set_open.reform(|_| true), set_open.reform(|_| false));
+    let copy = move |_| spawn_local(copy_link(scene.clone(), set_open.clone(), set_label.clone()));
     html! {
         <>
-            <CopyButton label="Copy link" text={link} />
+            <button aria-live="polite" onclick={copy}>{label.unwrap_or("Copy link")}</button>
             <button aria-haspopup="dialog" onclick={open}>{"Export"}</button>
             if *is_open {
                 <Dialog shared={props.clone()} {on_close} />
@@ -42,11 +37,43 @@ pub fn Share(props: &Props) -> Html {
     }
 }
 
+async fn copy_link(
+    scene: Scene,
+    set_open: Callback<bool>,
+    set_label: UseStateSetter<Option<&'static str>>,
+) {
+    let address = future_to_promise(async move {
+        let address = scene.address().await;
+        if link_problem(&address).is_some() {
+            // The dialog has the warning, and offers the file.
+            set_open.emit(true);
+        }
+        Ok(address?.into())
+    });
+    show_copied(glue::copy_later(address).await.is_ok(), set_label);
+}
+
 fn link_problem(address: &Result<String, String>) -> Option<String> {
     match address {
         Ok(address) => wavepass_share::link::warning(address),
         Err(problem) => Some(problem.clone()),
     }
+}
+
+/// A run, and the addresses that were made from it.
+struct Prepared {
+    input: Rc<str>,
+    report: Rc<Report>,
+    link: Result<String, String>,
+    explorer: Option<String>,
+}
+
+async fn prepare(scene: Scene, report: Rc<Report>) -> Prepared {
+    let explorer = match Run::new(&scene.work.ir, &report).and_then(|run| run.explorer_state()) {
+        Some(state) => explorer_address(&glue::deflate(&state).await.to_vec()),
+        None => None,
+    };
+    Prepared { link: scene.address().await, input: scene.work.ir, report, explorer }
 }
 
 #[derive(PartialEq, Properties)]
@@ -58,30 +85,34 @@ struct DialogProps {
 #[component]
 fn Dialog(DialogProps { shared, on_close }: &DialogProps) -> Html {
     let node = use_node_ref();
-    use_effect_with(node.clone(), |node| {
-        _ = node.cast().map(|dialog: HtmlDialogElement| dialog.show_modal());
-    });
-    let address = use_memo(shared.scene.clone(), Scene::address);
     let answer = use_answer(query(&shared.scene));
+    let prepared = use_state(|| None);
+    let (dialog, setter) = (node.clone(), prepared.setter());
+    use_effect_with((shared.scene.clone(), answer.report.clone()), move |(scene, report)| {
+        _ = dialog.cast().map(|dialog: HtmlDialogElement| dialog.show_modal());
+        let (scene, report) = (scene.clone(), report.clone());
+        spawn_local(async move { setter.set(Some(Rc::new(prepare(scene, report).await))) });
+    });
+    let ready = prepared.as_ref().filter(|it| !answer.is_pending && it.report == answer.report);
     let scene = shared.scene.clone();
     let session = Callback::from(move |()| scene.session().into_file());
     html! {
         <dialog class="export" ref={node} aria-labelledby="export-title" onclose={on_close}
-            aria-busy={answer.is_pending.to_string()}>
+            aria-busy={ready.is_none().to_string()}>
             <form class="bar" method="dialog">
                 <h2 id="export-title">{"Export"}</h2>
                 <button>{"Close"}</button>
             </form>
-            if let Some(problem) = link_problem(&address) {
+            if let Some(problem) = prepared.as_ref().and_then(|it| link_problem(&it.link)) {
                 <p class="problem warning notice" role="alert">
                     {problem}{" Send the session file instead."}
                 </p>
             }
             {row(["Session file", "All that a link holds. Open it on this page.", "session.ll"], session)}
-            if answer.is_pending {
-                <p class="empty">{"Running…"}</p>
+            if let Some(ready) = ready {
+                {exports(ready, &shared.catalogue)}
             } else {
-                {exports(&answer.report, shared, address)}
+                <p class="empty">{"Running…"}</p>
             }
         </dialog>
     }
@@ -95,8 +126,8 @@ fn query(scene: &Scene) -> Option<Query> {
     Some(query)
 }
 
-fn exports(report: &Rc<Report>, shared: &Props, address: Rc<Result<String, String>>) -> Html {
-    let input = &shared.scene.work.ir;
+fn exports(prepared: &Prepared, catalogue: &Rc<Catalogue>) -> Html {
+    let Prepared { input, report, link, explorer } = prepared;
     let Some(run) = Run::new(input, report) else {
         let message = "The other exports need arguments that wavepass can read.";
         return html!(<><p class="empty">{message}</p>{problems::of_view(report, None)}</>);
@@ -106,8 +137,8 @@ fn exports(report: &Rc<Report>, shared: &Props, address: Rc<Result<String, Strin
         let text = move |()| Run::new(&input, &report).map(&write).unwrap_or_default();
         row(labels, Callback::from(text))
     };
-    let catalogue = shared.catalogue.clone();
-    let bug_report = move |run: Run| run.bug_report(&catalogue, address.as_deref().ok());
+    let (catalogue, link) = (catalogue.clone(), link.clone());
+    let bug_report = move |run: Run| run.bug_report(&catalogue, link.as_deref().ok());
     html! {
         <>
             if !report.output.is_empty() {
@@ -122,7 +153,7 @@ fn exports(report: &Rc<Report>, shared: &Props, address: Rc<Result<String, Strin
                 Box::new(bug_report))}
             {export(["Shell command", "LLVM's opt, with the input in a here-document.", "run.sh"],
                 Box::new(|run| run.shell_command()))}
-            {compiler_explorer(&run)}
+            {compiler_explorer(explorer.clone())}
             for caveat in run.caveats() {
                 <p class="problem"><b>{"Noted in these exports:"}</b>{" "}{caveat}</p>
             }
@@ -141,10 +172,10 @@ fn row([title, description, file]: [&'static str; 3], text: Callback<(), String>
     }
 }
 
-fn compiler_explorer(run: &Run) -> Html {
+fn compiler_explorer(address: Option<String>) -> Html {
     html! {
         <div class="choice">
-            if let Some(href) = run.compiler_explorer() {
+            if let Some(href) = address {
                 <p>
                     <a {href} target="_blank" rel="noreferrer">{"Open in Compiler Explorer"}</a>
                     {"This link sends your IR to godbolt.org, which runs the opt of LLVM's trunk."}

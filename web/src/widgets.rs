@@ -29,7 +29,7 @@ pub fn empty(message: &str) -> Html {
 #[derive(PartialEq, Properties)]
 pub struct CopyProps {
     pub label: &'static str,
-    /// Asked only on a click, since the text may be large. If it is empty, the copy fails.
+    /// Asked only on a click, since the text may be large.
     pub text: Callback<(), String>,
 }
 
@@ -40,12 +40,16 @@ pub fn CopyButton(props: &CopyProps) -> Html {
     let onclick = move |_| {
         let (text, set_outcome) = (text.emit(()), set_outcome.clone());
         spawn_local(async move {
-            let copied = !text.is_empty() && glue::copy_text(&text).await.is_ok();
-            set_outcome.set(Some(if copied { "Copied" } else { "Cannot copy" }));
-            Timeout::new(1500, move || set_outcome.set(None)).forget();
+            show_copied(glue::copy_text(&text).await.is_ok(), set_outcome);
         });
     };
     html! { <button {onclick} aria-live="polite">{outcome.unwrap_or(props.label)}</button> }
+}
+
+/// Changes a button's label for a moment.
+pub fn show_copied(is_copied: bool, set_label: UseStateSetter<Option<&'static str>>) {
+    set_label.set(Some(if is_copied { "Copied" } else { "Cannot copy" }));
+    Timeout::new(1500, move || set_label.set(None)).forget();
 }
 
 /// The value of the text field or the menu that `event` happened on.

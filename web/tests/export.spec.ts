@@ -129,3 +129,10 @@ test("the link to Compiler Explorer says what it sends, and holds just that", as
   await ui.button("Export").click();
   await expect(page.getByText("too large for a link to it")).toBeVisible();
 });
+
+test("arguments that cannot be read leave only the session file", async ({ page, ui }) => {
+  await page.goto(link(LANES, "-passes='dce"));
+  await ui.button("Export").click();
+  await expect(page.getByRole("dialog")).toContainText("need arguments that wavepass can read");
+  await expect(page.getByRole("dialog").getByRole("group")).toHaveCount(1);
+});

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use miniz_oxide::deflate::compress_to_vec_zlib;
 use wavepass_driver::{Request, shell_line};
 use wavepass_share::{Session, link};
 
@@ -35,11 +36,16 @@ pub fn run(request: &mut Request) -> Result<Ending, String> {
     let base = base.or_else(|| std::env::var(BASE_VARIABLE).ok()).filter(|base| !base.is_empty());
     let base = base.ok_or(format!("give the page's address with --base, or in {BASE_VARIABLE}"))?;
     let advice = "--session=FILE writes a file instead.";
-    let address = link::write(&base, session()?).map_err(|error| format!("{error} {advice}"))?;
+    let address = address(&base, session()?).map_err(|error| format!("{error} {advice}"))?;
     if let Some(warning) = link::warning(&address) {
         _ = writeln!(io::stderr(), "wavepass: warning: {warning} {advice}");
     }
     write_stdout(&(address + "\n")).map(|()| Ending::Passed)
+}
+
+fn address(base: &str, session: Session) -> Result<String, String> {
+    const BEST: u8 = 9;
+    link::address(base, &compress_to_vec_zlib(link::text(session)?.as_bytes(), BEST))
 }
 
 /// Removes `--name=value` or `--name value`, with one dash or two, and returns the last value.

@@ -170,7 +170,12 @@ fn makes_links_and_session_files() {
 
     let done = run(&format!("{command} --base=http://localhost/play/#old"), "");
     let fragment = done.out.strip_prefix("http://localhost/play/").unwrap();
-    assert_eq!((link::read(fragment).unwrap(), done.err.as_str()), (session.clone(), ""));
+    let text =
+        miniz_oxide::inflate::decompress_to_vec_zlib(&link::packed(fragment).unwrap().unwrap());
+    assert_eq!(
+        (link::session(text.as_deref().ok()).ok(), done.err.as_str()),
+        (session.clone(), "")
+    );
     assert_eq!(Session::from_file(&run(&format!("{command} --session=-"), "").out), Ok(session));
 
     let long: String = (0..2000).map(|n| format!("@g{n} = global i32 {}\n", n * n)).collect();

@@ -7,16 +7,7 @@ pub mod export;
 pub mod link;
 mod session;
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-
 pub use self::session::Session;
-
-/// Compresses text with zlib, into characters that an address can hold.
-fn pack(text: &str) -> String {
-    const LEVEL: u8 = 7;
-    URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), LEVEL))
-}
 
 fn later_version(kind: &str, version: &str) -> String {
     format!(

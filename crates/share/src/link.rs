@@ -3,38 +3,41 @@
 //! Links go through mail and chat tools, which wrap them, cut them and add to their end. `LENGTH`
 //! counts the characters of `DATA`, so those cases can be told apart, and zlib's checksum finds
 //! any other change.
+//!
+//! The caller brings zlib, since a browser has its own. To write a link, compress [`text`] and pass
+//! that to [`address`]. To read one, decompress [`packed`] and pass that to [`session`].
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use percent_encoding::percent_decode_str;
 
 use crate::Session;
 
 const VERSION: &str = "1";
 /// The most that a link may unpack to.
-const MAX_TEXT_MB: usize = 16;
+pub const MAX_TEXT: usize = 16 << 20;
 /// Browsers refuse addresses of much more than this.
 const MAX_LENGTH: usize = 1_000_000;
 /// The size of a message in the strictest chat tools.
 const POSTABLE_LENGTH: usize = 2_000;
 
+const TOO_LARGE: &str = "This is too large for a link.";
 const CUT_SHORT: &str = "This link was cut short";
 const ADVICE: &str = "Copy all of it, or ask for the session as a file.";
 
-/// The address that opens `session` on the page at `base`.
-pub fn write(base: &str, session: Session) -> Result<String, String> {
-    let too_large = || "This is too large for a link.".to_owned();
+pub fn text(session: Session) -> Result<String, String> {
     let text = session.into_text();
-    if text.len() > MAX_TEXT_MB << 20 {
-        return Err(too_large());
-    }
-    let data = crate::pack(&text);
+    if text.len() > MAX_TEXT { Err(TOO_LARGE.to_owned()) } else { Ok(text) }
+}
+
+/// The link to the page at `base`.
+pub fn address(base: &str, packed: &[u8]) -> Result<String, String> {
+    let data = URL_SAFE_NO_PAD.encode(packed);
     let page = base.split('#').next().unwrap_or(base);
     // Markdown takes these for punctuation after the link.
     let guard = if data.ends_with(['-', '_']) { "A" } else { "" };
     let address = format!("{page}#v{VERSION}/{}/{data}{guard}", data.len());
-    if address.len() > MAX_LENGTH { Err(too_large()) } else { Ok(address) }
+    if address.len() > MAX_LENGTH { Err(TOO_LARGE.to_owned()) } else { Ok(address) }
 }
 
 /// A warning, if `address` is too long to post everywhere.
@@ -49,7 +52,7 @@ pub fn warning(address: &str) -> Option<String> {
 }
 
 /// `Ok(None)` for a fragment of any other form.
-pub fn read(fragment: &str) -> Result<Option<Session>, String> {
+pub fn packed(fragment: &str) -> Result<Option<Vec<u8>>, String> {
     let Some(rest) = fragment.trim_start_matches('#').strip_prefix('v') else { return Ok(None) };
     // What is dropped here is line breaks, quote marks, Markdown's backslashes and the like.
     let is_ours = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_/".contains(byte);
@@ -67,21 +70,16 @@ pub fn read(fragment: &str) -> Result<Option<Session>, String> {
     let data = data.get(..length).ok_or_else(|| {
         format!("{CUT_SHORT}: it has {} of its {length} characters of data. {ADVICE}", data.len())
     })?;
-    unpack(data).map(Some)
+    URL_SAFE_NO_PAD.decode(data).map(Some).map_err(|_| damaged())
 }
 
-fn unpack(data: &str) -> Result<Session, String> {
-    let packed = URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged())?;
-    let text =
-        decompress_to_vec_zlib_with_limit(&packed, MAX_TEXT_MB << 20).map_err(
-            |error| match error.status {
-                TINFLStatus::HasMoreOutput => {
-                    format!("This link unpacks to more than the limit of {MAX_TEXT_MB} MB.")
-                }
-                _ => damaged(),
-            },
-        )?;
-    str::from_utf8(&text).ok().and_then(Session::from_text).ok_or_else(damaged)
+/// `text` is absent if zlib refused the data. Decompression should stop once it is past [`MAX_TEXT`].
+pub fn session(text: Option<&[u8]>) -> Result<Session, String> {
+    let text = text.ok_or_else(damaged)?;
+    if text.len() > MAX_TEXT {
+        return Err(format!("This link unpacks to more than the limit of {} MB.", MAX_TEXT >> 20));
+    }
+    str::from_utf8(text).ok().and_then(Session::from_text).ok_or_else(damaged)
 }
 
 fn damaged() -> String {

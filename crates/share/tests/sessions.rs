@@ -1,7 +1,7 @@
 //! Links and session files. The exports are tested with real tools, in `web/tests/export.spec.ts`.
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::decompress_to_vec_zlib;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use wavepass_share::{Session, link};
@@ -12,12 +12,13 @@ fn sample() -> Session {
 }
 
 fn fragment(session: Session) -> String {
-    link::write("", session).unwrap()
+    let text = link::text(session).unwrap();
+    link::address("", &compress_to_vec_zlib(text.as_bytes(), 6)).unwrap()
 }
 
-fn fragment_of_text(text: &[u8]) -> String {
-    let data = URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(text, 1));
-    format!("#v1/{}/{data}", data.len())
+fn read(fragment: &str) -> Result<Option<Session>, String> {
+    let text = link::packed(fragment)?.map(|packed| decompress_to_vec_zlib(&packed).ok());
+    text.map(|text| link::session(text.as_deref())).transpose()
 }
 
 proptest! {
@@ -29,7 +30,7 @@ proptest! {
         let session = Session { ir, args, split, view, function, step, value };
         let fragment = fragment(session.clone());
         assert!(fragment.ends_with(char::is_alphanumeric));
-        assert_eq!(link::read(&fragment), Ok(Some(session.clone())));
+        assert_eq!(read(&fragment), Ok(Some(session.clone())));
         assert_eq!(Session::from_file(&session.clone().into_file()), Ok(Some(session)));
     }
 }
@@ -42,7 +43,7 @@ fn opens_a_link_that_was_wrapped_or_added_to() {
     let extended = [").", "%3E", "%20thanks", "?utm=1"].map(|tail| whole.clone() + tail);
     let escaped = [whole.replace('/', "%2F"), whole.replace('_', r"\_")];
     for changed in wrapped.iter().chain(&extended).chain(&escaped) {
-        assert_eq!(link::read(changed), Ok(Some(sample())), "{changed}");
+        assert_eq!(read(changed), Ok(Some(sample())), "{changed}");
     }
 }
 
@@ -53,24 +54,24 @@ fn names_every_cut_and_every_changed_character() {
     let end = data + whole.split('/').nth(1).unwrap().parse::<usize>().unwrap();
     for length in "#v1".len()..end {
         let cut = format!("{}…", &whole[..length]);
-        assert!(link::read(&cut).unwrap_err().contains("cut short"), "{cut}");
+        assert!(read(&cut).unwrap_err().contains("cut short"), "{cut}");
     }
     for at in data..end {
         let mut changed = whole.clone();
         changed.replace_range(at..=at, if &whole[at..=at] == "m" { "N" } else { "m" });
-        assert!(link::read(&changed).unwrap_err().contains("damaged"), "{changed}");
+        assert!(read(&changed).unwrap_err().contains("damaged"), "{changed}");
     }
 }
 
 #[test]
 fn tells_later_versions_from_other_things() {
-    assert!(link::read("#v2/anything").unwrap_err().contains("later release"));
+    assert!(read("#v2/anything").unwrap_err().contains("later release"));
     assert!(Session::from_file("; wavepass session 2\n").unwrap_err().contains("later release"));
     assert!(Session::from_file("; wavepass session 1\n; args").unwrap_err().contains("damaged"));
-    assert_eq!(link::read("#view=cfg&ir=1/2/3"), Ok(None));
+    assert_eq!(read("#view=cfg&ir=1/2/3"), Ok(None));
     assert_eq!(Session::from_file("; wavepass session notes\n"), Ok(None));
-    let with_new_field = link::read(&fragment_of_text(b"; colour: red\n\nir"));
-    assert_eq!(with_new_field, Ok(Some(Session { ir: "ir".into(), ..Session::default() })));
+    let with_new_field = link::session(Some(b"; colour: red\n\nir"));
+    assert_eq!(with_new_field, Ok(Session { ir: "ir".into(), ..Session::default() }));
 }
 
 #[test]
@@ -82,6 +83,7 @@ fn opens_a_file_that_went_through_windows() {
 #[test]
 fn caps_the_size_in_both_directions() {
     let ir = "\n".repeat((16 << 20) + 1);
-    assert!(link::read(&fragment_of_text(ir.as_bytes())).unwrap_err().contains("16 MB"));
-    assert!(link::write("", Session { ir, ..Session::default() }).is_err());
+    assert!(link::session(Some(ir.as_bytes())).unwrap_err().contains("16 MB"));
+    assert!(link::text(Session { ir, ..Session::default() }).is_err());
+    assert!(link::address("", &[0; 750_000]).is_err());
 }

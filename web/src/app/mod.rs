@@ -29,6 +29,8 @@ pub enum Message {
     Act(Action),
     Reveal(Position),
     AddressChanged,
+    /// A fragment, and what it names.
+    AddressRead(String, Result<Option<Scene>, String>),
     OpenExample(String),
     OpenDraft(String),
     DraftLoaded(String, Option<Work>),
@@ -84,7 +86,8 @@ impl Component for App {
         listeners.push(EventListener::new(&glue::window(), "hashchange", move |_| {
             on_address.emit(());
         }));
-        let mut app = Self {
+        read_address(context);
+        Self {
             work: Work::default(),
             draft_id: drafts::new_id(),
             drafts: drafts::list(),
@@ -104,14 +107,7 @@ impl Component for App {
             pins: Rc::default(),
             callbacks: layout::Callbacks::new(link),
             _listeners: listeners,
-        };
-        if !app.open_address() {
-            match app.drafts.first() {
-                Some(newest) => link.send_message(Message::OpenDraft(newest.id.clone())),
-                None => app.open(examples::first().work()),
-            }
         }
-        app
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -129,10 +125,12 @@ impl Component for App {
             Message::OpenView(view) => self.open_view(view),
             Message::Act(action) => self.act(action, context),
             Message::Reveal(position) => self.reveal = Some(Order::new(position)),
-            Message::AddressChanged => _ = self.open_address(),
+            Message::AddressChanged => read_address(context),
+            Message::AddressRead(fragment, _) if fragment != link::fragment() => {}
+            Message::AddressRead(_, named) => self.open_address(named, context),
             Message::OpenExample(name) => {
                 replace_fragment(&format!("#example={name}"));
-                self.open_address();
+                read_address(context);
             }
             Message::OpenDraft(id) => context.link().send_future(async move {
                 let work = drafts::load(&id).await;
@@ -153,18 +151,18 @@ impl Component for App {
 }
 
 impl App {
-    /// Opens what the address names, and says whether it named anything.
-    fn open_address(&mut self) -> bool {
-        let fragment = glue::window().location().hash().unwrap_or_default();
-        match link::read(&fragment) {
-            Ok(Some(scene)) => {
-                self.open_scene(scene);
-                return true;
-            }
+    /// A visit whose address names nothing, or is damaged, starts with the newest draft.
+    fn open_address(&mut self, named: Result<Option<Scene>, String>, context: &Context<Self>) {
+        match named {
+            Ok(Some(scene)) => return self.open_scene(scene),
             Ok(None) => {}
             Err(problem) => self.notice = Some(problem),
         }
-        false
+        match self.drafts.first() {
+            _ if self.work != Work::default() => {}
+            Some(newest) => context.link().send_message(Message::OpenDraft(newest.id.clone())),
+            None => self.open(examples::first().work()),
+        }
     }
 
     fn open_file(&mut self, text: String, context: &Context<Self>) {
@@ -314,6 +312,14 @@ impl App {
             self.last_good = self.latest.clone();
         }
     }
+}
+
+fn read_address(context: &Context<App>) {
+    let fragment = link::fragment();
+    context.link().send_future(async move {
+        let named = link::read(&fragment).await;
+        Message::AddressRead(fragment, named)
+    });
 }
 
 /// Changes the address without a `hashchange` event or an entry in the history.

@@ -1,12 +1,12 @@
 //! A run of `opt`, written out for other tools and other people.
 
+mod explorer;
 mod lit;
 mod markdown;
 
 use wavepass_api::{Diagnostic, Report, Settings, Topic, shell_line};
 
-/// What servers commonly accept as an address.
-const MAX_EXPLORER_LENGTH: usize = 8_000;
+pub use self::explorer::explorer_address;
 
 /// The one pass that is not LLVM's.
 const CLSPV_PASS: &str = "inline-func-with-read-image3d-non-literal-sampler";
@@ -57,23 +57,6 @@ impl<'a> Run<'a> {
         let document = self.comments_on_command() + self.ir;
         let end = absent_from(&document, "EOF", '_');
         format!("{} <<'{end}'\n{document}\n{end}\n", self.command())
-    }
-
-    /// An address that sends the input and the arguments to Compiler Explorer, if they fit in one.
-    pub fn compiler_explorer(&self) -> Option<String> {
-        // IR never packs a hundredfold, and a large module would take seconds to try.
-        if self.ir.len() > MAX_EXPLORER_LENGTH * 100 {
-            return None;
-        }
-        let source = self.comments_on_command() + self.ir + "\n";
-        let source = serde_json::to_string(&source).ok()?;
-        let options = serde_json::to_string(&shell_line(&self.args)).ok()?;
-        let compiler = format!(r#"{{"id":"opttrunk","options":{options}}}"#);
-        let state = format!(
-            r#"{{"sessions":[{{"id":1,"language":"llvm","source":{source},"compilers":[{compiler}]}}]}}"#
-        );
-        let address = format!("https://godbolt.org/clientstate/{}", crate::pack(&state));
-        (address.len() <= MAX_EXPLORER_LENGTH).then_some(address)
     }
 
     fn command(&self) -> String {
