@@ -26,7 +26,6 @@ test("ten examples on another origin load when they are seen, and share one engi
   const modules = Array.from({ length: 10 }, (_, index) => LANES.replace("@lanes", `@k${index}`));
   const body = modules.map((ir) => `<div style="height: 110vh"></div>${example(ir)}`).join("");
   await page.goto((await serve(documentation(site.url, body))).url);
-  await page.waitForFunction(() => customElements.get("wavepass-example"));
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
   await expect(page.locator("iframe")).toHaveCount(0);
   expect(site.requests).toEqual(["embed.js"]);
@@ -83,6 +82,22 @@ test("styles and keys stay on their own side, and the base address is a setting"
   await shown.getByLabel("Input IR").press("ArrowRight");
   await expect(page).toHaveTitle("Docs");
   expect(await shown.getByRole("link").getAttribute("href")).toContain(new URL("/play/#ir=", page.url()).href);
+});
+
+test("a run that never ends is stopped, even under a strict policy, and the others go on", async ({ page, serve }) => {
+  const site = await serve(filesOf("dist"));
+  const worker = Object.keys(site.files).find((name) => /^engine-.*js$/.test(name));
+  site.files[worker] = `addEventListener("message", ({ data }) => { while (data.args?.includes("-hang")); });${site.files[worker]}`;
+  const policy = `default-src 'none'; script-src ${site.url}; frame-src ${site.url}`;
+  const docs = documentation(site.url, example(LANES, "-hang") + example(LANES));
+  docs["index.html"] = docs["index.html"].replace("<title>", `<meta http-equiv="Content-Security-Policy" content="${policy}">$&`);
+  await page.clock.install();
+  await page.goto((await serve(docs)).url);
+  await expect.poll(() => page.workers().length).toBe(1);
+  await page.clock.fastForward(31_000);
+  await expect(page.getByRole("status").first()).toContainText("limit of 30 seconds");
+  await expect(outputOf(page.locator("wavepass-example").last())).toContainText("store i32 64");
+  await expect(outputOf(page.locator("wavepass-example").last())).toHaveCSS("font-size", "12.5px");
 });
 
 test("an engine that does not load is reported, and the IR stays", async ({ page, serve }) => {

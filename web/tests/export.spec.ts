@@ -24,6 +24,8 @@ EOF
 ; XFAIL: *  \n"`;
 const HOSTILE_ARGUMENT = "-pass-remarks=`id`|it's|\"a\"|%s|$HOME";
 const HOSTILE_ARGS = `-passes=dce '${HOSTILE_ARGUMENT.replace("'", "'\\''")}' -o out.ll in.ll`;
+/** LLVM lists them in an order of its own. */
+const MANY_ARGUMENTS = `define void @f(${Array(12).fill("i32").join()}) { ret void }`;
 const fenced = (ir: string) => `It fails on this:\n\n\`\`\`llvm\n${ir}\`\`\`\n\nThanks!`;
 
 async function exported(page: Page, name: string) {
@@ -55,7 +57,7 @@ test.describe("with LLVM's own tools", () => {
     "a fenced report": [link(fenced(LANES), "-instcombine -mcpu=gfx900"), "store i32 64"],
     "an input that is a test": [link(`; RUN: false\n; CHECK: never\n${LANES}`, "-mattr=+xnack"), "+xnack"],
     "a function without its module": [link("define void @f() {\n  call void @g()\n  ret void\n}"), "declare void @g"],
-    "a printed analysis": ["./#example=divergence", "DIVERGENT"],
+    "a printed analysis": [link(MANY_ARGUMENTS, "-passes='print<uniformity>' -mtriple=amdgcn"), "DIVERGENT: i32 %3"],
     remarks: [link(LANES, "-passes=kernel-info -pass-remarks=. -disable-output"), "Allocas = 0"],
   };
 

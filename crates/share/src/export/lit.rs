@@ -58,16 +58,20 @@ impl Run<'_> {
 fn check_lines(text: &str, prefix: &str, is_module: bool) -> String {
     let names_the_file =
         |line: &&str| line.starts_with("; ModuleID = ") || line.starts_with("source_filename = ");
-    let mut checks = String::new();
+    let (mut checks, mut is_unordered) = (String::new(), false);
     for line in text.trim_end().lines().filter(|line| !names_the_file(line)).map(str::trim_end) {
         let follows = is_module && !checks.is_empty();
+        // Before a function's first block, LLVM lists what diverges in the order of its heap.
+        is_unordered &= !line.starts_with("BLOCK ") && line != "ALL VALUES UNIFORM";
         let kind = match line {
             "" if follows => "-EMPTY",
             "" => continue,
             _ if is_module && line.starts_with("define ") => "-LABEL",
             _ if follows => "-NEXT",
+            _ if is_unordered => "-DAG",
             _ => "",
         };
+        is_unordered |= !is_module && line.starts_with("UniformityInfo for ");
         let modifier = if line.contains("[[") || line.contains("{{") { "{LITERAL}" } else { "" };
         checks += format!("; {prefix}{kind}{modifier}: {line}").trim_end();
         checks.push('\n');
