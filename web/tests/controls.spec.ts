@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 import { expect, LANES, link, test } from "./page";
 
 test("opens on a kernel that folds with the wave size", async ({ page, ui }) => {
@@ -59,4 +61,12 @@ test("bad arguments are explained, and the controls leave them alone", async ({ 
   await ui.args.fill("-passes='verify'");
   await expect(ui.output).toContainText("@lanes");
   await expect(ui.picker("Processor")).toBeEnabled();
+});
+
+test("a subset pass shows the share that the docs give", async ({ page, ui }) => {
+  const share = /^\| `sroa` \|[^|]*\| (\S+) /m.exec(readFileSync("docs/conformance.md", "utf8"))?.[1];
+  await page.goto(link("", "-passes=sroa<modify-cfg>,dce"));
+  await expect(page.locator(".chip")).toHaveText([`sroa<modify-cfg>subset, ${share}×`, "dce×"]);
+  await ui.picker("Add a pass").fill("sroa");
+  await expect(page.getByRole("option", { name: /^sroa/ })).toContainText(`(subset, ${share})`);
 });

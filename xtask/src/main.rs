@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask TASK`. A task is one module and one row of `TASKS`.
 
 mod checks;
+mod conformance;
 mod divergence;
 mod filecheck;
 mod generated;
@@ -31,6 +32,11 @@ const TASKS: &[Task] = &[
         record::record,
     ),
     ("pass-table", "rewrite the table in docs/passes.md from the registry", record::pass_table),
+    (
+        "conformance",
+        "take the shares from a file of conform's output, or --check",
+        conformance::update,
+    ),
     ("scaling", "measure how reading grows with very long or deep input", scaling::report),
     ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
     ("processors", "regenerate the GPU tables from LLVM 22, or --check them", processors::generate),

@@ -34,6 +34,9 @@ pub struct PassInfo {
     pub level: PassLevel,
     /// What it leaves out if it is a subset of LLVM's pass; absent if it is exact.
     pub left_out: Option<String>,
+    /// Of the functions or files on which it was compared with LLVM's, how many came out the same,
+    /// and how many there were. Absent if it has not been measured alone.
+    pub share: Option<(u32, u32)>,
     /// What may stand in `name<...>`.
     pub parameters: Vec<String>,
 }

@@ -59,8 +59,17 @@ fn pass_info(entry: &PassEntry) -> PassInfo {
     info.level =
         if entry.level() == Level::Module { PassLevel::Module } else { PassLevel::Function };
     info.left_out = entry.left_out.map(str::to_owned);
+    info.share = share(entry.name);
     info.parameters = entry.parameters.iter().map(|&word| word.to_owned()).collect();
     info
+}
+
+fn share(pass: &str) -> Option<(u32, u32)> {
+    include_str!("../conformance.tsv").lines().find_map(|row| {
+        let mut cells = row.split('\t').skip(1);
+        cells.next().filter(|&name| name == pass)?;
+        Some((cells.next()?.parse().ok()?, cells.next()?.parse().ok()?))
+    })
 }
 
 fn switch_info(switch: &Switch) -> SwitchInfo {

@@ -17,14 +17,21 @@ pub fn view(props: &Props) -> Html {
     let Props { catalogue, settings, on_edit, .. } = props;
     let passes =
         arguments::passes(&settings.passes).into_iter().enumerate().map(|(index, pass)| {
-            let known = catalogue.passes.iter().find(|known| known.name == pass);
-            chip(pass, known.map(describe), on_edit.reform(move |_| Edit::RemovePass(index)))
+            let is_it =
+                |it: &&PassInfo| it.name == pass || pass.split('<').next() == Some(&it.name);
+            let known = catalogue.passes.iter().find(is_it);
+            chip(
+                pass,
+                known.and_then(share),
+                known.map(describe),
+                on_edit.reform(move |_| Edit::RemovePass(index)),
+            )
         });
     let switches = settings.switches.iter().map(|switch| {
         let known = catalogue.switches.iter().find(|known| known.name == switch_name(switch));
         let removal = Edit::RemoveSwitch(switch.clone());
         let description = known.map(|known| known.description.clone());
-        chip(switch, description, on_edit.reform(move |_| removal.clone()))
+        chip(switch, None, description, on_edit.reform(move |_| removal.clone()))
     });
     html! {
         <div class="row">
@@ -49,31 +56,48 @@ fn set_switch(typed: String) -> Edit {
     Edit::SetSwitch(format!("-{}", typed.trim().trim_start_matches('-')))
 }
 
-fn chip(text: &str, title: Option<String>, onclick: Callback<MouseEvent>) -> Html {
+fn chip(
+    text: &str,
+    note: Option<String>,
+    title: Option<String>,
+    onclick: Callback<MouseEvent>,
+) -> Html {
     html! {
         <span class="chip" {title}>
             <code>{text}</code>
+            if let Some(note) = note { <small>{note}</small> }
             <button aria-label={format!("Remove {text}")} {onclick}>{"×"}</button>
         </span>
     }
 }
 
+/// How often a subset gives what LLVM's pass does. Rounded down, so that 100% means every time.
+fn share(pass: &PassInfo) -> Option<String> {
+    pass.left_out.as_ref()?;
+    let tenths = pass.share.map(|(equal, total)| equal * 1000 / total.max(1));
+    Some(tenths.map_or("subset".to_owned(), |it| format!("subset, {}.{}%", it / 10, it % 10)))
+}
+
 fn describe(pass: &PassInfo) -> String {
-    match &pass.left_out {
-        Some(left_out) => format!("{} (Left out: {left_out})", pass.description),
-        None => pass.description.clone(),
+    let mut text = pass.description.clone();
+    if let Some(left_out) = &pass.left_out {
+        text += &format!(".\nIt leaves out {left_out}.");
+        if let Some((equal, total)) = pass.share {
+            text += &format!("\nIt gave LLVM's output for {equal} of {total} test functions.");
+        }
     }
+    text
 }
 
 fn pass_choices(catalogue: &Catalogue) -> Rc<[Choice]> {
     let group = |pass: &PassInfo| match pass.left_out {
-        Some(_) => "Subset: LLVM may do more",
+        Some(_) => "Subset, with the share of test functions that come out as from LLVM",
         None => "Exact",
     };
     grouped(catalogue.passes.iter().map(|pass| Choice {
         value: pass.name.clone(),
         group: group(pass).to_owned(),
-        detail: pass.description.clone(),
+        detail: share(pass).map(|it| format!("({it}) ")).unwrap_or_default() + &pass.description,
     }))
 }
 
