@@ -4,7 +4,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic as Mark, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, type Text } from "@codemirror/state";
+import { Annotation, EditorState, type Extension, type Text } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -14,11 +14,16 @@ import {
   keymap,
   lineNumbers,
   placeholder,
+  type ViewUpdate,
 } from "@codemirror/view";
 
 import { hoverHelp } from "./assist/hover";
 import { navigation } from "./assist/navigation";
+import { filterEvents } from "./filters";
+import { filtering, refilter } from "./folds";
 import { llvm } from "./language";
+import { argumentAt, headerOf, nameIn } from "./values";
+import { setVerdicts, type Verdict, verdicts } from "./verdicts";
 
 // These three mirror `wavepass-api`.
 interface Position {
@@ -55,7 +60,18 @@ const FEATURES: Extension = [
   // The page opens a dropped file; CodeMirror would insert it at the pointer.
   EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
   llvm,
+  filtering,
 ];
+
+/** On a move of the cursor that the page asked for, and so need not hear of. */
+const byPage = Annotation.define<boolean>();
+
+/** Lines count from 1. */
+interface Listener {
+  moved: (line: number, inFunction?: string, argument?: number) => void;
+  pasted: (firstLine: number, lastLine: number) => void;
+  clickedCheck: () => void;
+}
 
 /** Clamped, since the text may have changed while the engine ran. */
 function offsetOf(text: Text, { line, utf16Column }: Position): number {
@@ -74,6 +90,7 @@ function pauseInMs(text: Text): number {
 export class Editor {
   readonly #view: EditorView;
   readonly #onChange: (text: string) => void;
+  #listener: Listener | undefined;
   #timer: number | undefined;
 
   constructor(parent: HTMLElement, onChange: (text: string) => void) {
@@ -82,6 +99,26 @@ export class Editor {
     // On a reload, the next page may read its draft before this one hears of `pagehide`.
     for (const event of ["beforeunload", "pagehide"]) addEventListener(event, () => this.#flush());
     this.#view.contentDOM.addEventListener("blur", () => this.#flush());
+    filterEvents.addEventListener("change", () => this.#view.dispatch({ effects: refilter.of(null) }));
+  }
+
+  listen(moved: Listener["moved"], pasted: Listener["pasted"], clickedCheck: Listener["clickedCheck"]): void {
+    this.#listener = { moved, pasted, clickedCheck };
+  }
+
+  #tell({ transactions, changes, selectionSet, state: { doc, selection } }: ViewUpdate): void {
+    if (!selectionSet || transactions.some((it) => it.annotation(byPage))) return;
+    const { number, from, text } = doc.lineAt(selection.main.head);
+    const header = headerOf((index) => doc.line(index + 1).text, number - 1);
+    const name = header === undefined ? undefined : nameIn(doc.line(header + 1).text);
+    const argument = header === number - 1 ? argumentAt(text, selection.main.head - from) : undefined;
+    // The page may answer at once, and the editor takes no orders during an update.
+    queueMicrotask(() => {
+      this.#listener?.moved(number, name, argument);
+      if (!transactions.some((it) => it.isUserEvent("input.paste"))) return;
+      this.#flush();
+      changes.iterChangedRanges((_, __, from, to) => this.#listener?.pasted(doc.lineAt(from).number, doc.lineAt(to).number));
+    });
   }
 
   /** Shows another document, with an undo history of its own. */
@@ -95,7 +132,9 @@ export class Editor {
       // Until the page hears of an edit, a reload would open the link in the address again.
       if (state.doc.length <= SHORT_TEXT || location.hash) queueMicrotask(() => this.#flush());
     });
-    this.#view.setState(EditorState.create({ doc, extensions: [FEATURES, listener] }));
+    const checks = verdicts(() => queueMicrotask(() => this.#listener?.clickedCheck()));
+    const teller = EditorView.updateListener.of((update) => this.#tell(update));
+    this.#view.setState(EditorState.create({ doc, extensions: [FEATURES, checks, listener, teller] }));
     this.#view.scrollDOM.scrollTo(0, 0);
   }
 
@@ -118,10 +157,18 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(state, marks));
   }
 
-  reveal(position: Position): void {
+  markChecks(given: Verdict[]): void {
+    this.#view.dispatch({ effects: setVerdicts.of(given) });
+  }
+
+  reveal(position: Position, takesFocus: boolean): void {
     const anchor = offsetOf(this.#view.state.doc, position);
-    const effects = EditorView.scrollIntoView(anchor, { y: "center" });
-    this.#view.dispatch({ selection: { anchor }, effects });
-    this.#view.focus();
+    // Without the focus it scrolls only itself, since on a phone the page would scroll away.
+    const { scrollDOM } = this.#view;
+    const effects = takesFocus ? EditorView.scrollIntoView(anchor, { y: "center" }) : [];
+    this.#view.dispatch({ selection: { anchor }, effects, annotations: byPage.of(true) });
+    if (takesFocus) return this.#view.focus();
+    const top = this.#view.lineBlockAt(anchor).top - scrollDOM.scrollTop;
+    if (top < 0 || top > scrollDOM.clientHeight - 40) scrollDOM.scrollTop += top - scrollDOM.clientHeight / 2;
   }
 }

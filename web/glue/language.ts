@@ -1,29 +1,46 @@
-// LLVM IR as a CodeMirror language.
+// Colours the IR in the editor. A token never spans lines, so only the lines on screen are read.
 
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
-import type { Extension } from "@codemirror/state";
-import { Tag } from "@lezer/highlight";
+import { EditorState, type Extension, type Line, RangeSetBuilder } from "@codemirror/state";
+import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
-import { nextToken, TOKEN_KINDS } from "./tokens";
+import { LONG_LINE, nextToken, TOKEN_KINDS } from "./tokens";
 
-// The prefix keeps our names apart from those that CodeMirror already gives a meaning.
-const styles = TOKEN_KINDS.map((kind) => ({ name: `ir_${kind}`, tag: Tag.define(), kind }));
+type Decorate = (line: Line, builder: RangeSetBuilder<Decoration>, state: EditorState) => void;
 
-const language = StreamLanguage.define({
-  name: "llvm",
-  languageData: { commentTokens: { line: ";" } },
-  tokenTable: Object.fromEntries(styles.map(({ name, tag }) => [name, tag])),
-  token(stream): string | null {
-    const token = nextToken(stream.string, stream.pos);
-    if (token?.from !== stream.pos) {
-      stream.pos = token?.from ?? stream.string.length;
-      return null;
+/** Decorates the lines on screen, anew after any update for which `isStale` holds. */
+export function eachVisibleLine(decorate: Decorate, isStale: (update: ViewUpdate) => boolean): Extension {
+  function build({ state, visibleRanges }: EditorView): DecorationSet {
+    const builder = new RangeSetBuilder<Decoration>();
+    let done = 0;
+    for (const { from, to } of visibleRanges) {
+      const last = state.doc.lineAt(to).number;
+      for (done = Math.max(done, state.doc.lineAt(from).number - 1); done < last; ) {
+        decorate(state.doc.line(++done), builder, state);
+      }
     }
-    stream.pos = token.to;
-    return `ir_${token.kind}`;
-  },
-});
+    return builder.finish();
+  }
+  return ViewPlugin.define(
+    (view) => ({
+      marks: build(view),
+      update(update): void {
+        if (update.docChanged || update.viewportChanged || isStale(update)) this.marks = build(view);
+      },
+    }),
+    { decorations: ({ marks }) => marks },
+  );
+}
 
-const colours = HighlightStyle.define(styles.map(({ tag, kind }) => ({ tag, class: `tok-${kind}` })));
+const MARKS = new Map(TOKEN_KINDS.map((kind) => [kind, Decoration.mark({ class: `tok-${kind}` })]));
 
-export const llvm: Extension = [language, syntaxHighlighting(colours)];
+const colour: Decorate = ({ text, from }, builder) => {
+  for (let token, done = 0; done < LONG_LINE && (token = nextToken(text, done)); done = token.to) {
+    const mark = MARKS.get(token.kind);
+    if (mark) builder.add(from + token.from, from + token.to, mark);
+  }
+};
+
+export const llvm: Extension = [
+  eachVisibleLine(colour, () => false),
+  EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),
+];

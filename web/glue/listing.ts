@@ -5,13 +5,15 @@
 import { element } from "./dom";
 import { filterEvents } from "./filters";
 import { DIVIDER, type Emphasis, type Range, rowsOf } from "./rows";
-import { nextToken } from "./tokens";
+import { LONG_LINE, nextToken } from "./tokens";
+import { isStop, lineOf, type Value, valueAt } from "./values";
 
 const BLOCK_LINES = 100;
 /** Up to this many characters are laid out at once. */
 const SHORT_LISTING = 400_000;
-/** Longer lines stay plain. */
-const LONG_LINE = 2000;
+/** In pixels, as in `code.css`. */
+const LINE_HEIGHT = 19;
+const PADDING = 8;
 
 interface Block {
   text: string;
@@ -45,7 +47,8 @@ function colour(line: string, emphasis: Range[] = []): (Node | string)[] {
     const { kind, from, to } = token;
     const changed = emphasis.some((range) => range[0] < to && from < range[1]);
     if (done < from) parts.push(line.slice(done, from));
-    parts.push(element(changed ? "mark" : "span", `tok-${kind}`, line.slice(from, to)));
+    const text = line.slice(from, to);
+    parts.push(kind === "word" && !changed ? text : element(changed ? "mark" : "span", `tok-${kind}`, text));
   }
   return [...parts, line.slice(done)];
 }
@@ -58,6 +61,14 @@ function colourDiff(line: string, emphasis: Range[] = []): Node {
   return element("span", className, element("span", "sign", sign), ...colour(line.slice(1), ranges));
 }
 
+/** The font is monospaced, and a block's left padding is a number of its letters. */
+function columnAt(block: Element, x: number): number {
+  const style = getComputedStyle(block);
+  const gutter = parseFloat(style.paddingLeft);
+  const letter = gutter / parseFloat(style.getPropertyValue("--gutter"));
+  return Math.floor((x - block.getBoundingClientRect().left - gutter) / letter);
+}
+
 export class Listing {
   readonly #parent: HTMLElement;
   readonly #isDiff: boolean;
@@ -66,12 +77,16 @@ export class Listing {
   #emphasis = new Map<number, Range[]>();
   #rows = rowsOf("", false, false);
   #text = "";
+  #lines: string[] | undefined;
   #isSplit = false;
+  /** The first and the last line that are marked. */
+  #marked: Range | undefined;
   // A block may keep its text and still change its line numbers, so none stays.
   readonly #refilter = (): void => {
     this.#observer.disconnect();
     this.#parent.replaceChildren();
     this.#layOut();
+    this.#drawMark();
   };
 
   constructor(parent: HTMLElement, isDiff: boolean) {
@@ -87,6 +102,7 @@ export class Listing {
 
   show(text: string, emphasis: Emphasis[], isSplit: boolean): void {
     this.#text = text;
+    this.#lines = undefined;
     this.#isSplit = isSplit;
     this.#parent.classList.toggle("split", isSplit);
     this.#emphasis = new Map();
@@ -94,6 +110,66 @@ export class Listing {
       this.#emphasis.set(line, [...(this.#emphasis.get(line) ?? []), [from, to]]);
     }
     this.#layOut();
+  }
+
+  /** Lets the user pick a value of a printed module, or none: by a click, or by Enter and the arrows. */
+  offerValues(onPick: (name?: string, row?: number) => void): void {
+    const parent = this.#parent;
+    const pick = (line: number, column: number): void => {
+      const [name, row] = valueAt(this.#split(), line, column) ?? [];
+      onPick(name, row);
+    };
+    parent.addEventListener("click", ({ target, clientX, clientY }) => {
+      const block = target instanceof Element && target.closest(".block");
+      if (!block || getSelection()?.type === "Range") return;
+      const row = Math.floor((clientY - parent.getBoundingClientRect().top + parent.scrollTop - PADDING) / LINE_HEIGHT);
+      pick(this.#rows.sources(row)[0] ?? -1, columnAt(block, clientX));
+    });
+    parent.addEventListener("keydown", (event) => {
+      const marked = this.#marked && this.#rows.rowFrom(this.#marked[0]);
+      if (event.key === "Escape") return onPick();
+      const step = marked === undefined ? { Enter: 1 }[event.key] : { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      const lines = this.#split();
+      for (let row = marked ?? Math.floor(parent.scrollTop / LINE_HEIGHT) - 1; ; ) {
+        const line = this.#rows.sources((row += step))[0] ?? -1;
+        const text = lines[line];
+        if (text === undefined) return;
+        if (isStop(text) && (!this.#marked || line !== this.#marked[0])) return pick(line, 0);
+      }
+    });
+  }
+
+  markValue(...value: Value): void {
+    const line = lineOf(this.#split(), value);
+    this.mark(line, line);
+  }
+
+  /** Marks lines, counted from 0, and scrolls to the last if they were not marked before. */
+  mark(first: number | undefined, last = first ?? 0): void {
+    const isNew = this.#marked?.[0] !== first || this.#marked?.[1] !== last;
+    if (first === undefined && !this.#marked) return;
+    this.#marked = first === undefined ? undefined : [first, last];
+    const bottom = this.#drawMark();
+    if (!isNew || first === undefined) return;
+    const { scrollTop, clientHeight } = this.#parent;
+    const margin = 2 * LINE_HEIGHT;
+    this.#parent.scrollTop = Math.min(Math.max(scrollTop, bottom + margin - clientHeight), bottom - margin);
+  }
+
+  /** The mark is the listing's background, so it needs no line to be laid out. Returns its lower edge. */
+  #drawMark(): number {
+    const [first, last] = this.#marked ?? [0, -1];
+    const top = this.#rows.rowFrom(first) * LINE_HEIGHT + PADDING;
+    const bottom = this.#rows.rowFrom(last + 1) * LINE_HEIGHT + PADDING;
+    this.#parent.style.backgroundPositionY = `${top}px`;
+    this.#parent.style.backgroundSize = `100% ${bottom - top}px`;
+    return bottom;
+  }
+
+  #split(): string[] {
+    return (this.#lines ??= this.#text.split("\n"));
   }
 
   #layOut(): void {

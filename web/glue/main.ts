@@ -3,7 +3,7 @@
 export { Editor } from "./editor";
 export { loadEngine } from "./engine";
 export { copyLater, copyText, saveAs } from "./export";
-export { setFilters } from "./filters";
+export { setFilters, withoutPieces } from "./filters";
 export { Graph } from "./graph";
 export { Listing } from "./listing";
 export { keepOffline } from "./offline";

@@ -13,12 +13,14 @@ export interface Rows {
   text: string;
   /** The line that a row shows, or the left and the right one; -1 for none. */
   sources: (row: number) => number[];
+  /** The first row that shows this line or a later one. */
+  rowFrom: (line: number) => number;
   /** Whether the filters left this line whole, so that its columns still hold. */
   isWhole: (line: number) => boolean;
 }
 
 export function rowsOf(text: string, isDiff: boolean, isSplit: boolean): Rows {
-  if (!isFiltering() && !isSplit) return { text, sources: (row) => [row], isWhole: () => true };
+  if (!isFiltering() && !isSplit) return { text, sources: (row) => [row], rowFrom: (line) => line, isWhole: () => true };
   const all = text.replace(/\n$/, "").split("\n");
   const lines = isFiltering() ? filterLines(all, isDiff) : all;
   const kept = [...lines.keys()].filter((line) => lines[line] !== undefined);
@@ -26,6 +28,7 @@ export function rowsOf(text: string, isDiff: boolean, isSplit: boolean): Rows {
   return {
     text: rows.map((row) => row.map((line) => lines[line] ?? "").join(DIVIDER) + "\n").join(""),
     sources: (row) => rows[row] ?? [],
+    rowFrom: (line) => kept.filter((it) => it < line).length,
     isWhole: (line) => lines[line] === all[line],
   };
 }

@@ -14,7 +14,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn mark(this: &Editor, diagnostics: JsValue);
     #[wasm_bindgen(method)]
-    pub fn reveal(this: &Editor, position: JsValue);
+    pub fn reveal(this: &Editor, position: JsValue, takes_focus: bool);
+    #[wasm_bindgen(method)]
+    pub fn listen(this: &Editor, moved: &JsValue, pasted: &JsValue, clicked_check: &JsValue);
+    #[wasm_bindgen(method, js_name = markChecks)]
+    pub fn mark_checks(this: &Editor, verdicts: JsValue);
 
     pub type Listing;
     #[wasm_bindgen(constructor)]
@@ -22,10 +26,18 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn show(this: &Listing, text: &str, emphasis: JsValue, is_split: bool);
     #[wasm_bindgen(method)]
+    pub fn mark(this: &Listing, first_line: Option<u32>, last_line: u32);
+    #[wasm_bindgen(method, js_name = markValue)]
+    pub fn mark_value(this: &Listing, function: &str, row: i32);
+    #[wasm_bindgen(method, js_name = offerValues)]
+    pub fn offer_values(this: &Listing, on_pick: &JsValue);
+    #[wasm_bindgen(method)]
     pub fn close(this: &Listing);
 
     #[wasm_bindgen(js_name = setFilters)]
     pub fn set_filters(hidden: JsValue, only_function: &str);
+    #[wasm_bindgen(js_name = withoutPieces)]
+    pub fn without_pieces(line: &str) -> String;
 
     pub type Graph;
     #[wasm_bindgen(constructor)]

@@ -15,6 +15,7 @@ mod problems;
 mod query;
 mod selection;
 mod share;
+mod source;
 mod views;
 mod widgets;
 

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use wavepass_api::worker::Reply;
-use wavepass_api::{Diagnostic, Extras, Report, Request, Tool, Topic};
+use wavepass_api::{Diagnostic, Extras, InputFile, Report, Request, Tool, Topic};
 use yew::prelude::*;
 
 use crate::engine::{Engine, Event};
@@ -18,6 +18,8 @@ pub struct Query {
     pub tool: Tool,
     pub args: Vec<String>,
     pub extras: Extras,
+    /// The name and the text of a file that the arguments name.
+    pub file: Option<(&'static str, Rc<str>)>,
 }
 
 impl Query {
@@ -25,6 +27,7 @@ impl Query {
         let mut request = Request::new(self.ir.as_bytes(), &self.args);
         request.tool = self.tool;
         request.extras = self.extras.clone();
+        request.files.extend(self.file.iter().map(|it| InputFile::new(it.0, it.1.as_bytes())));
         request.accept_fragments = true;
         request
     }

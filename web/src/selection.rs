@@ -11,6 +11,21 @@ pub struct Selection {
     pub value: Option<Spot>,
 }
 
+impl Selection {
+    /// A step and a value belong to their function, so they go with it.
+    pub fn set_function(&mut self, name: String) {
+        if self.function.as_ref() != Some(&name) {
+            *self = Self { function: Some(name), ..Self::default() };
+        }
+    }
+
+    /// Rows are counted at one step, but a line of the input holds for all.
+    pub fn set_step(&mut self, step: Option<u32>) {
+        self.step = step;
+        self.value.take_if(|value| !matches!(value, Spot::Input(_)));
+    }
+}
+
 /// Where a value was picked. Links hold the way it displays, such as `after:3`, for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spot {

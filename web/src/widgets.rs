@@ -74,13 +74,12 @@ pub fn search_field(label: &'static str, text: &UseStateHandle<String>) -> Html 
 }
 
 /// A choice between two things.
-pub fn either(labels: [&'static str; 2], is_second: &UseStateHandle<bool>) -> Html {
+pub fn either(labels: [&'static str; 2], is_second: bool, on_choose: Callback<bool>) -> Html {
     let choice = |value: bool| {
-        let setter = is_second.setter();
         html! {
             <label>
-                <input type="radio" name={labels[0]} checked={**is_second == value}
-                    onchange={move |_| setter.set(value)} />
+                <input type="radio" name={labels[0]} checked={is_second == value}
+                    onchange={on_choose.reform(move |_| value)} />
                 {labels[usize::from(value)]}
             </label>
         }
@@ -107,20 +106,4 @@ pub fn function_picker<'a>(
             value={AttrValue::from(current.to_owned())}
             choices={names.map(choice).collect::<std::rc::Rc<[_]>>()} {on_pick} />
     }
-}
-
-/// How many of a table's `total` rows to draw, and the button that draws more.
-#[hook]
-pub fn use_paging(total: usize) -> (usize, Html) {
-    const PAGE: usize = 100;
-    let limit = use_state(|| PAGE);
-    let shown = total.min(*limit);
-    let button = html! {
-        if shown < total {
-            <button class="more" onclick={move |_| limit.set(shown + PAGE)}>
-                {format!("Show more ({} left)", total - shown)}
-            </button>
-        }
-    };
-    (shown, button)
 }

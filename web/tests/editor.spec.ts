@@ -63,6 +63,10 @@ test("each wrapped sample gives the clean module", async ({ page, ui }) => {
     await page.goto(link(`@"${name}" = global i8 0`));
     await expect(ui.output).toContainText(name);
     await ui.openFile(pasted(name));
+    // Some hold a command, which then sets the arguments.
+    await expect(ui.output).toContainText("@lanes");
+    await ui.settled();
+    await ui.args.fill("");
     await expect.poll(() => ui.output.textContent(), name).toBe(commandLine(LANES));
   }
 });

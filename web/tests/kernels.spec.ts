@@ -29,3 +29,13 @@ test("the table sorts, and names stay text", async ({ page, ui }) => {
   await expect(names).toHaveText([HOSTILE, "@lanes kernel"]);
   await expect(page.locator("img")).toHaveCount(0);
 });
+
+test("every launch bound has a column", async ({ page }) => {
+  const kernel = (triple: string, convention: string, attributes: string) =>
+    link(`target triple = "${triple}"\ndefine ${convention} void @k() ${attributes} { ret void }`, "", "kernels");
+  const openMp = `"omp_target_num_teams"="12" "omp_target_thread_limit"="96"`;
+  await page.goto(kernel("nvptx64", "ptx_kernel", `"nvvm.maxntid"="8,4,2" "nvvm.maxclusterrank"="7" ${openMp}`));
+  await expect(page.getByRole("cell")).toContainText(["8×4×2", "7", "12", "96"]);
+  await page.goto(kernel("amdgcn", "amdgpu_kernel", `"amdgpu-max-num-workgroups"="5,6,4294967295"`));
+  await expect(page.getByRole("cell", { name: "5×6×any" })).toBeVisible();
+});

@@ -15,9 +15,15 @@ test("remarks are listed by function, and names stay text", async ({ page, ui })
   const name = "<img src=x onerror=alert(1)>";
   await page.goto(link(LANES.replace("@lanes", `@"${name}"`), "-passes=kernel-info"));
   await expect(ui.output).toContainText(name);
-  await ui.tab("Remarks").click();
+  await ui.args.fill("-passes=kernel-info,instcombine -mcpu=gfx900");
+  await ui.tab("Diff").click();
+  await expect(page.getByTestId("diff")).toContainText(name);
+  await ui.tab("Diff").press("ArrowRight");
   await expect(page.getByTestId("remarks").getByRole("heading")).toHaveText(`@${name}`);
   await expect(page.getByTestId("remarks")).toContainText("FlatAddrspaceAccesses = 0");
+  await page.getByTestId("remarks").getByRole("button").first().press("Enter");
+  await expect(page.locator(".cm-activeLine")).toContainText("%w = call");
+  expect(await ui.download(ui.button("Download"))).toContain(name);
   await expect(page.locator("img")).toHaveCount(0);
 });
 

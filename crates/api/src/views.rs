@@ -23,8 +23,8 @@ pub enum Question {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Finding {
     Timeline(Vec<Step>),
-    /// What the step changed, and the IR after it.
-    Step(Diff, String),
+    /// What the step changed, the IR after it, and its remarks, which name instcombine's rules.
+    Step(Diff, String, Vec<Remark>),
     Kernels(Vec<Kernel>),
     /// Where two runs first part, and how their outputs differ.
     Compare(Option<Parting>, Diff),
@@ -58,9 +58,10 @@ pub struct Kernel {
 }
 
 /// The figures of `kernel-info` that a [`Kernel`] holds.
-pub const FIGURES: [&str; 10] = [
+pub const FIGURES: [&str; 19] = [
     "Allocas",
     "AllocasStaticSizeSum",
+    "AllocasDyn",
     "DirectCalls",
     "IndirectCalls",
     "FlatAddrspaceAccesses",
@@ -68,7 +69,15 @@ pub const FIGURES: [&str; 10] = [
     "amdgpu-flat-work-group-size[1]",
     "amdgpu-waves-per-eu[0]",
     "amdgpu-waves-per-eu[1]",
+    "amdgpu-max-num-workgroups[0]",
+    "amdgpu-max-num-workgroups[1]",
+    "amdgpu-max-num-workgroups[2]",
     "maxntidx",
+    "maxntidy",
+    "maxntidz",
+    "maxclusterrank",
+    "omp_target_num_teams",
+    "omp_target_thread_limit",
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,8 +93,10 @@ pub struct Flows {
     /// Every function that the input defines.
     pub functions: Vec<String>,
     pub function: String,
-    /// The steps that changed it, each with its pass.
+    /// The steps that changed it, and the one asked for, each with its pass.
     pub steps: Vec<(u32, String)>,
+    /// The rules that instcombine applied to it, each with the line of the input that it met.
+    pub rules: Vec<(u32, String)>,
     /// Before and after. A deleted function has no blocks.
     pub sides: [Flow; 2],
 }

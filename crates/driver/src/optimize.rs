@@ -27,7 +27,8 @@ pub(crate) struct Optimizer<'a> {
     watcher: Option<Watcher<'a>>,
 }
 
-type Watcher<'a> = &'a mut dyn FnMut(Event, &Module);
+/// It may take the remarks that have been made so far.
+type Watcher<'a> = &'a mut dyn FnMut(Event, &Module, &mut Vec<api::Remark>);
 
 impl<'a> Optimizer<'a> {
     pub fn new(
@@ -111,7 +112,7 @@ fn invalid_after(culprit: &str, fault: Fault) -> Message {
 impl Host for Optimizer<'_> {
     fn observe(&mut self, event: Event, module: &Module) -> Result<(), Message> {
         if let Some(watcher) = &mut self.watcher {
-            watcher(event, module);
+            watcher(event, module, &mut self.report.remarks);
         }
         self.dumps.observe(event, module, &mut self.report.printouts);
         let Event::After { step, changed } = event else { return Ok(()) };

@@ -43,6 +43,10 @@ pub fn lines(text: &[u8]) -> Vec<Line> {
 
 /// The command on a line such as `$ build/bin/opt -S x.ll` or ``Run `opt -S x.ll` to see it``.
 fn pasted_command(line: &str) -> Option<&str> {
+    // The page asks after every edit, and nearly every line is IR.
+    if !line.contains("opt") && !line.contains("llvm-split") {
+        return None;
+    }
     let after_prompt = ["$ ", "% ", "# ", ": "].map(|prompt| Some(line.split_once(prompt)?.1));
     let candidates = line.split('`').skip(1).step_by(2).chain([line]);
     candidates.chain(after_prompt.into_iter().flatten()).map(str::trim).find(|command| {

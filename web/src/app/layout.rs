@@ -4,19 +4,18 @@ use wavepass_api::Position;
 use yew::html::Scope;
 use yew::prelude::*;
 
-use super::{App, Message, Reading};
+use super::{App, Message, Reading, Unsaved};
 use crate::arguments::{self, Edit};
 use crate::controls::Controls;
-use crate::editor::Editor;
 use crate::header::Header;
-use crate::input;
 use crate::problems::{self, Place};
 use crate::query::Query;
+use crate::source::{Reduce, Source};
 use crate::views::{self, Action, ViewProps};
 use crate::widgets::CopyButton;
+use crate::{editor, input};
 
 pub struct Callbacks {
-    typed: Callback<String>,
     line: Callback<String>,
     edit: Callback<Edit>,
     reveal: Callback<Position>,
@@ -26,7 +25,6 @@ pub struct Callbacks {
 impl Callbacks {
     pub fn new(link: &Scope<App>) -> Self {
         Self {
-            typed: link.callback(Message::Typed),
             line: link.callback(Message::ArgumentsTyped),
             edit: link.callback(Message::Edit),
             reveal: link.callback(Message::Reveal),
@@ -77,38 +75,57 @@ impl App {
     }
 
     fn input_pane(&self, link: &Scope<Self>) -> Html {
-        let Callbacks { typed, edit, reveal, .. } = &self.callbacks;
+        let Callbacks { edit, reveal, action, .. } = &self.callbacks;
+        let (draft_id, work) = (self.draft_id.clone(), self.work.clone());
+        let on_change = link.callback(move |text: String| {
+            let work = crate::Work { ir: text.into(), ..work.clone() };
+            Message::Typed(work.ir.clone(), Unsaved::new(&draft_id, &work))
+        });
+        let editor = editor::Props {
+            open: self.open.clone(),
+            reveal: self.reveal.clone(),
+            selected: self.selection.value,
+            report: self.latest.clone(),
+            pins: self.pins.clone(),
+            verdicts: Default::default(),
+            on_change,
+            on_action: action.clone(),
+        };
         html! {
             <section class="pane" aria-labelledby="input-title">
                 <div class="bar">
                     <h2 id="input-title">{"Input"}</h2>
                     {input::open_button(link.callback(Message::FileRead))}
+                    <Reduce ..self.view_props() />
                 </div>
                 <div>{input::dumps(&self.latest, edit, reveal)}</div>
-                <Editor open={self.open.clone()} reveal={self.reveal.clone()} report={&self.latest}
-                    pins={self.pins.clone()} on_change={typed} />
+                <Source view={self.view_props()} {editor} />
                 {self.problems(Place::Input)}
             </section>
         }
     }
 
-    fn results_pane(&self, link: &Scope<Self>) -> Html {
-        let is_stale = !self.latest.succeeded();
+    fn view_props(&self) -> ViewProps {
         let args = arguments::words(&self.work.args).unwrap_or_default();
-        let props = ViewProps {
+        ViewProps {
             report: self.last_good.clone(),
             query: Query { ir: self.work.ir.clone(), args, ..Query::default() },
             settings: self.settings.clone(),
             split: self.work.split.clone(),
             selection: self.selection.clone(),
+            filter: self.filter.clone(),
             on_reveal: self.callbacks.reveal.clone(),
             on_action: self.callbacks.action.clone(),
-        };
+        }
+    }
+
+    fn results_pane(&self, link: &Scope<Self>) -> Html {
+        let (is_stale, props) = (!self.latest.succeeded(), self.view_props());
         html! {
             <section class="pane" aria-label="Results" aria-busy={self.started.is_some().to_string()}>
                 <div class="bar">
                     {views::tabs(self.view, &self.last_good, &link.callback(Message::OpenView))}
-                    <views::Filters />
+                    {views::filter_menu(&props)}
                 </div>
                 <div role="status">
                     if is_stale && self.last_good.settings.is_some() {

@@ -1,7 +1,10 @@
 //! The state of the page, and how each event changes it.
 
+mod commands;
 mod layout;
+mod unsaved;
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use gloo_events::EventListener;
@@ -11,6 +14,7 @@ use wavepass_api::worker::Reply;
 use wavepass_api::{Catalogue, Diagnostic, Position, Report, Settings, Topic};
 use yew::prelude::*;
 
+use self::unsaved::Unsaved;
 use crate::arguments::{self, Edit};
 use crate::editor::Order;
 use crate::engine::{self, Engine};
@@ -18,11 +22,11 @@ use crate::input::{self, Opened};
 use crate::link::Scene;
 use crate::query::{self, Query};
 use crate::selection::Selection;
-use crate::views::{Action, VIEWS};
+use crate::views::{self, Action, Filter, VIEWS};
 use crate::{Work, drafts, examples, glue, link};
 
 pub enum Message {
-    Typed(String),
+    Typed(Rc<str>, Unsaved),
     ArgumentsTyped(String),
     Edit(Edit),
     OpenView(usize),
@@ -65,10 +69,13 @@ pub struct App {
     view: usize,
     /// Opening other work clears it.
     selection: Selection,
+    filter: Filter,
+    /// The lines that were just pasted or opened, until their commands are known.
+    pasted: Option<RangeInclusive<u32>>,
     /// A message about the page itself, such as a damaged link.
     notice: Option<String>,
     open: Order<Rc<str>>,
-    reveal: Option<Order<Position>>,
+    reveal: Option<Order<(Position, bool)>>,
     pins: Rc<[Diagnostic]>,
     /// Made once, so that a component whose data has not changed is not drawn again.
     callbacks: layout::Callbacks,
@@ -101,6 +108,8 @@ impl Component for App {
             elapsed: None,
             view: 0,
             selection: Selection::default(),
+            filter: Filter::default(),
+            pasted: None,
             notice: None,
             open: Order::default(),
             reveal: None,
@@ -112,19 +121,20 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Typed(text) => {
-                self.work.ir = text.into();
+            Message::Typed(text, _unsaved) => {
+                self.work.ir = text;
                 self.edited(context);
             }
             Message::ArgumentsTyped(line) => {
                 self.work.args = line;
+                self.pasted = None;
                 self.reading = Reading::Pending(Vec::new());
                 self.edited(context);
             }
             Message::Edit(edit) => self.apply(edit, context),
             Message::OpenView(view) => self.open_view(view),
             Message::Act(action) => self.act(action, context),
-            Message::Reveal(position) => self.reveal = Some(Order::new(position)),
+            Message::Reveal(position) => self.reveal = Some(Order::new((position, true))),
             Message::AddressChanged => read_address(context),
             Message::AddressRead(fragment, _) if fragment != link::fragment() => {}
             Message::AddressRead(_, named) => self.open_address(named, context),
@@ -168,7 +178,10 @@ impl App {
     fn open_file(&mut self, text: String, context: &Context<Self>) {
         match link::read_file(&text) {
             Ok(Some(scene)) => self.open_scene(scene),
-            Ok(None) => self.open(Work { ir: text.into(), ..self.work.clone() }),
+            Ok(None) => {
+                self.open(Work { ir: text.into(), ..self.work.clone() });
+                self.pasted = Some(1..=u32::MAX);
+            }
             Err(problem) => return self.notice = Some(problem),
         }
         self.save(context);
@@ -188,7 +201,7 @@ impl App {
     fn open(&mut self, work: Work) {
         self.open = Order::new(work.ir.clone());
         self.work = work;
-        self.selection = Selection::default();
+        (self.selection, self.pasted) = Default::default();
         self.draft_id = drafts::new_id();
         self.reading = Reading::Pending(Vec::new());
         (self.latest, self.last_good) = Default::default();
@@ -226,6 +239,20 @@ impl App {
             Action::Open(ir) => self.open(Work { ir, ..self.work.clone() }),
             Action::Pin(pins) => return self.pins = pins,
             Action::Select(selection) => return self.selection = selection,
+            Action::SelectAt(selection, position) => {
+                self.reveal = position.map(|position| Order::new((position, false)));
+                return self.selection = selection;
+            }
+            Action::Cursor(function, spot) => {
+                if let Some(name) = function {
+                    self.selection.set_function(name);
+                }
+                return self.selection.value = Some(spot);
+            }
+            Action::Filter(filter) => return self.filter = filter,
+            Action::View(name) => return self.open_view(views::index_of(name)),
+            Action::Pasted(lines) => return self.pasted = Some(lines),
+            Action::Use(command) => return self.use_command(&command, context),
         }
         self.save(context);
     }
@@ -273,6 +300,7 @@ impl App {
     fn query(&self, args: Vec<String>) -> Query {
         let mut query = Query { ir: self.work.ir.clone(), args, ..Query::default() };
         query.extras.all_remarks = !query.args.iter().any(|word| word.contains("-pass-remarks"));
+        query.extras.commands = true;
         (VIEWS[self.view].ask)(&mut query.extras);
         query
     }
@@ -288,7 +316,11 @@ impl App {
             // The engine was never given such a line, so this reply is about an earlier one.
             Got(_) if arguments::words(&self.work.args).is_none() => {}
             Got(Reply::Settings(settings)) => self.understand(settings, context),
-            event => query::outcome(event).into_iter().for_each(|report| self.show(report)),
+            event => {
+                let Some(report) = query::outcome(event) else { return };
+                self.show(report);
+                self.use_pasted_command(context);
+            }
         }
     }
 

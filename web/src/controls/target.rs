@@ -41,6 +41,7 @@ pub fn view(props: &Props) -> Html {
                 </div>
             </div>
             {overridden(props)}
+            {offered_triple(props)}
         </>
     }
 }
@@ -90,6 +91,20 @@ fn wave_size(props: &Props, applies: bool) -> Html {
             <span id="wave-size">{"Wave size"}</span>
             <div class="segments">{for choices}</div>
         </div>
+    }
+}
+
+/// The engine names a triple in its hint when the passes or the flags need one and there is none.
+fn offered_triple(props: &Props) -> Html {
+    let about_target = props.report.diagnostics.iter().filter(|it| it.topic == Topic::Target);
+    let mut offers = about_target.filter_map(|it| it.hint.as_ref()?.split_once("-mtriple="));
+    let Some((_, triple)) = offers.next_back() else { return Html::default() };
+    let edit = Edit::Triple(triple.to_owned());
+    html! {
+        <p class="problem">
+            {"The input names no triple. "}
+            <button onclick={props.on_edit.reform(move |_| edit.clone())}>{format!("Use {triple}")}</button>
+        </p>
     }
 }
 

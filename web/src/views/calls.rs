@@ -1,12 +1,16 @@
 //! Who calls whom, with what the passes removed and added.
 
 use std::fmt::Write;
+use std::rc::Rc;
 
+use wavepass_api::Report;
 use wavepass_api::views::{Call, Caller, Finding, Question};
 use yew::prelude::*;
 
+use super::filters::DECLARATIONS;
 use super::graph::{ADDED, FADED, Graph, MAX_NODES, PREAMBLE, label, neighbourhood};
-use super::{View, ViewProps, frame};
+use super::rows::List;
+use super::{Action, Filter, View, ViewProps, frame};
 use crate::query::use_answer;
 use crate::widgets::{empty, function_picker, position_link};
 
@@ -14,34 +18,73 @@ pub const VIEW: View = View::new("Call graph", |props| html!(<Calls ..props />))
 
 #[component]
 fn Calls(props: &ViewProps) -> Html {
-    let wanted = props.selection.function.as_ref();
     let answer = use_answer(Some(props.ask(Question::Calls)));
+    let nodes = use_memo((answer.report.clone(), props.filter.clone()), |(report, filter)| {
+        filtered(report, filter)
+    });
     let body = match &answer.report.finding {
-        Some(Finding::Calls(nodes)) if nodes.is_empty() => empty("The module has no function."),
-        Some(Finding::Calls(nodes)) => {
-            let named = nodes.iter().position(|node| Some(&node.name) == wanted);
-            let selected = named.or_else(|| nodes.iter().position(|it| it.is_kernel)).unwrap_or(0);
-            let on_name = props.select(|it, name| it.function = Some(name));
-            let names: Vec<String> = nodes.iter().map(|node| node.name.clone()).collect();
-            let picker = function_picker(names.iter(), &names[selected], on_name.clone());
-            let on_select =
-                on_name.reform(move |id: usize| names.get(id).cloned().unwrap_or_default());
-            html! {
-                <>
-                    <div class="tools">
-                        {picker}
-                        if nodes.len() > MAX_NODES {
-                            <span>{format!("Of {} functions, the graph shows at most the {MAX_NODES} nearest to this one.", nodes.len())}</span>
-                        }
-                    </div>
-                    <Graph dot={dot(nodes, selected)} selected={Some(selected)} on_select={&on_select} />
-                    {in_words(nodes, selected, &on_select, props)}
-                </>
-            }
-        }
-        _ => Html::default(),
+        None => Html::default(),
+        Some(Finding::Calls(all)) if all.is_empty() => empty("The module has no function."),
+        _ if nodes.is_empty() => props.filter.nothing_left(),
+        _ => picture(&nodes, props),
     };
     frame(&[&answer], props, body)
+}
+
+/// With only one function to show, its callers and its callees stay too.
+fn filtered(report: &Report, filter: &Filter) -> Vec<Caller> {
+    let Some(Finding::Calls(all)) = &report.finding else { return Vec::new() };
+    let is_chosen = |id: usize| filter.keeps(&all[id].name);
+    let mut is_near: Vec<bool> = (0..all.len()).map(is_chosen).collect();
+    for (from, to) in edges(all).filter(|&(from, to)| is_chosen(from) || is_chosen(to)) {
+        (is_near[from], is_near[to]) = (true, true);
+    }
+    let (mut kept, mut new_ids) = (Vec::new(), Vec::new());
+    for (node, is_near) in all.iter().zip(is_near) {
+        let is_kept = is_near && (node.is_defined || !filter.hides(DECLARATIONS));
+        new_ids.push(is_kept.then_some(kept.len() as u32));
+        kept.extend(is_kept.then(|| node.clone()));
+    }
+    for node in &mut kept {
+        node.calls.retain_mut(|call| {
+            let Some(old) = call.callee else { return true };
+            call.callee = new_ids[old as usize];
+            call.callee.is_some()
+        });
+    }
+    kept
+}
+
+fn edges(nodes: &[Caller]) -> impl Iterator<Item = (usize, usize)> {
+    nodes.iter().enumerate().flat_map(|(from, node)| {
+        node.calls.iter().filter_map(move |call| Some((from, call.callee? as usize)))
+    })
+}
+
+fn picture(nodes: &Rc<Vec<Caller>>, props: &ViewProps) -> Html {
+    let named = |name: &Option<String>| nodes.iter().position(|it| Some(&it.name) == name.as_ref());
+    let selected = named(&props.selection.function).or_else(|| named(&props.filter.only));
+    let selected = selected.or_else(|| nodes.iter().position(|it| it.is_kernel)).unwrap_or(0);
+    let (by_id, by_name, old) = (nodes.clone(), nodes.clone(), props.selection.clone());
+    let on_select = props.on_action.reform(move |id: usize| {
+        let (mut selection, node) = (old.clone(), by_id.get(id));
+        node.into_iter().for_each(|node| selection.set_function(node.name.clone()));
+        Action::SelectAt(selection, node.and_then(|node| node.position))
+    });
+    let on_name = on_select
+        .reform(move |name| by_name.iter().position(|it| it.name == name).unwrap_or(selected));
+    html! {
+        <>
+            <div class="tools">
+                {function_picker(nodes.iter().map(|node| &node.name), &nodes[selected].name, on_name)}
+                if nodes.len() > MAX_NODES {
+                    <span>{format!("Of {} functions, the graph shows at most the {MAX_NODES} nearest to this one.", nodes.len())}</span>
+                }
+            </div>
+            <Graph dot={dot(nodes, selected)} selected={Some(selected)} on_select={&on_select} />
+            {in_words(nodes, selected, &on_select, props)}
+        </>
+    }
 }
 
 fn node_notes(node: &Caller) -> String {
@@ -77,10 +120,7 @@ fn colour(is_in: [bool; 2]) -> String {
 }
 
 fn dot(nodes: &[Caller], centre: usize) -> String {
-    let edges = nodes.iter().enumerate().flat_map(|(from, node)| {
-        node.calls.iter().filter_map(move |call| Some((from, call.callee? as usize)))
-    });
-    let is_drawn = neighbourhood(nodes.len(), edges, centre);
+    let is_drawn = neighbourhood(nodes.len(), edges(nodes), centre);
     let mut dot = format!("{PREAMBLE}  rankdir=LR\n");
     let mut has_unknown = false;
     for (id, node) in nodes.iter().enumerate().filter(|(id, _)| is_drawn[*id]) {
@@ -105,45 +145,34 @@ fn dot(nodes: &[Caller], centre: usize) -> String {
 }
 
 fn in_words(
-    nodes: &[Caller],
+    nodes: &Rc<Vec<Caller>>,
     selected: usize,
     on_select: &Callback<usize>,
     props: &ViewProps,
 ) -> Html {
-    let entry = |id: Option<usize>, call: &Call| {
-        html! {
-            <li>
-                if let Some(id) = id {
-                    <button class="link" onclick={on_select.reform(move |_| id)}><code>{&nodes[id].name}</code></button>
-                } else {
-                    {"an unknown target"}
-                }
-                {call_notes(call)}
-            </li>
-        }
-    };
     let node = &nodes[selected];
-    let callees = node.calls.iter().map(|call| (call.callee.map(|id| id as usize), call));
+    let callees = node.calls.iter().map(|it| (it.callee.map(|id| id as usize), call_notes(it)));
     let callers = nodes.iter().enumerate().flat_map(|(id, caller)| {
         let calls = caller.calls.iter().filter(|call| call.callee == Some(selected as u32));
-        calls.map(move |call| (Some(id), call))
+        calls.map(move |call| (Some(id), call_notes(call)))
     });
-    let list = |heading: &'static str, calls: Vec<(Option<usize>, &Call)>| {
-        html! {
-            <>
-                <h3>{format!("{heading}: {}", calls.len())}</h3>
-                <ul class="inline" aria-label={heading}>
-                    {for calls.iter().take(MAX_NODES).map(|&(id, call)| entry(id, call))}
-                    if calls.len() > MAX_NODES { <li>{"and more"}</li> }
-                </ul>
-            </>
-        }
+    let list = |label: &'static str, calls: Vec<(Option<usize>, String)>| {
+        let (count, nodes, on_select) = (calls.len(), nodes.clone(), on_select.clone());
+        let draw = Callback::from(move |row: usize| match &calls[row] {
+            &(Some(id), ref notes) => html! {
+                <span class="message">
+                    <button class="link" onclick={on_select.reform(move |_| id)}><code>{&nodes[id].name}</code></button>
+                    {notes}
+                </span>
+            },
+            (None, notes) => html!({ format!("an unknown target{notes}") }),
+        });
+        html! { <div><h3>{format!("{label}: {count}")}</h3><List {label} {count} {draw} /></div> }
     };
     html! {
-        <div class="why" data-testid="calls" tabindex="0">
+        <div class="below" data-testid="calls">
             <p><code>{position_link(&node.name, node.position, &props.on_reveal)}</code>{node_notes(node)}</p>
-            {list("Calls", callees.collect())}
-            {list("Called by", callers.collect())}
+            <div class="sides">{list("Calls", callees.collect())}{list("Called by", callers.collect())}</div>
         </div>
     }
 }

@@ -39,14 +39,14 @@ fn Compare(props: &ViewProps) -> Html {
             </label>
         }
     };
-    let reset = edited.clone();
+    let (reset, set_at_end) = (edited.clone(), is_at_end.setter());
     let report = &answer.report;
     let body = html! {
         <>
             <div class="tools">
                 {for ["A", "B"].into_iter().enumerate().map(field)}
                 <button onclick={move |_| reset.set(None)}>{"Wave32 against wave64"}</button>
-                {either(["Where they part", "At the end"], &is_at_end)}
+                {either(["Where they part", "At the end"], *is_at_end, Callback::from(move |on| set_at_end.set(on)))}
             </div>
             if is_unclosed {
                 {empty("A quotation mark is not closed.")}

@@ -1,20 +1,22 @@
 //! `kernel-info` as a table, with the input beside the output.
 
+use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 use wavepass_api::views::{FIGURES, Finding, Kernel, Question};
-use wavepass_api::{Diagnostic, Remark, Topic};
+use wavepass_api::{Diagnostic, Remark, Report, Topic};
 use yew::prelude::*;
 
+use super::rows::{List, Table};
 use super::{Action, View, ViewProps, frame};
 use crate::query::use_answer;
-use crate::widgets::{empty, line_link, position_link, use_paging};
+use crate::widgets::{empty, line_link, position_link};
 
 pub const VIEW: View = View::new("Kernels", |props| html!(<Kernels ..props />));
 
 struct Column {
     heading: &'static str,
-    /// One figure, or the two ends of a range.
+    /// One figure, the two ends of a range, or three dimensions.
     figures: &'static [&'static str],
     /// Whether the remark of this name is one that the figure counts.
     counts: fn(&str) -> bool,
@@ -29,16 +31,24 @@ const fn column(
 }
 
 #[rustfmt::skip]
-const COLUMNS: [Column; 8] = [
+const COLUMNS: [Column; 13] = [
     column("Allocas", &["Allocas"], |name| name == "Alloca"),
     column("Alloca bytes", &["AllocasStaticSizeSum"], |name| name == "Alloca"),
+    column("Dynamic allocas", &["AllocasDyn"], |name| name == "Alloca"),
     column("Direct calls", &["DirectCalls"], |name| name.starts_with("Direct")),
     column("Indirect calls", &["IndirectCalls"], |name| name.starts_with("Indirect")),
     column("Flat accesses", &["FlatAddrspaceAccesses"], |name| name == "FlatAddrspaceAccess"),
     column("Group size", &["amdgpu-flat-work-group-size[0]", "amdgpu-flat-work-group-size[1]"], |_| false),
     column("Waves per EU", &["amdgpu-waves-per-eu[0]", "amdgpu-waves-per-eu[1]"], |_| false),
-    column("maxntid x", &["maxntidx"], |_| false),
+    column("Max groups", &["amdgpu-max-num-workgroups[0]", "amdgpu-max-num-workgroups[1]", "amdgpu-max-num-workgroups[2]"], |_| false),
+    column("Max threads", &["maxntidx", "maxntidy", "maxntidz"], |_| false),
+    column("Max cluster rank", &["maxclusterrank"], |_| false),
+    column("OpenMP teams", &["omp_target_num_teams"], |_| false),
+    column("OpenMP threads", &["omp_target_thread_limit"], |_| false),
 ];
+
+/// AMDGPU's count of groups in a dimension that has no bound.
+const UNBOUNDED: i64 = u32::MAX as i64;
 
 impl Column {
     fn values(&self, kernel: &Kernel, side: usize) -> Vec<i64> {
@@ -46,9 +56,17 @@ impl Column {
         self.figures.iter().filter_map(value).collect()
     }
 
+    /// Bounds that no function has, and dynamic allocas where there are none, would only take room.
+    fn is_worth_showing(&self, kernel: &Kernel) -> bool {
+        let usual = if self.figures == ["AllocasDyn"] { 0 } else { UNBOUNDED };
+        (0..2).any(|side| self.values(kernel, side).iter().any(|&value| value != usual))
+    }
+
     fn text(&self, kernel: &Kernel) -> String {
+        let number = |value| if value == UNBOUNDED { "any".to_owned() } else { format!("{value}") };
+        let between = if self.figures.len() == 2 { "–" } else { "×" };
         let [before, after] = [0, 1].map(|side| {
-            self.values(kernel, side).iter().map(i64::to_string).collect::<Vec<_>>().join("–")
+            self.values(kernel, side).into_iter().map(number).collect::<Vec<_>>().join(between)
         });
         match after.as_str() {
             _ if before == after => before,
@@ -70,42 +88,52 @@ type Order = Option<(Option<usize>, bool)>;
 /// A function's name, and a column.
 type Cell = Option<(String, usize)>;
 
+fn kernels(report: &Report) -> &[Kernel] {
+    match &report.finding {
+        Some(Finding::Kernels(kernels)) => kernels,
+        _ => &[],
+    }
+}
+
 #[component]
 fn Kernels(props: &ViewProps) -> Html {
     let (order, cell) = (use_state(Order::default), use_state(Cell::default));
     let answer =
         use_answer(Some(props.ask(Question::Kernels(cell.as_ref().map(|it| it.0.clone())))));
-    let kernels = match &answer.report.finding {
-        Some(Finding::Kernels(kernels)) => kernels.as_slice(),
-        _ => &[],
-    };
-    let (shown, more) = use_paging(kernels.len());
+    let all = kernels(&answer.report);
     let open = cell.as_ref().and_then(|(name, column)| {
-        Some((kernels.iter().find(|kernel| kernel.name == *name)?, &COLUMNS[*column]))
+        Some((
+            all.iter().find(|it| it.name == *name && props.filter.keeps(name))?,
+            &COLUMNS[*column],
+        ))
     });
     use_pins(open, &props.on_action);
-    let is_used =
-        |&index: &usize| kernels.iter().any(|it| !COLUMNS[index].values(it, 0).is_empty());
-    let columns: Vec<usize> = (0..COLUMNS.len()).filter(is_used).collect();
+    let layout = use_memo((answer.report.clone(), *order, props.filter.clone()), |_| {
+        let mut rows = sorted(all, *order);
+        rows.retain(|&index| props.filter.keeps(&all[index].name));
+        let is_used = |&column: &usize| all.iter().any(|it| COLUMNS[column].is_worth_showing(it));
+        (rows, (0..COLUMNS.len()).filter(is_used).collect::<Vec<_>>())
+    });
+    let (rows, columns) = &*layout;
+    let function = props.selection.function.as_ref();
+    let selected = rows.iter().position(|&index| Some(&all[index].name) == function);
+    let (report, drawn, view) = (answer.report.clone(), layout.clone(), props.clone());
+    let draw = Callback::from(move |index: usize| {
+        row(&kernels(&report)[drawn.0[index]], &drawn.1, &cell, &view)
+    });
     let body = html! {
-        if !kernels.is_empty() {
+        if !rows.is_empty() {
             <p class="summary">
                 {"Where the passes changed a figure, it reads input → output. Select one for its lines."}
             </p>
-            <div class="table" tabindex="0">
-                <table aria-label="Kernels">
-                    <thead><tr>
-                        {heading(None, &order)}
-                        {for columns.iter().map(|&index| heading(Some(index), &order))}
-                        <th>{"Wave size"}</th>
-                    </tr></thead>
-                    <tbody>
-                        {for sorted(kernels, *order).into_iter().take(shown).map(|it| row(it, &columns, &cell, props))}
-                    </tbody>
-                </table>
-                {more}
-            </div>
+            <Table label="Kernels" count={rows.len()} {selected} {draw}>
+                {heading(None, &order)}
+                {for columns.iter().map(|&index| heading(Some(index), &order))}
+                <th>{"Wave size"}</th>
+            </Table>
             {open.map(|(kernel, column)| lines(kernel, column, props))}
+        } else if !all.is_empty() {
+            {props.filter.nothing_left()}
         } else if answer.report.finding.is_some() {
             {empty("The module defines no function.")}
         }
@@ -126,15 +154,17 @@ fn use_pins(open: Option<(&Kernel, &Column)>, on_action: &Callback<Action>) {
     });
 }
 
-fn sorted(kernels: &[Kernel], order: Order) -> Vec<&Kernel> {
-    let mut sorted: Vec<&Kernel> = kernels.iter().collect();
-    match order {
-        None => sorted.sort_by_key(|kernel| !kernel.is_kernel),
-        Some((None, _)) => sorted.sort_by_key(|kernel| &kernel.name),
+fn sorted(kernels: &[Kernel], order: Order) -> Vec<usize> {
+    let key = |kernel: &Kernel| match order {
+        None => (vec![i64::from(!kernel.is_kernel)], String::new()),
+        Some((None, _)) => (Vec::new(), kernel.name.clone()),
         Some((Some(index), _)) => {
-            sorted.sort_by_cached_key(|it| [1, 0].map(|side| COLUMNS[index].values(it, side)));
+            ([1, 0].map(|side| COLUMNS[index].values(kernel, side)).concat(), String::new())
         }
-    }
+    };
+    // A heap is much less code than a sort, and the page is downloaded.
+    let heap: BinaryHeap<_> = kernels.iter().map(key).zip(0..).collect();
+    let mut sorted: Vec<usize> = heap.into_sorted_vec().into_iter().map(|it| it.1).collect();
     if order.is_some_and(|(_, descending)| descending) {
         sorted.reverse();
     }
@@ -168,7 +198,7 @@ fn row(kernel: &Kernel, columns: &[usize], cell: &UseStateHandle<Cell>, props: &
         }
     };
     html! {
-        <tr>
+        <>
             <th scope="row">
                 {position_link(&kernel.name, kernel.position, &props.on_reveal)}
                 if kernel.is_kernel { <small>{" kernel"}</small> }
@@ -179,32 +209,26 @@ fn row(kernel: &Kernel, columns: &[usize], cell: &UseStateHandle<Cell>, props: &
             } else {
                 <td><small>{"not known"}</small></td>
             }
-        </tr>
+        </>
     }
 }
 
 fn lines(kernel: &Kernel, column: &Column, props: &ViewProps) -> Html {
-    const MAX_LISTED: usize = 200;
-    let side = |(side, name): (usize, &str)| {
-        let count = column.remarks(kernel, side).count();
-        html! {
-            <>
-                <h3>{format!("{} of {} in the {name}", column.heading, kernel.name)}</h3>
-                <ul>
-                    for remark in column.remarks(kernel, side).take(MAX_LISTED) {
-                        <li>
-                            <span class="message">{&remark.message}</span>
-                            {line_link(remark.span.as_ref(), &props.on_reveal)}
-                        </li>
-                    }
-                    if count > MAX_LISTED { <li>{format!("and {} more", count - MAX_LISTED)}</li> }
-                </ul>
-            </>
-        }
+    let side = |(side, label): (usize, &'static str)| {
+        let remarks: Vec<Remark> = column.remarks(kernel, side).cloned().collect();
+        let (count, on_reveal) = (remarks.len(), props.on_reveal.clone());
+        let draw = Callback::from(move |row: usize| {
+            let Remark { message, span, .. } = &remarks[row];
+            // The heading has named the function.
+            let message = message.split_once("', ").map_or(message.as_str(), |(_, rest)| rest);
+            html!(<><span class="message">{message}</span>{line_link(span.as_ref(), &on_reveal)}</>)
+        });
+        html! { <div><h3>{label}</h3><List {label} {count} {draw} /></div> }
     };
     html! {
-        <div class="remarks" data-testid="figure" tabindex="0">
-            {for ["input", "output"].into_iter().enumerate().map(side)}
+        <div class="below" data-testid="figure">
+            <p>{format!("{} of {}", column.heading, kernel.name)}</p>
+            <div class="sides">{for ["In the input", "In the output"].into_iter().enumerate().map(side)}</div>
         </div>
     }
 }

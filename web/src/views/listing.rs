@@ -1,7 +1,9 @@
 //! Read-only IR of any length, as a component around `web/glue/listing.ts`.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
+use wasm_bindgen::prelude::*;
 use wavepass_api::views::Finding;
 use wavepass_api::{Diff, Report};
 use yew::prelude::*;
@@ -18,17 +20,44 @@ pub enum Part {
     Finding,
     /// The diff where two runs part.
     Parting,
+    Printouts,
+    /// The output of a reduction.
+    Reduced,
+    /// What the FileCheck of this RUN line read.
+    Checked(usize),
 }
 
 impl Part {
     pub fn diff(self, report: &Report) -> Option<&Diff> {
         match (self, &report.finding) {
             (Self::Diff, _) => report.diff.as_ref(),
-            (Self::Finding, Some(Finding::Step(diff, _) | Finding::Compare(_, diff))) => Some(diff),
+            (Self::Finding, Some(Finding::Step(diff, ..) | Finding::Compare(_, diff))) => {
+                Some(diff)
+            }
             (Self::Parting, Some(Finding::Compare(Some(parting), _))) => Some(&parting.diff),
             _ => None,
         }
     }
+
+    pub fn text(self, report: &Report) -> Cow<'_, str> {
+        match self {
+            Self::Output | Self::Reduced => (&report.output).into(),
+            Self::File(index) => (&report.files[index].text).into(),
+            Self::Checked(index) => (&report.runs[index].checked).into(),
+            Self::Printouts => report.printouts.iter().map(|it| it.text.as_str()).collect(),
+            _ => self.diff(report).map_or("", |diff| &diff.text).into(),
+        }
+    }
+}
+
+/// A function, and a row of it as a [`Spot`](crate::selection::Spot) counts them.
+pub type Value = (String, i32);
+
+#[derive(Clone, PartialEq)]
+pub enum Mark {
+    /// The first and the last, from 0.
+    Lines(u32, u32),
+    Value(Value),
 }
 
 #[derive(PartialEq, Properties)]
@@ -38,19 +67,39 @@ pub struct Props {
     /// Whether a diff is side by side.
     #[prop_or_default]
     pub is_split: bool,
+    #[prop_or_default]
+    pub mark: Option<Mark>,
+    /// Lets the user pick a value, or none.
+    #[prop_or_default]
+    pub on_pick: Option<Callback<Option<Value>>>,
 }
 
 pub struct Listing {
     node: NodeRef,
     listing: Option<glue::Listing>,
+    has_new_text: bool,
 }
 
 impl Component for Listing {
-    type Message = ();
+    type Message = Option<Value>;
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
-        Self { node: NodeRef::default(), listing: None }
+        Self { node: NodeRef::default(), listing: None, has_new_text: true }
+    }
+
+    fn update(&mut self, context: &Context<Self>, picked: Option<Value>) -> bool {
+        if let Some(on_pick) = &context.props().on_pick {
+            on_pick.emit(picked);
+        }
+        false
+    }
+
+    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
+        let new = context.props();
+        self.has_new_text |= !Rc::ptr_eq(&old.report, &new.report)
+            || (old.part, old.is_split) != (new.part, new.is_split);
+        true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -58,6 +107,9 @@ impl Component for Listing {
             Part::Output => ("output", "Output IR"),
             Part::Diff | Part::Finding | Part::Parting => ("diff", "Changes to the IR"),
             Part::File(_) => ("part", "IR of the part"),
+            Part::Printouts => ("printouts", "What the passes printed"),
+            Part::Reduced => ("reduced", "Reduced IR"),
+            Part::Checked(_) => ("checked", "The checked text"),
         };
         html! {
             <div class="listing" data-testid={id} role="region" aria-label={label} tabindex="0"
@@ -66,16 +118,27 @@ impl Component for Listing {
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let Props { report, part, is_split } = context.props();
+        let Props { report, part, is_split, mark, on_pick } = context.props();
         let Some(parent) = self.node.cast() else { return };
         let diff = part.diff(report);
-        let (text, emphasis) = match (part, diff) {
-            (_, Some(diff)) => (&diff.text, diff.emphasis.as_slice()),
-            (Part::File(index), _) => (&report.files[*index].text, &[][..]),
-            _ => (&report.output, &[][..]),
-        };
-        let create = || glue::Listing::new(&parent, diff.is_some());
-        self.listing.get_or_insert_with(create).show(text, to_js(&emphasis), *is_split);
+        let listing = self.listing.get_or_insert_with(|| {
+            let listing = glue::Listing::new(&parent, diff.is_some());
+            if on_pick.is_some() {
+                let link = context.link().clone();
+                let pick = move |name: Option<String>, row| link.send_message(name.zip(row));
+                listing.offer_values(&Closure::<dyn Fn(_, Option<i32>)>::new(pick).into_js_value());
+            }
+            listing
+        });
+        if std::mem::take(&mut self.has_new_text) {
+            let emphasis = diff.map_or(&[][..], |diff| &diff.emphasis);
+            listing.show(&part.text(report), to_js(&emphasis), *is_split);
+        }
+        match mark {
+            None => listing.mark(None, 0),
+            Some(Mark::Lines(first, last)) => listing.mark(Some(*first), *last),
+            Some(Mark::Value((function, row))) => listing.mark_value(function, *row),
+        }
     }
 
     fn destroy(&mut self, _: &Context<Self>) {

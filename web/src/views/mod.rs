@@ -2,6 +2,7 @@
 
 mod calls;
 mod changes;
+pub mod checks;
 mod compare;
 mod diff;
 mod filters;
@@ -15,15 +16,18 @@ mod pipeline;
 mod remarks;
 mod rows;
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use wavepass_api::views::Question;
-use wavepass_api::{Diagnostic, Extras, Position, Report, Settings};
+use wavepass_api::{Command, Diagnostic, Extras, Position, Report, Settings};
 use yew::prelude::*;
 
-pub use self::filters::Filters;
+pub use self::filters::{Filter, menu as filter_menu};
+pub use self::listing::{Listing, Part};
+pub use self::rows::List;
 use crate::query::{Answer, Query};
-use crate::selection::Selection;
+use crate::selection::{Selection, Spot};
 use crate::{glue, problems};
 
 /// What every view draws from.
@@ -37,6 +41,7 @@ pub struct ViewProps {
     /// [`Work::split`](crate::Work::split).
     pub split: String,
     pub selection: Selection,
+    pub filter: Filter,
     /// Moves the editor's cursor.
     pub on_reveal: Callback<Position>,
     pub on_action: Callback<Action>,
@@ -60,7 +65,7 @@ impl ViewProps {
     }
 }
 
-/// What a view can ask of the page.
+/// What a view, or the editor, can ask of the page.
 pub enum Action {
     /// Sets the arguments of `llvm-split`.
     Split(String),
@@ -69,6 +74,16 @@ pub enum Action {
     /// Marks lines of the input, in place of earlier pins.
     Pin(Rc<[Diagnostic]>),
     Select(Selection),
+    /// Selects, and moves the editor's cursor without giving it the focus.
+    SelectAt(Selection, Option<Position>),
+    /// Selects what the editor's cursor is on, and the function around it.
+    Cursor(Option<String>, Spot),
+    Filter(Filter),
+    /// Opens the view of this name.
+    View(&'static str),
+    /// Uses the first command in these lines of the input.
+    Pasted(RangeInclusive<u32>),
+    Use(Command),
 }
 
 pub struct View {
@@ -96,7 +111,12 @@ pub const VIEWS: &[View] = &[
     kernels::VIEW,
     partitions::VIEW,
     compare::VIEW,
+    checks::VIEW,
 ];
+
+pub fn index_of(name: &str) -> usize {
+    VIEWS.iter().position(|view| view.name == name).unwrap_or(0)
+}
 
 pub fn tabs(open: usize, report: &Report, on_open: &Callback<usize>) -> Html {
     let on_arrow = on_open.clone();
@@ -133,7 +153,11 @@ pub fn panel(open: usize, draft: &str, is_stale: bool, props: ViewProps) -> Html
     html! {
         <div key={draft} id="view" role="tabpanel" aria-labelledby={tab_id(open)}
             class={classes!(is_stale.then_some("stale"))}>
-            {(VIEWS[open].draw)(props)}
+            {(VIEWS[open].draw)(props.clone())}
+            // The CFG has the explanation beside its lines.
+            if VIEWS[open].name != flow::VIEW.name {
+                <flow::Explanation view={props} is_below_output={VIEWS[open].name == output::VIEW.name} />
+            }
         </div>
     }
 }

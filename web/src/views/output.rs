@@ -2,15 +2,30 @@
 
 use yew::prelude::*;
 
-use super::listing::{Listing, Part};
+use super::listing::{Listing, Mark, Part, Value};
 use super::{View, ViewProps};
 use crate::glue;
+use crate::selection::{Selection, Spot};
 use crate::widgets::{CopyButton, empty};
 
 pub const VIEW: View = View::new("Output", |props| html!(<Output ..props />));
 
 #[component]
-fn Output(ViewProps { report, .. }: &ViewProps) -> Html {
+fn Output(props: &ViewProps) -> Html {
+    let ViewProps { report, selection, settings, .. } = props;
+    let mark = match selection.clone() {
+        Selection { function: Some(name), step: None, value: Some(Spot::After(row)) } => {
+            Some(Mark::Value((name, row)))
+        }
+        _ => None,
+    };
+    let on_pick = props.select(|selection, picked: Option<Value>| {
+        selection.value = picked.map(|(name, row)| {
+            (selection.function, selection.step) = (Some(name), None);
+            Spot::After(row)
+        });
+    });
+    let is_disabled = settings.switches.iter().any(|switch| switch == "-disable-output");
     let (copied, saved) = (report.clone(), report.clone());
     html! {
         <>
@@ -20,10 +35,12 @@ fn Output(ViewProps { report, .. }: &ViewProps) -> Html {
                     {"Download"}
                 </button>
             </div>
-            if report.output.is_empty() {
+            if is_disabled {
+                {empty("-disable-output prints no module. What the passes print is under Remarks.")}
+            } else if report.output.is_empty() {
                 {empty("No output yet.")}
             }
-            <Listing report={report} part={Part::Output} />
+            <Listing report={report} part={Part::Output} {mark} {on_pick} />
         </>
     }
 }

@@ -2,18 +2,22 @@
 
 use std::rc::Rc;
 
-use wavepass_api::Report;
 use wavepass_api::views::{Finding, Question, Step};
+use wavepass_api::{Remark, Report};
 use yew::prelude::*;
 
 use super::changes::Changes;
 use super::listing::Part;
-use super::rows::Rows;
+use super::remarks::remark_row;
+use super::rows::{List, Rows};
 use super::{Action, View, ViewProps, frame};
 use crate::query::use_answer;
+use crate::selection::Selection;
 use crate::widgets::{checkbox, empty, search_field};
 
 pub const VIEW: View = View::new("Pipeline", |props| html!(<Pipeline ..props />));
+
+const MODULE: &str = "[module]";
 
 fn steps(report: &Report) -> &[Step] {
     match &report.finding {
@@ -22,15 +26,27 @@ fn steps(report: &Report) -> &[Step] {
     }
 }
 
+fn remarks(report: &Report) -> &[Remark] {
+    match &report.finding {
+        Some(Finding::Step(.., remarks)) => remarks,
+        _ => &[],
+    }
+}
+
 #[component]
 fn Pipeline(props: &ViewProps) -> Html {
     let (search, shows_all) = (use_state(String::new), use_state(|| false));
-    let wanted = props.selection.step.unwrap_or(0) as usize;
     let timeline = use_answer(Some(props.ask(Question::Timeline)));
     let all = steps(&timeline.report);
-    let shown: Rc<[usize]> = (0..all.len())
-        .filter(|&index| (*shows_all || all[index].changed) && matches(&all[index], &search))
-        .collect();
+    let is_shown = |step: &Step| {
+        (*shows_all || step.changed)
+            && (step.unit == MODULE || props.filter.keeps(&step.unit))
+            && (search.is_empty() || matches(step, &search))
+    };
+    let shown: Rc<[usize]> = (0..all.len()).filter(|&index| is_shown(&all[index])).collect();
+    let Selection { function, step, .. } = &props.selection;
+    let of_function = || shown.iter().copied().find(|&it| Some(&all[it].unit) == function.as_ref());
+    let wanted = step.map(|step| step as usize).or_else(of_function).unwrap_or(0);
     let row =
         shown.len().checked_sub(1).map(|last| shown.partition_point(|it| it < &wanted).min(last));
     let selected = row.map(|row| shown[row]);
@@ -38,7 +54,14 @@ fn Pipeline(props: &ViewProps) -> Html {
 
     let (report, rows, picked) = (timeline.report.clone(), shown.clone(), shown.clone());
     let draw = Callback::from(move |row: usize| step_row(rows[row], &steps(&report)[rows[row]]));
-    let on_select = props.select(move |it, row: usize| it.step = Some(picked[row] as u32));
+    let report = timeline.report.clone();
+    let on_select = props.select(move |selection, row: usize| {
+        let unit = &steps(&report)[picked[row]].unit;
+        if unit.starts_with('@') {
+            selection.set_function(unit.clone());
+        }
+        selection.set_step(Some(picked[row] as u32));
+    });
     let changed = all.iter().filter(|step| step.changed).count();
     let set_shows_all = shows_all.setter();
     let body = html! {
@@ -53,8 +76,9 @@ fn Pipeline(props: &ViewProps) -> Html {
                     <Rows label="Steps" count={shown.len()} selected={row} {draw} {on_select} />
                 </div>
                 {step_changes(&all[index], &detail.report, &props.on_action)}
+                {step_remarks(&detail.report, props)}
             } else {
-                {empty("No step to show. Tick \"Unchanged steps\", or search for less.")}
+                {empty("No step to show. Tick \"Unchanged steps\", search for less, or clear the filters.")}
             }
         } else if timeline.report.finding.is_some() {
             {empty("No pass ran. Add one above, or paste a log from opt -print-after-all.")}
@@ -92,10 +116,22 @@ fn step_row(index: usize, step: &Step) -> Html {
     }
 }
 
+/// instcombine's remarks name the rule that changed each instruction.
+fn step_remarks(report: &Rc<Report>, props: &ViewProps) -> Html {
+    let (count, is_rules) = match remarks(report) {
+        [] => return Html::default(),
+        all @ [first, ..] => (all.len(), first.pass == "instcombine"),
+    };
+    let label = if is_rules { "Rules that changed an instruction" } else { "Remarks of this step" };
+    let (report, view) = (report.clone(), props.clone());
+    let draw = Callback::from(move |row: usize| remark_row(&remarks(&report)[row], &view));
+    html! { <div class="below"><h3>{label}</h3><List {label} {count} {draw} /></div> }
+}
+
 fn step_changes(step: &Step, report: &Rc<Report>, on_action: &Callback<Action>) -> Html {
     let (after, on_action) = (report.clone(), on_action.clone());
     let onclick = move |_| {
-        if let Some(Finding::Step(_, ir)) = &after.finding {
+        if let Some(Finding::Step(_, ir, _)) = &after.finding {
             on_action.emit(Action::Open(ir.as_str().into()));
         }
     };

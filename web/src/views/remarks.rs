@@ -1,8 +1,11 @@
 //! What `opt` writes to standard error: remarks, printed analyses and dumps.
 
-use wavepass_api::{Position, Printout, Remark, RemarkKind};
+use wavepass_api::{Remark, RemarkKind};
 use yew::prelude::*;
 
+use super::filters::DEBUG_INFO;
+use super::listing::{Listing, Part};
+use super::rows::List;
 use super::{View, ViewProps};
 use crate::glue;
 use crate::widgets::{empty, line_link};
@@ -14,74 +17,62 @@ pub const VIEW: View = View {
     draw: |props| html!(<Remarks ..props />),
 };
 
-/// How many entries are drawn at a time.
-const PAGE: usize = 300;
-/// How much of one printout is drawn; the download has all of it.
-const PRINTOUT_BYTES: usize = 100_000;
-
 #[component]
-fn Remarks(ViewProps { report, on_reveal, .. }: &ViewProps) -> Html {
-    let limit = use_state(|| PAGE);
+fn Remarks(props: &ViewProps) -> Html {
+    let ViewProps { report, filter, .. } = props;
     if report.remarks.is_empty() && report.printouts.is_empty() {
         return empty(
             "These passes made no remarks. Add kernel-info to see what each kernel uses.",
         );
     }
-    let remarks = &report.remarks[..report.remarks.len().min(*limit)];
-    let functions = remarks.chunk_by(|a, b| a.function == b.function).map(|remarks| {
-        html! {
-            <>
-                <h3>{format!("@{}", remarks[0].function)}</h3>
-                <ul>{for remarks.iter().map(|remark| remark_row(remark, on_reveal))}</ul>
-            </>
+    // Each is a remark, and whether the row is the heading above it.
+    let (mut rows, mut function) = (Vec::new(), None);
+    let kept = report.remarks.iter().enumerate().filter(|(_, it)| filter.keeps(&it.function));
+    for (index, remark) in kept {
+        if function.replace(&remark.function) != Some(&remark.function) {
+            rows.push((index, true));
         }
+        rows.push((index, false));
+    }
+    let (count, view, saved) = (rows.len(), props.clone(), report.clone());
+    let draw = Callback::from(move |row: usize| match rows[row] {
+        (index, true) => html!(<h3>{format!("@{}", view.report.remarks[index].function)}</h3>),
+        (index, false) => remark_row(&view.report.remarks[index], &view),
     });
-    let has_more = report.remarks.len().max(report.printouts.len()) > *limit;
-    let (saved, more) = (report.clone(), limit.clone());
     let download = move |_| {
-        let printouts = saved.printouts.iter().map(|printout| printout.text.clone());
-        let remarks = saved.remarks.iter().map(|remark| format!("{remark}\n"));
-        glue::save_as("remarks.txt", &printouts.chain(remarks).collect::<String>());
+        let remarks: String = saved.remarks.iter().map(|remark| format!("{remark}\n")).collect();
+        glue::save_as("remarks.txt", &(Part::Printouts.text(&saved).into_owned() + &remarks));
     };
     html! {
         <>
             <div class="tools"><button onclick={download}>{"Download"}</button></div>
-            <div class="remarks" data-testid="remarks" tabindex="0">
-                {for functions}
-                {for report.printouts.iter().take(*limit).enumerate().map(printout)}
-                if has_more {
-                    <button onclick={move |_| more.set(*more + PAGE)}>{"Show more"}</button>
+            <div class="view remarks" data-testid="remarks">
+                if count > 0 {
+                    <List label="Remarks" {count} {draw} />
+                } else if report.printouts.is_empty() {
+                    {filter.nothing_left()}
+                }
+                if !report.printouts.is_empty() {
+                    <Listing {report} part={Part::Printouts} />
                 }
             </div>
         </>
     }
 }
 
-fn remark_row(remark: &Remark, on_reveal: &Callback<Position>) -> Html {
+pub fn remark_row(remark: &Remark, props: &ViewProps) -> Html {
     let kind = match remark.kind {
         RemarkKind::Missed => " (missed)",
         RemarkKind::Analysis => " (analysis)",
         _ => "",
     };
+    let location = remark.debug_location.clone().filter(|_| !props.filter.hides(DEBUG_INFO));
     html! {
-        <li>
-            <span class="source">{&remark.pass}{kind}</span>
+        <>
+            <span class="source">{format!("{}{kind}", remark.pass)}</span>
             <span class="message">{&remark.message}</span>
-            <span class="source">{remark.debug_location.clone()}</span>
-            {line_link(remark.span.as_ref(), on_reveal)}
-        </li>
-    }
-}
-
-fn printout((index, printout): (usize, &Printout)) -> Html {
-    let shown = &printout.text[..printout.text.floor_char_boundary(PRINTOUT_BYTES)];
-    html! {
-        <details open={index < 10}>
-            <summary>{&printout.pass}</summary>
-            <pre>{shown}</pre>
-            if shown.len() < printout.text.len() {
-                {empty("The rest is in the download.")}
-            }
-        </details>
+            <span class="source">{location}</span>
+            {line_link(remark.span.as_ref(), &props.on_reveal)}
+        </>
     }
 }

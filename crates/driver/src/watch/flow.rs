@@ -36,12 +36,18 @@ pub(super) fn find(
     let mut pictures = [Some(picture(module, function, spans)), None];
     let mut lives = Lives::default();
     lives.update(module, function, None);
+    run.extras.all_remarks = true;
     run.watch(&mut |moment, module| {
-        if step == Some(moment.index) {
+        let is_wanted = step == Some(moment.index);
+        if is_wanted {
             pictures[usize::from(moment.is_after)] = Some(picture(module, function, spans));
         }
-        if moment.is_after && lives.update(module, function, Some(moment.index)) {
+        if moment.is_after && (lives.update(module, function, Some(moment.index)) || is_wanted) {
             flows.steps.push((moment.index, moment.step.text.to_owned()));
+            for remark in moment.remarks.iter().filter(|it| it.pass == "instcombine") {
+                let line = remark.span.as_ref().map_or(0, |span| span.start.line);
+                flows.rules.push((line, remark.name.clone()));
+            }
         }
     })?;
     let mut pictures =

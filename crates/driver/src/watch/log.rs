@@ -34,7 +34,7 @@ pub(super) fn answer(question: &Question, text: &[u8]) -> Option<Finding> {
         }
         let Some(pass) = pass.strip_prefix("Dump After ") else { continue };
         if wanted == Some(steps.len()) {
-            return Some(Finding::Step(diff::steady(&before, &after), body.to_owned()));
+            return Some(Finding::Step(diff::steady(&before, &after), body.to_owned(), Vec::new()));
         }
         let is_first = before.is_empty() && !after.is_empty();
         steps.push(Step {

@@ -9,7 +9,7 @@ mod reasons;
 mod timeline;
 
 use wavepass_api::views::{Finding, Question};
-use wavepass_api::{Diagnostic, Extras, Position, Report, Request};
+use wavepass_api::{Diagnostic, Extras, Position, Remark, Report, Request};
 use wavepass_ir::{Function, Module, Value};
 use wavepass_passes::{Event, Options, Pipeline, Step};
 use wavepass_text::Printer;
@@ -59,7 +59,7 @@ impl Input<'_> {
         let mut module = loader.load(text, report)?;
         target::apply(&mut module, &arguments, report);
         let pipeline = opt::pipeline(request, &arguments, &module.triple)?;
-        Ok(Run { module, pipeline, arguments, spans })
+        Ok(Run { module, pipeline, arguments, spans, extras: Extras::default() })
     }
 }
 
@@ -69,6 +69,7 @@ struct Run<'a> {
     pipeline: Pipeline,
     arguments: Arguments,
     spans: &'a Spans<'a>,
+    extras: Extras,
 }
 
 /// Just before or just after a step.
@@ -79,24 +80,27 @@ struct Moment<'a> {
     is_after: bool,
     /// Whether the pass says that it changed something.
     changed: bool,
+    /// Those that the step made, if the run asks for remarks.
+    remarks: &'a [Remark],
 }
 
 impl Run<'_> {
     fn watch(&mut self, watcher: &mut dyn FnMut(Moment, &Module)) -> Result<(), Diagnostic> {
         let mut index = 0;
-        let mut on_event = |event: Event, module: &Module| match event {
+        let mut on_event = |event: Event, module: &Module, remarks: &mut Vec<Remark>| match event {
             Event::Before(step) => {
-                watcher(Moment { index, step, is_after: false, changed: false }, module);
+                watcher(Moment { index, step, is_after: false, changed: false, remarks }, module);
             }
             Event::After { step, changed } => {
-                watcher(Moment { index, step, is_after: true, changed }, module);
+                watcher(Moment { index, step, is_after: true, changed, remarks }, module);
+                remarks.clear();
                 index += 1;
             }
             _ => {}
         };
         let (options, report) = (&self.arguments.options, &mut Report::default());
         let printing = Printing::new(&Options::default());
-        let optimizer = Optimizer::new(options, &Extras::default(), &printing, self.spans, report)?;
+        let optimizer = Optimizer::new(options, &self.extras, &printing, self.spans, report)?;
         optimizer.watched_by(&mut on_event).run(&self.pipeline, &mut self.module)
     }
 

@@ -31,16 +31,18 @@ pub(super) fn steps(mut run: Run, clock: Clock) -> Result<Finding, Diagnostic> {
 
 pub(super) fn step(mut run: Run, index: u32) -> Result<Finding, Diagnostic> {
     let printing = Printing::new(&run.arguments.options);
-    let (mut texts, mut whole) = (<[String; 2]>::default(), String::new());
+    let (mut texts, mut whole, mut remarks) = <([String; 2], String, Vec<_>)>::default();
+    run.extras.all_remarks = true;
     run.watch(&mut |moment, module| {
         if moment.index == index {
             texts[usize::from(moment.is_after)] = printing.unit(module, moment.step.function);
             if moment.is_after {
                 whole = printing.unit(module, None);
+                remarks = moment.remarks.to_vec();
             }
         }
     })?;
-    Ok(Finding::Step(diff::steady(&texts[0], &texts[1]), whole))
+    Ok(Finding::Step(diff::steady(&texts[0], &texts[1]), whole, remarks))
 }
 
 fn size(module: &Module, function: Option<Function>) -> i32 {

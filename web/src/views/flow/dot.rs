@@ -4,12 +4,13 @@ use std::fmt::Write;
 
 use wavepass_api::views::{Flow, FlowBlock, Line};
 
+use crate::views::Filter;
 use crate::views::graph::{ADDED, FADED, MARKED, PREAMBLE, label, neighbourhood};
 
 /// A longer block shows its start and its terminator.
 const MAX_LINES: usize = 12;
 
-pub fn write(flow: &Flow, is_after: bool, centre: usize) -> String {
+pub fn write(flow: &Flow, is_after: bool, centre: usize, filter: &Filter) -> String {
     let blocks = || flow.blocks.iter().enumerate();
     let edges =
         blocks().flat_map(|(from, it)| it.successors.iter().map(move |&to| (from, to as usize)));
@@ -22,7 +23,7 @@ pub fn write(flow: &Flow, is_after: bool, centre: usize) -> String {
             (false, true) => format!(", penwidth=2, color=\"{ADDED}\""),
             (false, false) => format!(", style=dashed, color=\"{FADED}\""),
         };
-        let (heading, body) = (heading(block, &lines[0], is_after), body(&lines[1..]));
+        let (heading, body) = (heading(block, &lines[0], is_after), body(&lines[1..], filter));
         let borders = if block.loop_depth > 0 { 2 } else { 1 };
         _ = writeln!(
             dot,
@@ -57,9 +58,9 @@ fn heading(block: &FlowBlock, name: &Line, is_after: bool) -> String {
     text + BREAK
 }
 
-fn body(lines: &[Line]) -> String {
+fn body(lines: &[Line], filter: &Filter) -> String {
     let row = |line: &Line| {
-        let text = label(line.text.lines().next().unwrap_or_default().trim_start());
+        let text = label(&filter.line(line.text.lines().next().unwrap_or_default().trim_start()));
         match line.divergent {
             Some(_) => format!("<font color=\"{MARKED}\">* {text}</font>{BREAK}"),
             None => format!("  {text}{BREAK}"),

@@ -1,67 +1,68 @@
 //! The control-flow graph of one function beside its text, with the reasons behind each line.
 
 mod dot;
+mod explanation;
+mod picked;
 mod why;
 
 use std::rc::Rc;
 
 use wavepass_api::Report;
-use wavepass_api::views::{Finding, Flow, Flows, Line, Question};
+use wavepass_api::views::{Flows, Line, Question};
 use yew::prelude::*;
 
+pub use self::explanation::Explanation;
+use self::picked::{Picked, flows};
 use super::graph::{Graph, MAX_NODES};
 use super::rows::Rows;
 use super::{View, ViewProps, frame};
 use crate::query::use_answer;
+use crate::selection::Selection;
 use crate::widgets::{either, empty, function_picker, typed};
 
 pub const VIEW: View = View::new("CFG", |props| html!(<Cfg ..props />));
 
-fn flows(report: &Report) -> Option<&Flows> {
-    match &report.finding {
-        Some(Finding::Flow(flows)) => Some(flows),
-        _ => None,
-    }
-}
-
 #[component]
 fn Cfg(props: &ViewProps) -> Html {
-    let (function, step, is_after) = (use_state(|| None), use_state(|| None), use_state(|| true));
-    // A step's number means nothing under other arguments.
-    let forget_step = step.setter();
-    use_effect_with(props.query.clone(), move |_| forget_step.set(None));
-    let answer = use_answer(Some(props.ask(Question::Flow((*function).clone(), *step))));
-    let forget_step = step.setter();
-    let on_function = Callback::from(move |name| {
-        function.set(Some(name));
-        forget_step.set(None);
-    });
+    let prefers_after = use_state(|| true);
+    let function = props.filter.only.clone().or_else(|| props.selection.function.clone());
+    let answer = use_answer(Some(props.ask(Question::Flow(function, props.selection.step))));
     let body = match flows(&answer.report) {
         None => Html::default(),
         Some(flows) if flows.functions.is_empty() => empty("The module defines no function."),
-        Some(flows) => html! {
-            <>
-                <div class="tools">
-                    {function_picker(flows.functions.iter(), &flows.function, on_function)}
-                    {step_menu(flows, &step)}
-                    {either(["Before", "After"], &is_after)}
-                    <span>{"* marks what diverges."}</span>
-                </div>
-                <Picture key={format!("{} {:?} {}", flows.function, *step, *is_after)}
-                    report={&answer.report} is_after={*is_after} view={props.clone()} />
-            </>
-        },
+        Some(flows) if !props.filter.keeps(&flows.function) => props.filter.nothing_left(),
+        Some(flows) => {
+            let picked = Picked::find(flows, props, *prefers_after);
+            let is_after = picked.map_or(*prefers_after, |picked| picked.is_after);
+            let on_side = props.select(move |selection, is_after| {
+                prefers_after.set(is_after);
+                selection.value = None;
+            });
+            let names = flows.functions.iter().filter(|name| props.filter.keeps(name));
+            html! {
+                <>
+                    <div class="tools">
+                        {function_picker(names, &flows.function, props.select(Selection::set_function))}
+                        {step_menu(flows, props)}
+                        {either(["Before", "After"], is_after, on_side)}
+                        <span>{"* marks what diverges."}</span>
+                    </div>
+                    {picture(&answer.report, flows, is_after, picked, props)}
+                </>
+            }
+        }
     };
     frame(&[&answer], props, body)
 }
 
-fn step_menu(flows: &Flows, step: &UseStateHandle<Option<u32>>) -> Html {
-    let setter = step.setter();
+fn step_menu(flows: &Flows, props: &ViewProps) -> Html {
+    let step = props.selection.step;
+    let onchange = props.select(|selection, event| selection.set_step(typed(&event).parse().ok()));
     html! {
-        <select aria-label="Step" onchange={move |event| setter.set(typed(&event).parse().ok())}>
+        <select aria-label="Step" {onchange}>
             <option value="" selected={step.is_none()}>{"All the passes"}</option>
             for (index, pass) in &flows.steps {
-                <option value={index.to_string()} selected={**step == Some(*index)}>
+                <option value={index.to_string()} selected={step == Some(*index)}>
                     {format!("{}. {pass}", index + 1)}
                 </option>
             }
@@ -69,33 +70,33 @@ fn step_menu(flows: &Flows, step: &UseStateHandle<Option<u32>>) -> Html {
     }
 }
 
-#[derive(PartialEq, Properties)]
-struct Props {
-    report: Rc<Report>,
+fn picture(
+    report: &Rc<Report>,
+    shown: &Flows,
     is_after: bool,
-    view: ViewProps,
-}
-
-fn side(report: &Report, is_after: bool) -> Option<&Flow> {
-    Some(&flows(report)?.sides[usize::from(is_after)]).filter(|flow| !flow.blocks.is_empty())
-}
-
-#[component]
-fn Picture(&Props { ref report, is_after, ref view }: &Props) -> Html {
-    let wanted = use_state(|| None);
-    let Some(flow) = side(report, is_after) else {
+    picked: Option<Picked>,
+    props: &ViewProps,
+) -> Html {
+    let side = usize::from(is_after);
+    let flow = &shown.sides[side];
+    if flow.blocks.is_empty() {
         return empty("The passes deleted this function.");
-    };
-    let selected = wanted.filter(|&line| line < flow.lines.len());
+    }
+    let selected = picked.map(|picked| picked.line);
     let block =
         selected.and_then(|line| flow.blocks.iter().rposition(|it| it.lines.0 as usize <= line));
-    let on_select = Callback::from(move |line| wanted.set(Some(line)));
+    let (chosen, view) = (report.clone(), props.clone());
+    let on_select = Callback::from(move |line| {
+        if let Some(flows) = flows(&chosen) {
+            Picked { is_after, line }.select(flows, &view).emit(());
+        }
+    });
     let labels: Vec<u32> = flow.blocks.iter().map(|block| block.lines.0).collect();
     let on_block =
         on_select.reform(move |block: usize| labels.get(block).map_or(0, |&it| it as usize));
-    let drawn = report.clone();
+    let (drawn, view) = (report.clone(), props.clone());
     let draw = Callback::from(move |row: usize| {
-        side(&drawn, is_after).map(|it| line(&it.lines[row])).unwrap_or_default()
+        flows(&drawn).map(|it| line(&it.sides[side].lines[row], &view)).unwrap_or_default()
     });
     html! {
         <>
@@ -104,26 +105,18 @@ fn Picture(&Props { ref report, is_after, ref view }: &Props) -> Html {
                     {format!("Of {} blocks, the graph shows the {MAX_NODES} nearest to the selection.", flow.blocks.len())}
                 </p>
             }
-            <Graph dot={dot::write(flow, is_after, block.unwrap_or(0))} selected={block} on_select={on_block} />
+            <Graph dot={dot::write(flow, is_after, block.unwrap_or(0), &props.filter)}
+                selected={block} on_select={on_block} />
             <div class="beside">
-                <Rows label="Lines of the function" count={flow.lines.len()} {selected} {draw}
-                    on_select={&on_select} />
-                <div class="why" data-testid="why" role="status" tabindex="0">
-                    if let Some(selected) = selected {
-                        {why::view(&flow.lines, selected, &on_select, &view.on_reveal)}
-                    } else {
-                        <p class="hint">
-                            {"Select a line to see why it diverges, why it is flat, and which pass made or removed it."}
-                        </p>
-                    }
-                </div>
+                <Rows label="Lines of the function" count={flow.lines.len()} {selected} {draw} {on_select} />
+                {why::frame(picked.map(|it| why::view(shown, it, props)), "Select a line, here or in the input,")}
             </div>
         </>
     }
 }
 
-fn line(line: &Line) -> Html {
+fn line(line: &Line, props: &ViewProps) -> Html {
     let (mark, class) =
         if line.divergent.is_some() { ("*", "ir-line divergent") } else { (" ", "ir-line") };
-    html! { <code {class}>{mark}{line.text.replace('\n', "")}</code> }
+    html! { <code {class}>{mark}{props.filter.line(&line.text.replace('\n', ""))}</code> }
 }

@@ -45,7 +45,7 @@ fn Partitions(props: &ViewProps) -> Html {
                 if let Some(index) = open_part.filter(|&index| index < split.parts.len()) {
                     <Listing {report} part={Part::File(index)} />
                 } else {
-                    <Members {report} on_reveal={on_reveal.clone()} />
+                    <Members {report} view={props.clone()} on_reveal={on_reveal.clone()} />
                 }
                 {command(report, runs_passes(props))}
             </>
@@ -86,7 +86,10 @@ fn module_to_split(props: &ViewProps) -> Option<Rc<str>> {
 fn query(ir: Rc<str>, choices: &Choices, props: &ViewProps) -> Query {
     let mut args = vec![format!("-mtriple={}", triple(props))];
     args.extend(props.settings.processor.iter().map(|name| format!("-mcpu={name}")));
-    args.extend(choices.words());
+    // A RUN line's arguments name the triple too.
+    let words = choices.words();
+    args.retain(|word| !words.contains(word));
+    args.extend(words);
     Query { ir, tool: Tool::Split, args, ..Query::default() }
 }
 

@@ -1,80 +1,100 @@
 //! Which function is in which part, and the calls that pulled it there.
 
-use std::collections::HashMap;
 use std::iter::successors;
 use std::rc::Rc;
 
 use wavepass_api::{Placement, Position, Report, Split};
 use yew::prelude::*;
 
-use crate::widgets::{line_link, use_paging};
+use crate::views::ViewProps;
+use crate::views::filters::printed;
+use crate::views::rows::Table;
+use crate::widgets::line_link;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub report: Rc<Report>,
+    pub view: ViewProps,
     pub on_reveal: Option<Callback<Position>>,
 }
 
-/// For each part, its functions with the caller of each.
-type Callers = Vec<HashMap<u32, Option<u32>>>;
+/// For each part and each function: whether the part holds it, and then for which caller.
+type Callers = Vec<Vec<Option<Option<u32>>>>;
+
+fn callers(split: &Split) -> Callers {
+    let of_part = |part: &wavepass_api::Part| {
+        let mut callers = vec![None; split.functions.len()];
+        part.members.iter().for_each(|it| callers[it.function as usize] = Some(it.caller));
+        callers
+    };
+    split.parts.iter().map(of_part).collect()
+}
 
 #[component]
-pub fn Members(Props { report, on_reveal }: &Props) -> Html {
-    let selected = use_state(|| None);
-    let (shown, more) = use_paging(report.split.as_ref().map_or(0, |it| it.functions.len()));
+pub fn Members(Props { report, view, on_reveal }: &Props) -> Html {
+    let callers = use_memo(report.clone(), |it| it.split.as_ref().map(callers).unwrap_or_default());
     let Some(split) = &report.split else { return Html::default() };
-    let callers: Callers = (split.parts.iter())
-        .map(|part| part.members.iter().map(|it| (it.function, it.caller)).collect())
-        .collect();
-    let rows = (0..).zip(&split.functions).take(shown).map(|(id, function)| {
-        let copies = callers.iter().filter(|part| part.contains_key(&id)).count();
-        let cell = |part: &HashMap<_, _>| match part.get(&id) {
-            None => html!(<td />),
-            Some(None) => html!(<td>{"root"}</td>),
-            Some(_) if copies > 1 => html!(<td class="marked">{"copy"}</td>),
-            Some(_) => html!(<td>{"called"}</td>),
-        };
-        let (is_open, selected) = (*selected == Some(id), selected.clone());
-        html! {
-            <>
-                <tr>
-                    <th scope="row">
-                        <button class="link" aria-expanded={is_open.to_string()}
-                            onclick={move |_| selected.set((!is_open).then_some(id))}>
-                            {format!("@{}", function.name)}
-                        </button>
-                    </th>
-                    <td>{function.cost}</td>
-                    {for callers.iter().map(cell)}
-                </tr>
-                if is_open {
-                    <tr class="detail"><td colspan={(callers.len() + 2).to_string()}>
-                        {reasons(id, split, &callers)}
-                        {on_reveal.as_ref().map(|it| line_link(function.span.as_ref(), it))}
-                    </td></tr>
-                }
-            </>
-        }
+    let name = |id: usize| &split.functions[id].name;
+    let ids: Rc<[usize]> =
+        (0..split.functions.len()).filter(|&id| view.filter.keeps(name(id))).collect();
+    if ids.is_empty() {
+        return view.filter.nothing_left();
+    }
+    let wanted = view.selection.function.as_ref();
+    let selected = wanted.and_then(|it| ids.iter().position(|&id| printed(name(id)) == *it));
+    let on_pick = view.select(|selection, name| selection.set_function(name));
+    let (drawn, rows, held) = (report.clone(), ids.clone(), callers.clone());
+    let draw = Callback::from(move |index: usize| {
+        let row = |split| row(rows[index], split, &held, &on_pick);
+        drawn.split.as_ref().map(row).unwrap_or_default()
     });
     html! {
-        <div class="table" tabindex="0">
-            <table aria-label="Functions by part">
-                <thead><tr>
-                    <th>{"Function (select one to see why)"}</th><th>{"Cost"}</th>
-                    {for split.parts.iter().map(|part| html!(<th>{&part.file}</th>))}
-                </tr></thead>
-                <tbody>{for rows}</tbody>
-            </table>
-            {more}
-        </div>
+        <>
+            <Table label="Functions by part" count={ids.len()} {selected} {draw}>
+                <th>{"Function (select one to see why)"}</th><th>{"Cost"}</th>
+                {for split.parts.iter().map(|part| html!(<th>{&part.file}</th>))}
+            </Table>
+            if let Some(id) = selected.map(|row| ids[row]) {
+                <div class="why" role="status" tabindex="0">
+                    {reasons(id as u32, split, &callers)}
+                    {on_reveal.as_ref().map(|it| line_link(split.functions[id].span.as_ref(), it))}
+                </div>
+            }
+        </>
+    }
+}
+
+fn row(id: usize, split: &Split, callers: &Callers, on_pick: &Callback<String>) -> Html {
+    let copies = callers.iter().filter(|part| part[id].is_some()).count();
+    let cell = |part: &Vec<_>| {
+        let text = match part[id] {
+            None => "",
+            Some(None) => "root",
+            Some(_) if copies > 1 => "copy",
+            Some(_) => "called",
+        };
+        html!(<td class={(text == "copy").then_some("marked")}>{text}</td>)
+    };
+    let function = &split.functions[id];
+    let name = printed(&function.name);
+    html! {
+        <>
+            <th scope="row">
+                <button class="link" onclick={on_pick.reform(move |_| name.clone())}>
+                    {format!("@{}", function.name)}
+                </button>
+            </th>
+            <td>{function.cost}</td>
+            {for callers.iter().map(cell)}
+        </>
     }
 }
 
 fn reasons(id: u32, split: &Split, callers: &Callers) -> Html {
-    let holders = split.parts.iter().zip(callers).filter(|(_, it)| it.contains_key(&id));
+    let holders = split.parts.iter().zip(callers).filter(|(_, it)| it[id as usize].is_some());
     let lines: Vec<Html> = holders
         .map(|(part, callers)| {
-            let mut path: Vec<u32> = successors(Some(id), |it| *callers.get(it)?).collect();
+            let mut path: Vec<u32> = successors(Some(id), |&it| callers[it as usize]?).collect();
             path.reverse();
             html! {
                 <p>
