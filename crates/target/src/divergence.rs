@@ -40,6 +40,11 @@ impl LaneVerdict {
     }
 }
 
+/// Whether all lanes get the same result from `intrinsic`, whatever its operands.
+pub fn is_always_uniform(intrinsic: Intrinsic) -> bool {
+    UNIFORM.contains(&intrinsic)
+}
+
 /// The rules for one function.
 pub struct LaneRules<'m> {
     m: &'m Module,

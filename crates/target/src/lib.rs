@@ -23,7 +23,7 @@ mod subtarget;
 mod tables;
 
 pub use self::amdgcn::{Amdgcn, Generation, WaveSizeSource};
-pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict};
+pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict, is_always_uniform};
 pub use self::family::{COMMON_TRIPLES, Family, Processor};
 pub use self::features::{Feature, FeatureSet};
 pub use self::flags::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, TargetFlags};

@@ -68,6 +68,17 @@ impl CostModel {
         Quote { cost: pricer.instruction(inst), is_estimate: pricer.estimated.get() }
     }
 
+    /// Whether the target has a register for exactly this type.
+    pub fn is_legal(&self, m: &Module, ty: Type) -> bool {
+        let Some((gpu, shape)) = self.gpu.as_ref().zip(Shape::of(m, ty)) else {
+            return self.is_nvptx
+                && !m.is_vector(ty)
+                && matches!(m.size_in_bits(ty), 1 | 16 | 32 | 64);
+        };
+        let (function, kind, estimated) = (self.function, self.kind, Cell::new(false));
+        Pricer { m, gpu, function, kind, estimated }.registers(shape).shape == shape
+    }
+
     /// The cost of a `select` between two values of type `ty` that does not exist yet.
     pub fn select_cost(&self, m: &Module, ty: Type) -> u32 {
         let (function, kind, estimated) = (self.function, self.kind, Cell::new(false));

@@ -4,15 +4,16 @@ use wavepass_analysis::pattern::MinMax;
 use wavepass_analysis::tracking::{is_null_defined, returned_argument};
 use wavepass_ir::{Access, Align, AttrKind, AttrPlace, Attribute, MdKind};
 
-use super::amdgpu;
 use super::cases::{into_phi, into_select};
+use super::demanded_lanes::simplify_lanes;
 use super::prelude::*;
+use super::{amdgpu, nvptx};
 use crate::early_cse::is_commutative;
 
 use Intrinsic as I;
 
 pub fn visit(c: &mut Combiner, call: Value) -> Option<Value> {
-    let specific = rules!(c, call; inherit_nounwind, constant_argument_last).or_else(|| match c.called_intrinsic(call)? {
+    let specific = rules!(c, call; inherit_nounwind, simplify_lanes, constant_argument_last).or_else(|| match c.called_intrinsic(call)? {
         I::MEMCPY | I::MEMMOVE | I::MEMSET => rules!(c, call; drop_empty_transfer, raise_alignment, transfer_as_scalar, describe_accessed_bytes),
         I::LIFETIME_END => rules!(c, call; drop_empty_lifetime),
         I::FMA | I::FMULADD => rules!(c, call; cancel_factor_signs, split_trivial_product),
@@ -22,7 +23,7 @@ pub fn visit(c: &mut Combiner, call: Value) -> Option<Value> {
         I::SMIN | I::SMAX | I::UMIN | I::UMAX => rules!(c, call; extreme_of_constants, extreme_before_extension, call_on_cases),
         I::ABS => rules!(c, call; ignore_negation, call_on_cases),
         I::ASSUME => rules!(c, call; split_assumption),
-        _ => amdgpu::visit(c, call),
+        _ => amdgpu::visit(c, call).or_else(|| nvptx::visit(c, call)),
     });
     specific.or_else(
         || rules!(c, call; mark_non_null_arguments, drop_convergent, use_returned_argument),

@@ -92,6 +92,9 @@ impl Step<'_, '_> {
                 self.operand(1, demanded) & self.operand(2, demanded)
             }
             Op::Cast(FPTrunc | FPExt) => self.operand(0, demanded),
+            Op::Call(_) => {
+                return Some((super::amdgpu::demand_lanes(self.c, self.vector, demanded), 0));
+            }
             Op::Cast(BitCast) if all_lanes(self.c, self.c.operand(self.vector, 0))? == all => {
                 self.operand(0, demanded)
             }

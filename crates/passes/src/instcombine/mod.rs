@@ -40,6 +40,7 @@ mod lanes;
 mod loads;
 mod logic;
 mod mul_div;
+mod nvptx;
 mod phi;
 mod reachability;
 mod retype;

@@ -16,7 +16,7 @@ pub fn offset_by(offset: i64) -> Elements {
 /// The operations that extend or truncate the top of the stack.
 pub fn convert(from_bits: u32, to_bits: u32, signed: bool) -> [u64; 6] {
     const ATE_SIGNED: u64 = 5;
-    const ATE_UNSIGNED: u64 = 8;
+    const ATE_UNSIGNED: u64 = 7;
     let encoding = if signed { ATE_SIGNED } else { ATE_UNSIGNED };
     [CONVERT, from_bits.into(), encoding, CONVERT, to_bits.into(), encoding]
 }
