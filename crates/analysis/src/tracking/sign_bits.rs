@@ -32,7 +32,10 @@ impl Facts<'_> {
         let bits = self.width(value);
         let of = |operand| self.deeper().sign_bits_in(operand, lanes);
         let operand = |index| of(self.operand(value, index));
-        if let Some(sources) = lanes.sources(self.m, value) {
+        // LLVM follows lanes through shuffles only.
+        if let Some(sources) =
+            lanes.sources(self.m, value).filter(|_| self.as_shuffle(value).is_some())
+        {
             return sources
                 .iter()
                 .map(|&(source, lanes)| self.deeper().sign_bits_in(source, lanes))

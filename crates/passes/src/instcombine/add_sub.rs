@@ -1,16 +1,14 @@
 //! Rules for `add` and `sub`.
 
 use super::binary::{
-    factor_out, infer_no_wrap, join_selects, multiply_out, narrow_arithmetic,
-    operate_before_shuffle, reorder_operands,
+    factor_out, factor_out_shift, infer_no_wrap, join_selects, join_shifts, multiply_out,
+    narrow_arithmetic, operate_before_shuffle, reorder_operands,
 };
 use super::cases::{into_cases, into_phi, into_select, merge_complementary_phis};
 use super::prelude::*;
 
 pub fn visit_add(c: &mut Combiner, add: Value) -> Option<Value> {
-    rules!(c, add; reorder_operands, operate_before_shuffle, merge_complementary_phis, factor_out, multiply_out, join_selects,
-        into_cases, add_to_difference, add_to_boolean, add_to_complement, add_after_or, add_sign_bit, add_across_extension,
-        add_booleans, double, add_negation, add_cancelling_differences, move_constant_outwards, add_disjoint,
+    rules!(c, add; reorder_operands, operate_before_shuffle, merge_complementary_phis, factor_out, multiply_out, join_selects, factor_out_shift, into_cases, add_to_difference, add_to_boolean, add_to_complement, add_after_or, add_sign_bit, add_across_extension, join_shifts, add_booleans, double, add_negation, add_cancelling_differences, add_twice, move_constant_outwards, join_digits, add_disjoint, add_logic, subtract_shifted,
         narrow_arithmetic, infer_no_wrap)
 }
 
@@ -104,7 +102,7 @@ fn add_negation(c: &mut Combiner, add: Value) -> Option<Value> {
 
 /// `(x - y) + (z - x)` → `z - y`, and `(x + 1) + ~y` → `x - y`
 fn add_cancelling_differences(c: &mut Combiner, add: Value) -> Option<Value> {
-    if let Some([x, y]) = find!(c, add, (add (add x 1) (not y))) {
+    if let Some([x, y]) = find!(c, add, (either (add (add x 1) (not y)) (add (add x (not y)) 1))) {
         return c.new_pair(Sub, x, y);
     }
     let [_, y, z] = find!(c, add, (add (sub x y) (sub z x)))?;
@@ -126,12 +124,12 @@ fn add_disjoint(c: &mut Combiner, add: Value) -> Option<Value> {
 }
 
 pub fn visit_sub(c: &mut Combiner, sub: Value) -> Option<Value> {
-    rules!(c, sub; operate_before_shuffle, subtract_negation, subtract_from_constant_sum, add_the_negation).or_else(|| {
+    rules!(c, sub; operate_before_shuffle, subtract_negation, factor_out_shift, subtract_from_constant_sum, add_the_negation).or_else(|| {
         if is!(c, sub, (neg _)) {
             return rules!(c, sub; narrow_arithmetic, infer_no_wrap);
         }
-        rules!(c, sub; factor_out, join_selects, add_booleans, subtract_from_ones, subtract_from_sum, join_subtrahends,
-            cancel_shared_term, subtract_cases, subtract_from_mask, subtract_logic, narrow_arithmetic, infer_no_wrap)
+        rules!(c, sub; factor_out, join_selects, add_booleans, subtract_from_ones, subtract_from_sum, gather_subtrahends, join_subtrahends,
+            cancel_shared_term, subtract_cases, subtract_from_mask, subtract_logic, subtract_addresses, subtract_extreme, narrow_arithmetic, infer_no_wrap)
     })
 }
 
@@ -230,4 +228,76 @@ fn subtract_logic(c: &mut Combiner, sub: Value) -> Option<Value> {
         .filter(|found| c.has_one_use(found[1]) || found[2].is_constant())?;
     let not = c.emit_named(Xor, y, -1, c.suffixed(y, ".not"));
     c.new_pair(And, x, not)
+}
+
+/// `(x + y) + y` → `x + (y << 1)`
+fn add_twice(c: &mut Combiner, add: Value) -> Option<Value> {
+    let [x, y] = find!(c, add, (add (once (add x y)) y))?;
+    let doubled = c.emit_named(Shl, y, 1, "reass.add");
+    c.new_pair(Add, x, doubled)
+}
+
+/// `x % c1 + (x / c1 % c2) * c1` → `x % (c1 * c2)`
+fn join_digits(c: &mut Combiner, add: Value) -> Option<Value> {
+    // Each operation, with a shift or a mask read as the power of two that it stands for.
+    let step = |value: Value| {
+        let (op, x, by) = c.as_binary(value)?;
+        let by = c.int_or_splat(by)?;
+        let power = || Some(ApInt::one(by.bits()).shl(by.to_u32()?));
+        match op {
+            Shl => Some((Mul, x, power()?)),
+            LShr => Some((UDiv, x, power()?)),
+            And => by.is_mask().then(|| (URem, x, by.add_i64(1))),
+            _ => Some((op, x, by)),
+        }
+    };
+    let (a, b) = c.pair(add);
+    let (remainder, x, modulus) = [(a, b), (b, a)].into_iter().find_map(|(low, high)| {
+        let (remainder, x, base) = step(low).filter(|found| matches!(found.0, URem | SRem))?;
+        let (_, digit, _) = step(high).filter(|found| found.0 == Mul && found.2 == base)?;
+        let (_, quotient, count) = step(digit).filter(|found| found.0 == remainder)?;
+        let (modulus, overflows) =
+            wavepass_analysis::fold::evaluate_checked(Mul, remainder == SRem, &base, &count);
+        (!overflows && step(quotient)? == (if remainder == SRem { SDiv } else { UDiv }, x, base))
+            .then_some((remainder, x, modulus))
+    })?;
+    Some(c.emit_named(remainder, x, modulus, if remainder == SRem { "srem" } else { "urem" }))
+}
+
+/// `(x ^ y) + (x & y)` → `x | y`, and `(x | y) + (x & y)` → `x + y`
+fn add_logic(c: &mut Combiner, add: Value) -> Option<Value> {
+    let [other, x, y] = find!(c, add, (add (as o (either (xor x y) (or x y))) (and x y)))?;
+    if c.is_binary(other, Xor) {
+        c.new_pair(Or, x, y)
+    } else {
+        c.new_pair((Add, c.flags(add)), x, y)
+    }
+}
+
+/// `x * -(2^n) + y` → `y - (x << n)`
+fn subtract_shifted(c: &mut Combiner, add: Value) -> Option<Value> {
+    let ([x, y], [factor]) = find_ints!(c, add, (add (once (mul x [c])) y))
+        .filter(|found| found.1[0].is_negated_power_of_two())?;
+    let shifted = c.emit(Shl, x, i64::from(factor.trailing_zeros()));
+    c.new_pair(Sub, y, shifted)
+}
+
+/// `((x - y) + z) - w` → `(x + z) - (y + w)`
+fn gather_subtrahends(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let [x, y, z, w] = find!(c, sub, (sub (once (add (once (sub x y)) z)) w))?;
+    let (plus, minus) = (c.emit(Add, x, z), c.emit(Add, y, w));
+    c.new_pair(Sub, plus, minus)
+}
+
+/// `ptrtoint (gep p, i) - ptrtoint p` → `i * size`
+fn subtract_addresses(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let [gep, base] = find!(c, sub, (sub (ptrtoint p) (ptrtoint q)))?;
+    c.as_indexing(gep).filter(|found| found.1 == base && c.ty(found.2) == c.ty(sub))?;
+    c.byte_offset(gep)
+}
+
+/// `x - umin(x, y)` and `umax(x, y) - y` → `usub.sat(x, y)`
+fn subtract_extreme(c: &mut Combiner, sub: Value) -> Option<Value> {
+    let [x, y] = find!(c, sub, (either (sub x (once (umin x y))) (sub (once (umax x y)) y)))?;
+    Some(c.call(Intrinsic::USUB_SAT, &[x, y], Flags::empty()))
 }

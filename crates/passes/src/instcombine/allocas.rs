@@ -6,6 +6,7 @@ use wavepass_analysis::tracking::{
     is_dereferenceable, object_size, pointer_alignment, strip_constant_offsets,
 };
 use wavepass_ir::{Align, Use};
+use wavepass_transform::{declares_of, describe_store};
 
 use super::loads::reload;
 use super::prelude::*;
@@ -150,6 +151,11 @@ fn remove_one_way_alloca(c: &mut Combiner, alloca: Value) -> Option<Value> {
         return None;
     }
     for (user, role) in uses.iter().map(|&(slot, role)| (c.user(slot), role)).collect::<Vec<_>>() {
+        if let Some(store) = user.as_inst().filter(|&user| matches!(c[user].op, Op::Store(_))) {
+            declares_of(c, alloca)
+                .into_iter()
+                .for_each(|declare| describe_store(c.m, declare, store));
+        }
         if !c.is_unused(user) {
             let stand_in =
                 if role == Role::Reads { c.m.undef(c.m.ty(user)) } else { c.poison_like(user) };
@@ -157,5 +163,6 @@ fn remove_one_way_alloca(c: &mut Combiner, alloca: Value) -> Option<Value> {
         }
         c.erase(user);
     }
+    c.forget_memory(alloca);
     c.erase(alloca)
 }

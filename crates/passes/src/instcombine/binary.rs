@@ -230,7 +230,7 @@ pub fn operate_before_shuffle(c: &mut Combiner, value: Value) -> Option<Value> {
         {
             (unshuffled(c, a, &mask, y, Add)?, y, mask)
         }
-        _ => return None,
+        _ => return join_splats(c, value),
     };
     let result = c.emit((op, c.flags(value)), x, y);
     c.new_shuffle(result, None, &mask)
@@ -292,7 +292,16 @@ pub fn infer_no_wrap(c: &mut Combiner, value: Value) -> Option<Value> {
         Flags::NUW,
         flags.contains(Flags::NUW) || is_positive_product || c.cannot_overflow(op, false, a, b),
     );
-    c.add_flags(value, flags)
+    c.add_flags(value, flags)?;
+    // What tests a loop's counter may now know its sign.
+    let counter = [a, b].into_iter().find(|&x| {
+        op == Add
+            && c.as_phi(x).is_some()
+            && c.operands(x).len() == 2
+            && c.operands(x).contains(&value)
+    });
+    counter.into_iter().for_each(|counter| c.push_users(counter));
+    Some(value)
 }
 
 impl Combiner<'_> {
@@ -314,4 +323,73 @@ impl Combiner<'_> {
     pub fn is_bool(&self, value: Value) -> bool {
         self.is_bool_like(self.ty(value))
     }
+}
+
+/// `((x << n) + z) + (y << n)` → `((x + y) << n) + z`, and the like where `z` can be shifted back
+pub fn join_shifts(c: &mut Combiner, value: Value) -> Option<Value> {
+    let (top, a, b) = c.as_binary(value)?;
+    [(a, b), (b, a)].into_iter().find_map(|(shifted, other)| {
+        let (shift, y, amount) = c
+            .as_binary(shifted)
+            .filter(|found| matches!(found.0, Shl | LShr) && c.has_one_use(shifted))?;
+        let (inner, p, q) =
+            c.as_binary(other).filter(|found| found.0.is_bitwise() || found.0 == Add)?;
+        let is_twin = |side: Value| {
+            c.has_one_use(side)
+                && c.as_binary(side).is_some_and(|found| (found.0, found.2) == (shift, amount))
+        };
+        let (x, z) = if is_twin(p) {
+            (c.operand(p, 0), q)
+        } else {
+            is_twin(q).then(|| (c.operand(q, 0), p))?
+        };
+        let commutes = shift == Shl || (top != Add && inner != Add);
+        if inner == top && commutes {
+            let joined = c.emit(top, x, y);
+            let shifted = c.emit(shift, joined, amount);
+            return c.new_pair(top, shifted, z);
+        }
+        let back = c.fold(if shift == Shl { LShr } else { Shl }, z, amount)?;
+        (top == And || (commutes && (inner == And || c.fold(shift, back, amount) == Some(z))))
+            .then_some(())?;
+        let first = c.emit(inner, x, back);
+        let joined = c.emit(top, y, first);
+        c.new_pair(shift, joined, amount)
+    })
+}
+
+/// `(x << n) - (y << n)` → `(x - y) << n`
+pub fn factor_out_shift(c: &mut Combiner, value: Value) -> Option<Value> {
+    let (op, a, b) =
+        c.as_binary(value).filter(|found| c.has_one_use(found.1) || c.has_one_use(found.2))?;
+    let [x, amount] = find!(c, a, (shl x n))?;
+    let ([y], flags) = (find!(c, b, (shl y {amount}))?, c.flags(value) & c.flags(a) & c.flags(b));
+    let joined = c.emit((op, flags), x, y);
+    c.new_pair((Shl, flags), joined, amount)
+}
+
+/// `splat x + (splat y + z)` → `splat (x + y) + z`
+fn join_splats(c: &mut Combiner, value: Value) -> Option<Value> {
+    let (op, a, b) = c.as_binary(value).filter(|found| {
+        found.0.is_commutative()
+            && (!found.0.is_float() || c.has_flags(value, Flags::REASSOC | Flags::NSZ))
+    })?;
+    let (splat, inner) = if c.as_shuffle(b).is_some() { (b, a) } else { (a, b) };
+    let source = |splat: Value| {
+        c.as_shuffle(splat)
+            .filter(|found| {
+                c.is_undef_like(found.1)
+                    && c.ty(found.0) == c.ty(value)
+                    && found.2.iter().all(|&lane| lane == 0)
+            })
+            .map(|found| found.0)
+    };
+    let x = source(splat)
+        .filter(|_| c.has_one_use(splat) && c.has_one_use(inner) && c.is_binary(inner, op))?;
+    let (p, q) = c.pair(inner);
+    let (y, z) = if source(q).is_some() { (q, p) } else { source(p).and(Some((p, q)))? };
+    let flags = (c.flags(value) & c.flags(inner)).fast_math();
+    let joined = c.emit((op, flags), x, y);
+    let spread = c.shuffle(joined, None, &vec![0; c.fixed_lanes(c.ty(value))? as usize]);
+    c.new_pair((op, flags), spread, z)
 }

@@ -1,43 +1,74 @@
 //! Rules for calls, and for the intrinsics of all targets.
 
-use wavepass_analysis::pattern::MinMax;
-use wavepass_analysis::tracking::{is_null_defined, returned_argument};
+use wavepass_analysis::tracking::{is_null_defined, is_safe_to_speculate, returned_argument};
 use wavepass_ir::{Access, Align, AttrKind, AttrPlace, Attribute, MdKind};
 
 use super::cases::{into_phi, into_select};
 use super::demanded_lanes::simplify_lanes;
 use super::prelude::*;
-use super::{amdgpu, nvptx};
+use super::{amdgpu, math_calls, nvptx};
 use crate::early_cse::is_commutative;
 
 use Intrinsic as I;
 
 pub fn visit(c: &mut Combiner, call: Value) -> Option<Value> {
-    let specific = rules!(c, call; inherit_nounwind, simplify_lanes, constant_argument_last).or_else(|| match c.called_intrinsic(call)? {
-        I::MEMCPY | I::MEMMOVE | I::MEMSET => rules!(c, call; drop_empty_transfer, raise_alignment, transfer_as_scalar, describe_accessed_bytes),
-        I::LIFETIME_END => rules!(c, call; drop_empty_lifetime),
-        I::FMA | I::FMULADD => rules!(c, call; cancel_factor_signs, split_trivial_product),
-        I::FABS => rules!(c, call; ignore_sign, call_on_cases),
-        I::CTLZ | I::CTTZ | I::CTPOP => rules!(c, call; count_known_bits),
-        I::FSHL | I::FSHR => rules!(c, call; funnel_left),
-        I::SMIN | I::SMAX | I::UMIN | I::UMAX => rules!(c, call; extreme_of_constants, extreme_before_extension, call_on_cases),
-        I::ABS => rules!(c, call; ignore_negation, call_on_cases),
-        I::ASSUME => rules!(c, call; split_assumption),
-        _ => amdgpu::visit(c, call).or_else(|| nvptx::visit(c, call)),
-    });
-    specific.or_else(
-        || rules!(c, call; mark_non_null_arguments, drop_convergent, use_returned_argument),
-    )
+    rules!(c, call; inherit_nounwind, simplify_lanes, constant_argument_last)
+        .or_else(|| visit_intrinsic(c, call))
+        .or_else(|| rules!(c, call; call_on_cases, mark_non_null_arguments, drop_convergent, drop_undefined_call, use_returned_argument))
 }
 
-/// `call f()` → `call f() nounwind`, in a function that does not unwind
+fn visit_intrinsic(c: &mut Combiner, call: Value) -> Option<Value> {
+    match c.called_intrinsic(call)? {
+        I::MEMCPY | I::MEMMOVE | I::MEMSET => {
+            rules!(c, call; drop_empty_transfer, raise_alignment, transfer_as_scalar, describe_accessed_bytes)
+        }
+        I::LIFETIME_END => rules!(c, call; drop_empty_lifetime),
+        I::ASSUME => rules!(c, call; split_assumption),
+        _ => math_calls::visit(c, call)
+            .or_else(|| amdgpu::visit(c, call))
+            .or_else(|| nvptx::visit(c, call)),
+    }
+}
+
+/// `call f()` → `call f() nounwind`, in a function or of assembly that does not unwind
 fn inherit_nounwind(c: &mut Combiner, call: Value) -> Option<Value> {
-    let inst = call.as_inst().filter(|&inst| {
-        c.function_has_attr(c.function, AttrKind::NoUnwind)
-            && !c.call_has_attr(inst, AttrKind::NoUnwind)
-    })?;
+    let inst = call.as_inst().filter(|&inst| !c.call_has_attr(inst, AttrKind::NoUnwind))?;
+    let is_plain_assembly = c.callee(inst).as_asm().is_some_and(|asm| !c[asm].can_unwind);
+    (is_plain_assembly || c.function_has_attr(c.function, AttrKind::NoUnwind)).then_some(())?;
     c.add_call_attr(inst, AttrPlace::Function, AttrKind::NoUnwind);
     Some(call)
+}
+
+/// A call of null, or by another convention than the callee's → `store true, poison`
+fn drop_undefined_call(c: &mut Combiner, call: Value) -> Option<Value> {
+    use wavepass_ir::CallingConv;
+    let (callee, conv) = (c.callee(call.as_inst()?), c.call_site(call.as_inst()?).conv);
+    let is_mismatch = |own: CallingConv| {
+        own != conv
+            && ![own, conv]
+                .iter()
+                .any(|conv| conv.keyword().is_some_and(|word| word.starts_with("arm_")))
+    };
+    let is_undefined = match callee.as_function() {
+        Some(function) => c.has_body(function) && is_mismatch(c[function].conv),
+        None => {
+            c.is_undef_or_poison(callee)
+                || (c.is_null(callee) && !is_null_defined(c, Some(c.function), c.ty(callee)))
+        }
+    };
+    let nowhere = is_undefined.then(|| c.m.poison(c.m.ptr_type(0)))?;
+    c.emit_op(
+        Op::Store(Access::simple(Align::ONE)),
+        Flags::empty(),
+        Type::VOID,
+        &[Value::TRUE, nowhere],
+        b"",
+    );
+    if !c.is_unused(call) {
+        let poison = c.poison_like(call);
+        c.replace(call, poison);
+    }
+    c.erase(call)
 }
 
 /// `smax(c, x)` → `smax(x, c)`
@@ -180,113 +211,19 @@ fn drop_empty_lifetime(c: &mut Combiner, end: Value) -> Option<Value> {
     c.erase(end)
 }
 
-/// `fma(-x, -y, z)` → `fma(x, y, z)`
-fn cancel_factor_signs(c: &mut Combiner, call: Value) -> Option<Value> {
-    let (a, b) = c.pair(call);
-    let (x, y) = c.as_fneg(a).zip(c.as_fneg(b)).or_else(|| {
-        find!(c, a, (fabs x)).filter(|&[x]| is!(c, b, (fabs { x }))).map(|[x]| (x, x))
-    })?;
-    c.set(call, 0, x);
-    c.set(call, 1, y)
-}
-
-/// `fma(x, 1.0, z)` → `x + z`, `fma(x, y, -0.0)` → `x * y`, and `fma(x, -1.0, z)` → `z - x`
-fn split_trivial_product(c: &mut Combiner, call: Value) -> Option<Value> {
-    let ((x, y), z, flags) = (c.pair(call), c.operand(call, 2), c.flags(call));
-    // Only `fmuladd` may round a product of constants.
-    let may_round = is!(c, call, (call FMULADD)) || !x.is_constant() || is!(c, y, fone);
-    if let Some(product) =
-        may_round.then(|| c.simplified(Op::Binary(FMul), flags, c.ty(call), &[x, y])).flatten()
-    {
-        return c.new_pair((FAdd, flags), product, z);
-    }
-    if is!(c, z, nzero) || (is!(c, z, pzero) && flags.contains(Flags::NSZ)) {
-        return c.new_pair((FMul, flags), x, y);
-    }
-    c.float_or_splat(y)?.is_exactly(-1.0).then(|| c.new_pair((FSub, flags), z, x))?
-}
-
-/// `fabs(-x)` and `fabs(copysign(x, y))` → `fabs(x)`
-fn ignore_sign(c: &mut Combiner, call: Value) -> Option<Value> {
-    let [x] = find!(c, c.operand(call, 0), (either (fneg x) (call COPYSIGN x)))?;
-    c.set(call, 0, x)
-}
-
-/// `abs(-x)` → `abs(x)`, and `abs(x)` → `x` if that is not negative
-fn ignore_negation(c: &mut Combiner, call: Value) -> Option<Value> {
-    let arg = c.operand(call, 0);
-    match find!(c, arg, (neg x)) {
-        Some([x]) => c.set(call, 0, x),
-        None => c.facts().is_non_negative(arg).then_some(arg),
-    }
-}
-
-/// `f(p ? a : b)` → `p ? f(a) : f(b)`, and the same for a phi
+/// `f(p ? a : b)` → `p ? f(a) : f(b)`, and the same for a phi, for an intrinsic without effects
 fn call_on_cases(c: &mut Combiner, call: Value) -> Option<Value> {
-    let arg = c.operand(call, 0);
-    into_select(c, call, arg, false).or_else(|| into_phi(c, call, arg))
-}
-
-/// `ctlz(x)` → a constant, or the same call with the range that the known bits allow
-fn count_known_bits(c: &mut Combiner, call: Value) -> Option<Value> {
-    let (inst, x, intrinsic) = (call.as_inst()?, c.operand(call, 0), c.called_intrinsic(call)?);
-    let (known, bits) = (c.facts().known_bits(x), c.width(x));
-    let (least, most) = match intrinsic {
-        I::CTLZ => (known.leading_zeros(), known.one.leading_zeros()),
-        I::CTTZ => (known.trailing_zeros(), known.one.trailing_zeros()),
-        _ => {
-            (known.one.count_ones().max(c.facts().is_non_zero(x).into()), known.max().count_ones())
-        }
-    };
-    if least == most {
-        return Some(c.int(call, i64::from(least)));
-    }
-    if intrinsic != I::CTPOP && c.operand(call, 1) == Value::FALSE && c.facts().is_non_zero(x) {
-        return c.set(call, 1, Value::TRUE);
-    }
-    (bits > 1 && wavepass_analysis::tracking::declared_range(c, call).is_none()).then(|| {
-        let [lower, upper] = [least, most + 1].map(|count| ApInt::new(bits, count.into()));
-        c.add_call_attr(inst, AttrPlace::Return, Attribute::Range { lower, upper });
-        call
+    let inst = call
+        .as_inst()
+        .filter(|&inst| c.called_intrinsic(call).is_some() && is_safe_to_speculate(c, inst))?;
+    let is_lanewise = c
+        .called_intrinsic(call)
+        .is_some_and(wavepass_analysis::tracking::intrinsic_propagates_poison);
+    Values::from_slice(c.call_args(inst)).into_iter().find_map(|arg| {
+        let may_split =
+            c.as_select(arg).is_some_and(|found| is_lanewise || !c.is_vector(c.ty(found.0)));
+        if may_split { into_select(c, call, arg, false) } else { into_phi(c, call, arg) }
     })
-}
-
-/// `fshr(x, y, c)` → `fshl(x, y, width - c)`, with `c` below the width
-fn funnel_left(c: &mut Combiner, call: Value) -> Option<Value> {
-    let (amount, bits) = (c.int_or_splat(c.operand(call, 2))?.to_u64()?, u64::from(c.width(call)));
-    let (x, y) = c.pair(call);
-    if amount >= bits {
-        let reduced = c.int(x, (amount % bits) as i64);
-        return c.set(call, 2, reduced);
-    }
-    let left = is!(c, call, (call FSHR)).then(|| c.int(x, (bits - amount) as i64))?;
-    Some(c.new_call(I::FSHL, &[c.ty(x)], &[x, y, left], Flags::empty()))
-}
-
-/// `smax(smax(x, c1), c2)` → `smax(x, c)`
-fn extreme_of_constants(c: &mut Combiner, call: Value) -> Option<Value> {
-    let (kind, inner, outer) = c.as_min_max_call(call)?;
-    let (inner_kind, x, bound) = c.as_min_max_call(inner)?;
-    let (first, second) = (c.int_or_splat(bound)?, c.int_or_splat(outer)?);
-    (inner_kind == kind).then(|| {
-        let bound = c.int(x, MinMax::pick(kind, &first, &second));
-        c.call(kind.intrinsic(), &[x, bound], Flags::empty())
-    })
-}
-
-/// `umax(zext x, zext y)` → `zext umax(x, y)`, and the same for a constant that fits
-fn extreme_before_extension(c: &mut Combiner, call: Value) -> Option<Value> {
-    let (kind, a, b) = c.as_min_max_call(call)?;
-    let (cast, x) = c.as_cast(a).filter(|found| {
-        found.0 == if kind.is_signed() { SExt } else { ZExt } && c.has_one_use(a)
-    })?;
-    let y = c
-        .as_cast(b)
-        .filter(|found| found.0 == cast && c.ty(found.1) == c.ty(x))
-        .map(|found| found.1)
-        .or_else(|| c.narrowed_constant(b, c.ty(x), cast))?;
-    let narrow = c.call(kind.intrinsic(), &[x, y], Flags::empty());
-    c.new_cast(cast, narrow, call)
 }
 
 /// `assume(p && q)` → `assume(p); assume(q)`

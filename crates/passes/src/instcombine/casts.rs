@@ -23,6 +23,7 @@ pub fn visit(c: &mut Combiner, cast: Value) -> Option<Value> {
         FPToSI | FPToUI => rules!(c, cast; skip_exact_float),
         FPTrunc => rules!(c, cast; compute_in_narrow_float),
         FPExt => rules!(c, cast; convert_exact_integer),
+PtrToInt => rules!(c, cast; add_to_integer_address),
         _ => None,
     })
 }
@@ -45,8 +46,12 @@ fn join_casts(c: &mut Combiner, cast: Value) -> Option<Value> {
     let (second, middle) = c.as_cast(cast)?;
     let (first, x) = c.as_cast(middle)?;
     let joined = c.joined_cast(first, second, [c.ty(x), c.ty(middle), c.ty(cast)], true)?;
-    (!matches!(joined, IntToPtr | PtrToInt) || c.width(x) == c.width(cast))
-        .then(|| c.new_cast(joined, x, cast))?
+    (!matches!(joined, IntToPtr | PtrToInt) || c.width(x) == c.width(cast)).then_some(())?;
+    let direct = c.new_cast(joined, x, cast)?;
+    if c.has_one_use(middle) {
+        c.describe_by_cast_result(direct);
+    }
+    Some(direct)
 }
 
 /// `cast (p ? a : b)` → `p ? cast a : cast b`, and the same for a phi
@@ -58,7 +63,8 @@ fn cast_cases(c: &mut Combiner, cast: Value) -> Option<Value> {
         let is_matched = c.is_compare(condition) && c.ty(c.operand(condition, 0)) == c.ty(x);
         let keeps_lanes = c.fixed_lanes(c.ty(x)) == c.fixed_lanes(c.ty(cast));
         return (keeps_lanes && (!is_matched || (op == Trunc && is_preferred)))
-            .then(|| into_select(c, cast, x, false))?;
+            .then(|| into_select(c, cast, x, false))?
+            .inspect(|&chosen| c.describe_by_cast_result(chosen));
     }
     (is_preferred || !c.is_int(c.ty(x)) || !c.is_int(c.ty(cast))).then(|| into_phi(c, cast, x))?
 }
@@ -155,6 +161,9 @@ fn compute_wide(c: &mut Combiner, cast: Value) -> Option<Value> {
     let kept = c.width(x) - c.prefers_type(c.ty(x), ty).then(|| c.can_retype(x, ty, op, 0))??;
     let wide = c.retyped(x, ty, op == SExt);
     if op == ZExt {
+        if c.has_one_use(x) {
+            c.describe_by_cast_result(wide);
+        }
         return if c.facts().known_bits(wide).active_bits() <= kept {
             Some(wide)
         } else {
@@ -299,4 +308,14 @@ fn compute_in_narrow_float(c: &mut Combiner, cast: Value) -> Option<Value> {
     (op != FRem && precision(wide)? > 2 * precision(cast)?).then_some(())?;
     let (x, y) = (c.narrowed_float(a, ty)?, c.narrowed_float(b, ty)?);
     c.new_pair((op, c.flags(wide)), x, y)
+}
+
+/// `ptrtoint (gep (inttoptr x), i)` → `x + i * size`
+fn add_to_integer_address(c: &mut Combiner, cast: Value) -> Option<Value> {
+    let gep = Some(c.operand(cast, 0)).filter(|&gep| c.has_one_use(gep))?;
+    let (_, base, index) = c.as_indexing(gep)?;
+    let [x] = find!(c, base, (once (inttoptr x)))
+        .filter(|&[x]| c.ty(x) == c.ty(cast) && c.ty(index) == c.ty(x))?;
+    let offset = c.byte_offset(gep)?;
+    c.new_pair((Add, c.flags(gep) & Flags::NUW), x, offset)
 }

@@ -12,8 +12,8 @@ pub fn visit_branch(c: &mut Combiner, branch: Value) -> Option<Value> {
     if c.as_jump(inst).is_some() {
         return rules!(c, branch; merge_stores);
     }
-    rules!(c, branch; branch_on_not, ignore_idle_condition, branch_on_canonical_fcmp).or_else(
-        || {
+    rules!(c, branch; branch_on_not, branch_on_or, ignore_idle_condition, branch_on_canonical_fcmp)
+        .or_else(|| {
             match c.only_live_successor(inst) {
                 Some(live) => c.kill_successors(c.block_of(inst), live),
                 None => {
@@ -22,8 +22,7 @@ pub fn visit_branch(c: &mut Combiner, branch: Value) -> Option<Value> {
                 }
             }
             None
-        },
-    )
+        })
 }
 
 /// `br !x, a, b` → `br x, b, a`
@@ -31,6 +30,15 @@ fn branch_on_not(c: &mut Combiner, branch: Value) -> Option<Value> {
     let [x] = find!(c, c.operand(branch, 0), (not x))?;
     c.swap_successors(branch.as_inst()?);
     c.set(branch, 0, x)
+}
+
+/// `br (p && !q), a, b` → `br (!p || q), b, a`
+fn branch_on_or(c: &mut Combiner, branch: Value) -> Option<Value> {
+    let [p, q] = find!(c, c.operand(branch, 0), (once (select p (once (not q)) 0)))?;
+    let not = c.emit_named(Xor, p, -1, [b"not.", c.name(p)].concat());
+    let either = c.logical(Or, not, q, true, b"");
+    c.swap_successors(branch.as_inst()?);
+    c.set(branch, 0, either)
 }
 
 /// `br x, a, a` → `br false, a, a`
@@ -103,10 +111,15 @@ fn switch_on(
     c.set(switch, 0, value)
 }
 
-/// `switch x + 4 { 1 }` → `switch x { -3 }`
+/// `switch x + 4 { 1 }` → `switch x { -3 }`, and the same for `c - x` and `x ^ c`
 fn switch_before_offset(c: &mut Combiner, switch: Value) -> Option<Value> {
-    let ([x], [offset]) = find_ints!(c, c.operand(switch, 0), (add x [c]))?;
-    switch_on(c, switch, x, &|case| Some(case.sub(&offset)))
+    let tested = c.operand(switch, 0);
+    if let Some(([x], [minuend])) = find_ints!(c, tested, (sub [c] x)) {
+        return switch_on(c, switch, x, &|case| Some(minuend.sub(case)));
+    }
+    let ([x], [offset]) = find_ints!(c, tested, (either (sum x [c]) (xor x [c])))?;
+    let undo = if c.is_binary(tested, Xor) { Xor } else { Sub };
+    switch_on(c, switch, x, &|case| undo.evaluate(case, &offset))
 }
 
 /// `switch zext x` → `switch x`, if every case fits
@@ -136,7 +149,7 @@ pub fn visit_unreachable(c: &mut Combiner, unreachable: Value) -> Option<Value> 
 }
 
 /// `x; unreachable` → `unreachable`, if `x` is sure to get there
-fn drop_doomed_instruction(c: &mut Combiner, unreachable: Value) -> Option<Value> {
+pub fn drop_doomed_instruction(c: &mut Combiner, unreachable: Value) -> Option<Value> {
     let doomed = c
         .prev_inst(unreachable.as_inst()?)
         .filter(|&inst| always_continues(c, inst) && !c[inst].op.is_eh_pad())?;

@@ -40,6 +40,10 @@ impl Demand<'_, '_> {
             _ => Ok(self.facts().known_bits(value)),
         };
         outcome.map_err(|new| {
+            value
+                .as_inst()
+                .into_iter()
+                .for_each(|old| wavepass_transform::salvage_debug_info(self.c, old));
             self.c.set(user, index, new);
             user
         })
@@ -88,7 +92,14 @@ impl Demand<'_, '_> {
             let [left, right] = [a, b].map(|x| self.facts().at_depth(self.depth + 1).known_bits(x));
             bypass(op, demanded, (a, &left), (b, &right))?;
         }
-        Ok(known)
+        match find_ints!(self.c, value, (ashr (shl x [a]) [b])) {
+            Some(([x], [up, down]))
+                if up == down && up.limited(u64::MAX) <= demanded.leading_zeros().into() =>
+            {
+                Err(x)
+            }
+            _ => Ok(known),
+        }
     }
 
     fn sole(&mut self, value: Value, demanded: &ApInt) -> Outcome {

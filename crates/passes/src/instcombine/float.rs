@@ -72,6 +72,11 @@ fn factor_sum(c: &mut Combiner, value: Value) -> Option<Value> {
         let factor = c.fold(op, factor, one)?;
         return c.new_pair((FMul, flags), x, factor);
     }
+    if let Some([x, factor]) = find!(c, value, (fsub x (fmul x (imm c)))) {
+        let one = c.m.const_f64(c.m.ty(x), 1.0);
+        let factor = c.fold(FSub, one, factor)?;
+        return c.new_pair((FMul, flags), x, factor);
+    }
     let (inner, p, q) = c.as_binary(a).filter(|found| {
         matches!(found.0, FMul | FDiv)
             && c.is_binary(b, found.0)

@@ -16,12 +16,41 @@ fn source_of(m: &Module, value: Value) -> Option<Type> {
     if let Op::Gep(source) = m.op(value)? { Some(source) } else { None }
 }
 
+/// What holds of the arithmetic on an index, in a `getelementptr` with these flags.
+fn flags_of_index(flags: Flags) -> Flags {
+    (flags & Flags::NUW) | if flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::empty() }
+}
+
 /// What holds of one offset that is the sum of two with these flags.
 fn flags_of_sum(flags: Flags) -> Flags {
     if flags.contains(Flags::INBOUNDS) { flags } else { flags - Flags::NUSW }
 }
 
 impl Combiner<'_> {
+    /// The element type, the base and the index of a `getelementptr` in canonical form.
+    pub fn as_indexing(&self, gep: Value) -> Option<(Type, Value, Value)> {
+        let (source, &[base, index]) = (source_of(self, gep)?, self.operands(gep)) else {
+            return None;
+        };
+        let is_plain = self.is_ptr(self.ty(gep)) && self.ty(index) == self.index_type(self.ty(gep));
+        (is_plain && !self.is_scalable(source) && self.alloc_size(source) > 0)
+            .then_some((source, base, index))
+    }
+
+    /// How many bytes such a `getelementptr` adds.
+    pub fn byte_offset(&mut self, gep: Value) -> Option<Value> {
+        let (source, _, index) = self.as_indexing(gep)?;
+        Some(match self.alloc_size(source) as i64 {
+            1 => index,
+            size => self.emit_named(
+                (Mul, flags_of_index(self.flags(gep))),
+                index,
+                size,
+                self.suffixed(gep, ".idx"),
+            ),
+        })
+    }
+
     fn gep(&mut self, source: Type, flags: Flags, operands: &[Value], name: &[u8]) -> Value {
         self.emit_op(Op::Gep(source), flags, self.ty(operands[0]), operands, name)
     }
@@ -33,8 +62,7 @@ fn use_index_type(c: &mut Combiner, gep: Value) -> Option<Value> {
     for (step, position) in gep_indices(c, gep).zip(1..).collect::<Vec<_>>() {
         let GepIndex::Element { index, stride, .. } = step else { continue };
         if c.ty(index) != native || (stride == 0 && !c.is_zero(index)) {
-            let lossless = (flags & Flags::NUW)
-                | if flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::empty() };
+            let lossless = flags_of_index(flags);
             let index = if stride == 0 {
                 c.null(native)
             } else {
@@ -52,8 +80,7 @@ fn count_in_bytes(c: &mut Combiner, gep: Value) -> Option<Value> {
     let offset = match (constant_gep_offset(c, gep), c.operands(gep)) {
         (Some(offset), _) => c.const_ap_int(offset),
         (None, &[_, index]) if is!(c, index, (once (either (mul _ [c]) (shl _ [c])))) => {
-            let lossless = (flags & Flags::NUW)
-                | if flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::empty() };
+            let lossless = flags_of_index(flags);
             c.emit_named(
                 (Mul, lossless),
                 index,

@@ -8,6 +8,7 @@ use super::binary::rank;
 use super::cases::into_phi;
 use super::demanded_bits::Demand;
 use super::icmp_constant::{compare_operation_with_constant, compare_sums};
+use super::icmp_pairs::*;
 use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, icmp: Value) -> Option<Value> {
@@ -15,7 +16,9 @@ pub fn visit(c: &mut Combiner, icmp: Value) -> Option<Value> {
         narrow_by_dominating_branch, narrow_by_known_bits)
     .or_else(|| {
         (!feeds_min_max(c, icmp)).then(|| {
-            rules!(c, icmp; test_sign_directly, compare_sums, compare_operation_with_constant, compare_phi, compare_select,
+            rules!(c, icmp; test_sign_directly, compare_with_own_operand, compare_sums, compare_offsets,
+                compare_like_operations, compare_operation_with_constant, compare_phi, compare_addresses,
+                compare_select, compare_extreme, compare_before_truncation, compare_before_pointer_cast,
                 compare_before_extension, compare_before_shuffle)
         })?
     })

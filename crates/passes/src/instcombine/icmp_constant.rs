@@ -1,7 +1,8 @@
 //! Rules that move an operation out of an integer comparison.
 
 use wavepass_analysis::ConstantRange;
-use wavepass_analysis::tracking::sign_test;
+use wavepass_analysis::tracking::{class_of, sign_test};
+use wavepass_ir::ApFloat;
 
 use super::prelude::*;
 
@@ -51,12 +52,53 @@ pub fn compare_operation_with_constant(c: &mut Combiner, icmp: Value) -> Option<
         Op::Binary(Sub) => test.of_difference(c),
         Op::Binary(Xor) => test.of_xor(c),
         Op::Binary(And) => test.of_mask(c),
+        Op::Binary(Or) => test.of_or(c),
+        Op::Binary(Shl) if is!(c, operation, (shl 1 _)) => test.of_power_of_two(c),
+        Op::Call(_) => test.of_call(c),
+        Op::Cast(BitCast) => test.of_float_bits(c),
         Op::Binary(Mul | Shl) => test.of_product(c),
         Op::Binary(LShr | AShr | UDiv | SDiv) => test.of_quotient(c),
         Op::Binary(SRem) => test.of_remainder(c),
-        Op::Cast(Trunc) => test.of_truncation(c),
+        Op::Cast(Trunc) => test.of_truncation(c).or_else(|| test.of_low_bits(c)),
         _ => None,
     }
+}
+
+/// `value & mask predicate bound`, where the predicate is `==` or `!=`.
+pub struct BitTest {
+    pub value: Value,
+    pub mask: ApInt,
+    pub predicate: IntPredicate,
+    pub bound: ApInt,
+}
+
+/// Also reads `x <u 8` as `x & -8 == 0`, and the like.
+pub fn as_bit_test(m: &Module, icmp: Value) -> Option<BitTest> {
+    let (predicate, value, bound) = m.as_icmp_with_int(icmp)?;
+    if predicate.is_equality() {
+        let whole = ([value], [ApInt::all_ones(bound.bits())]);
+        let ([value], [mask]) = find_ints!(m, value, (and x [c])).unwrap_or(whole);
+        return Some(BitTest { value, mask, predicate, bound });
+    }
+    let region = ConstantRange::where_holds(predicate, &bound);
+    let mut options = [(Eq, region.clone()), (Ne, region.inverse())];
+    if region.lower.is_signed_min() && region.upper.is_zero() {
+        options.reverse();
+    }
+    let (predicate, block) = options.into_iter().find(|(_, block)| {
+        let size = block.upper.sub(&block.lower);
+        size.is_power_of_two() && block.lower.trailing_zeros() >= size.trailing_zeros()
+    })?;
+    let (mask, bound) = (block.lower.sub(&block.upper), block.lower);
+    Some(match find!(m, value, (trunc x)) {
+        Some([x]) => BitTest {
+            value: x,
+            mask: mask.zext(m.width(x)),
+            predicate,
+            bound: bound.zext(m.width(x)),
+        },
+        None => BitTest { value, mask, predicate, bound },
+    })
 }
 
 /// `operation predicate bound`.
@@ -175,6 +217,77 @@ impl Test {
         }
     }
 
+    fn of_or(&self, c: &mut Combiner) -> Option<Value> {
+        let (x, set) = self.operands(c)?;
+        match self.predicate {
+            Eq | Ne if c.has_flags(self.operation, Flags::DISJOINT) => {
+                c.new_pair(self.predicate, x, self.bound.xor(&set))
+            }
+            Eq | Ne if set == self.bound && set.is_mask() => {
+                c.new_pair(if self.predicate == Eq { Ule } else { Ugt }, x, set)
+            }
+            Eq | Ne if c.has_one_use(self.operation) => {
+                let rest = c.emit(And, x, set.not());
+                c.new_pair(self.predicate, rest, self.bound.xor(&set))
+            }
+            Slt if !self.bound.is_negative() && set.sge(&self.bound) => c.new_pair(Slt, x, 0),
+            Sgt if !self.bound.is_negative() && set.sgt(&self.bound) => c.new_pair(Sge, x, 0),
+            _ => None,
+        }
+    }
+
+    fn of_power_of_two(&self, c: &mut Combiner) -> Option<Value> {
+        let predicate = match self.predicate {
+            Ult if !self.bound.is_power_of_two() => Ule,
+            Eq | Ne if self.bound.is_power_of_two() => self.predicate,
+            Ult | Ugt => self.predicate,
+            _ => return None,
+        };
+        c.new_pair(predicate, c.operand(self.operation, 1), i64::from(self.bound.log2()?))
+    }
+
+    fn of_call(&self, c: &mut Combiner) -> Option<Value> {
+        let x = *c.operands(self.operation).first().filter(|_| self.predicate.is_equality())?;
+        let is_width = self.bound.to_u32() == Some(self.bound.bits());
+        match c.called_intrinsic(self.operation)? {
+            Intrinsic::ABS | Intrinsic::CTPOP | Intrinsic::BSWAP | Intrinsic::BITREVERSE
+                if self.bound.is_zero() =>
+            {
+                c.new_pair(self.predicate, x, 0)
+            }
+            Intrinsic::CTLZ | Intrinsic::CTTZ if is_width => c.new_pair(self.predicate, x, 0),
+            Intrinsic::USUB_SAT if self.bound.is_zero() => c.new_pair(
+                if self.predicate == Eq { Ule } else { Ugt },
+                x,
+                c.operand(self.operation, 1),
+            ),
+            _ => None,
+        }
+    }
+
+    /// The bits of an infinity or a zero are those of its class.
+    fn of_float_bits(&self, c: &mut Combiner) -> Option<Value> {
+        let x = Some(c.operand(self.operation, 0)).filter(|&x| {
+            self.predicate.is_equality()
+                && c.has_one_use(self.operation)
+                && c.width(x) == self.bound.bits()
+                && c.width(x) <= 64
+        })?;
+        let number =
+            ApFloat::from_bits(c.float_kind(c.scalar_type(c.ty(x)))?, self.bound.low_u128());
+        let class = (number.is_zero() || number.is_infinite()).then(|| class_of(number))?;
+        let mask =
+            c.const_u64(Type::I32, if self.predicate == Eq { class } else { !class }.bits().into());
+        Some(c.call(Intrinsic::IS_FPCLASS, &[x, mask], Flags::empty()))
+    }
+
+    fn of_low_bits(&self, c: &mut Combiner) -> Option<Value> {
+        let test = as_bit_test(c, c.current.into())
+            .filter(|_| !self.predicate.is_equality() && c.has_one_use(self.operation))?;
+        let masked = c.emit(And, test.value, test.mask);
+        c.new_pair(test.predicate, masked, test.bound)
+    }
+
     fn of_mask(&self, c: &mut Combiner) -> Option<Value> {
         let (x, mask) = self.operands(c).filter(|_| self.predicate.is_equality())?;
         let (is_sole, is_equal) = (c.has_one_use(self.operation), self.predicate == Eq);
@@ -193,6 +306,15 @@ impl Test {
             let masked = (redo(&undo(&self.bound, amount), amount) == self.bound)
                 .then(|| c.emit(And, y, undo(&mask, amount)))?;
             return c.new_pair(self.predicate, masked, undo(&self.bound, amount));
+        }
+        if let Some([y, amount]) = find!(c, x, (once (either (lshr y n) (shl y n))))
+            && is_sole
+            && self.bound.is_zero()
+            && (!y.is_constant() || (mask.is_one() && c.is_binary(x, LShr)))
+        {
+            let moved = c.emit(if c.is_binary(x, Shl) { LShr } else { Shl }, mask, amount);
+            let masked = c.emit(And, y, moved);
+            return c.new_pair(self.predicate, masked, 0);
         }
         if let Some([wide]) = find!(c, x, (once (trunc y))).filter(|_| is_sole && c.is_int(c.ty(x)))
         {
@@ -258,8 +380,21 @@ impl Test {
             (self.operands(c)?, c.as_binary(self.operation)?.0, self.bound.bits());
         let divisor =
             Some(if op.is_shift() { ApInt::one(bits).shl(scale.to_u32()?) } else { scale })
-                .filter(|d| d.is_strictly_positive() && !d.is_one())?;
+                .filter(|d| {
+                    (d.is_strictly_positive() && !d.is_one()) || (op == LShr && d.is_signed_min())
+                })?;
         let signed = matches!(op, AShr | SDiv);
+        if op.is_shift()
+            && self.predicate.is_equality()
+            && self.bound.is_zero()
+            && divisor.is_signed_min()
+        {
+            return if self.predicate == Eq {
+                c.new_pair(Sgt, x, -1)
+            } else {
+                c.new_pair(Slt, x, 0)
+            };
+        }
         (self.predicate.is_equality() || self.predicate.is_signed() == signed).then_some(())?;
         let slack = if c.has_flags(self.operation, Flags::EXACT) {
             ApInt::zero(bits)
@@ -283,7 +418,12 @@ impl Test {
             checked(Add, &product, &slack)?
         };
         match self.predicate.unsigned() {
-            _ if op == AShr && !c.has_one_use(self.operation) && !slack.is_zero() => None,
+            Ult | Ugt if op == AShr && !c.has_one_use(self.operation) => None,
+            Eq | Ne if op.is_shift() && !slack.is_zero() && !c.has_one_use(self.operation) => None,
+            Eq | Ne if op.is_shift() && !slack.is_zero() && !first.is_zero() => {
+                let high = c.emit_named(And, x, slack.not(), c.suffixed(self.operation, ".mask"));
+                c.new_pair(self.predicate, high, first)
+            }
             Ult => c.new_pair(self.predicate, x, first),
             Ugt => c.new_pair(self.predicate, x, last),
             Eq | Ne => {
@@ -293,7 +433,7 @@ impl Test {
                 let shifted = if offset.is_zero() {
                     x
                 } else {
-                    (!op.is_shift()).then(|| c.emit_named(Add, x, offset, c.suffixed(x, ".off")))?
+                    c.emit_named(Add, x, offset, c.suffixed(x, ".off"))
                 };
                 c.new_pair(predicate, shifted, bound)
             }

@@ -48,6 +48,7 @@ impl Combiner<'_> {
                 self.worklist.push(user);
             }
         }
+        self.invert_records(condition);
     }
 
     /// `-value`, if that is free. Under a plain negation, part of a sum may stay negated.
@@ -162,7 +163,7 @@ impl Negator<'_, '_> {
             c.int_or_splat(amount).and_then(|n| n.to_u32()) == Some(c.width(value) - 1)
         };
         match (op, &operands[..]) {
-            (Op::Binary(Add), &[x, by]) if by == one => {
+            (Op::Binary(Add | Or), &[x, by]) if by == one && is!(c, value, (sum _ _)) => {
                 self.make(value, Op::Binary(Xor), none, &[x, ones])
             }
             (Op::Binary(Xor), &[x, by]) if by == ones => {

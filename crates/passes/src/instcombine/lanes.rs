@@ -11,7 +11,7 @@ use super::shuffle::is_lane_select;
 const MAX_CHAIN: u32 = 256;
 
 pub fn visit_extract(c: &mut Combiner, extract: Value) -> Option<Value> {
-    rules!(c, extract; extract_from_arms, widen_index, extract_from_integer, scalarize_recurrence, scalarize, look_through_lanes, drop_unread_lanes)
+    rules!(c, extract; extract_from_arms, widen_index, extract_from_integer, extract_before_bitcast, scalarize_recurrence, scalarize, look_through_lanes, drop_unread_lanes)
 }
 
 /// `(p ? a : b)[i]` → `p ? a[i] : b[i]`
@@ -375,4 +375,12 @@ fn extend_shuffle(c: &mut Combiner, insert: Value) -> Option<Value> {
     let mut mask = mask.to_vec();
     mask[lane as usize] = from;
     c.new_shuffle(source, None, &mask)
+}
+
+/// `(bitcast insert(v, x, i))[i]` → `bitcast x`, if the lanes are as many
+fn extract_before_bitcast(c: &mut Combiner, extract: Value) -> Option<Value> {
+    let ([cast, vector], [lane]) = find_ints!(c, extract, (extract (as b (bitcast v)) [i]))?;
+    (c.fixed_lanes(c.ty(vector))? == c.fixed_lanes(c.ty(cast))?).then_some(())?;
+    let scalar = wavepass_analysis::simplify::scalar_in_lane(c.m, vector, lane.to_u64()?)?;
+    c.new_cast(BitCast, scalar, extract)
 }

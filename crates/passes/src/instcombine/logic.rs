@@ -1,20 +1,26 @@
 //! Rules for `and`, `or` and `xor`.
 
-use wavepass_analysis::ConstantRange;
-use wavepass_analysis::tracking::sign_test;
-use wavepass_ir::FloatPredicate;
-
 use super::binary::{
-    factor_out, join_selects, multiply_out, operate_before_shuffle, reorder_operands,
+    factor_out, join_selects, join_shifts, multiply_out, operate_before_shuffle, reorder_operands,
 };
 use super::cases::{into_cases, merge_complementary_phis};
+use super::conditions::{
+    invert_both_sides, invert_other_side, join_compares, join_compares_across,
+};
 use super::demanded_bits::simplify_bits;
+use super::float_classes::invert_class_test;
 use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
-    rules!(c, value; reorder_operands, operate_before_shuffle, merge_complementary_phis, simplify_bits, recognize_xor, factor_out,
-        multiply_out, join_selects, invert_compare, sink_not, constant_through_constant, mask_narrow_arithmetic, into_cases,
-        de_morgan, absorb_complement, recognize_rotate, recognize_masked_rotate, join_compares, logic_before_cast, mask_by_boolean, mask_by_inverted_boolean, move_constant_outwards)
+    rules!(c, value;
+        reorder_operands, operate_before_shuffle, merge_complementary_phis, simplify_bits,
+        recognize_xor, factor_out, multiply_out, join_selects, join_shifts, invert_compare,
+        invert_both_sides, invert_class_test, sink_not, constant_through_constant, mask_one_side,
+        mask_narrow_arithmetic, mask_shifted_sign, change_float_sign, into_cases, de_morgan,
+        absorb_complement, recognize_rotate, recognize_masked_rotate, join_compares,
+        join_compares_across, logic_before_cast, mask_by_boolean, mask_by_inverted_boolean,
+        mask_by_sign, move_constant_outwards, invert_other_side, group_single_uses,
+        logic_before_offset)
 }
 
 /// `(x | y) & ~(x & y)` → `x ^ y`, and other ways to spell it
@@ -104,6 +110,19 @@ fn absorb_complement(c: &mut Combiner, value: Value) -> Option<Value> {
     if let Some([x, y]) = find!(c, value, (either (or x (xor x y)) (or (and x y) (xor x y)))) {
         return c.new_pair(Or, x, y);
     }
+    if let Some([y, x]) = find!(c, value, (either (and (or (not y) x) y) (or (and (not y) x) y))) {
+        return c.new_pair(c.as_binary(value)?.0, x, y);
+    }
+    if let Some([y, x]) = find!(c, value, (xor (once (or y x)) y)) {
+        let not = c.emit(Xor, y, -1);
+        return c.new_pair(And, x, not);
+    }
+    if let Some([y, x]) =
+        find!(c, value, (xor (once (and y x)) y)).filter(|found| !found[0].is_constant())
+    {
+        let not = c.emit(Xor, x, -1);
+        return c.new_pair(And, not, y);
+    }
     let [x, y] = find!(c, value, (and x (once (xor x y))))?;
     let not = c.emit(Xor, y, -1);
     c.new_pair(And, x, not)
@@ -130,56 +149,6 @@ fn recognize_rotate(c: &mut Combiner, or: Value) -> Option<Value> {
     Some(c.new_call(intrinsic, &[c.ty(or)], &[x, y, amount], Flags::empty()))
 }
 
-/// `x > 1 && x < 5` → `x - 2 <u 3`, and other pairs of comparisons that are one
-pub fn join_compares(c: &mut Combiner, value: Value) -> Option<Value> {
-    let (op, a, b) = c.as_logical(value)?;
-    let is_lazy = c.as_select(value).is_some();
-    if let Some(((p, x, y), (q, z, w))) = c.as_fcmp(a).zip(c.as_fcmp(b)) {
-        let q = if (x, y) == (z, w) { q } else { ((x, y) == (w, z)).then(|| q.swapped())? } as u8;
-        let predicate =
-            FloatPredicate::from_outcomes(if op == And { p as u8 & q } else { p as u8 | q });
-        return Some(c.emit((predicate, c.flags(a) & c.flags(b)), x, y));
-    }
-    let ((p, x, y), (q, z, w)) = c.as_icmp(a).zip(c.as_icmp(b))?;
-    let zero_test = if op == And { Eq } else { Ne };
-    if !is_lazy
-        && (p, q) == (zero_test, zero_test)
-        && c.is_zero(y)
-        && y == w
-        && c.is_int_like(c.ty(x))
-    {
-        let either = c.emit(Or, x, z);
-        return Some(c.emit(zero_test, either, y));
-    }
-    if !is_lazy
-        && p == q
-        && y == w
-        && x != z
-        && let Some(negative) = c.int_or_splat(y).and_then(|bound| sign_test(p, &bound))
-    {
-        let signs = c.emit(if negative == (op == And) { And } else { Or }, x, z);
-        return Some(c.emit(p, signs, y));
-    }
-    join_ranges(c, op, a, b)
-}
-
-fn join_ranges(c: &mut Combiner, op: BinOp, a: Value, b: Value) -> Option<Value> {
-    let region = |test: Value, through_sum: bool| {
-        let (predicate, x, bound) = c.as_icmp_with_int(test)?;
-        let region = ConstantRange::where_holds(predicate, &bound);
-        let sum = find_ints!(c, x, (add x [c])).filter(|_| through_sum);
-        Some(sum.map_or((x, region.clone()), |([x], [offset])| (x, region.shifted(&offset.neg()))))
-    };
-    let through_sums = c.operand(a, 0) != c.operand(b, 0);
-    let ((x, first), (_, second)) =
-        region(a, through_sums).zip(region(b, through_sums)).filter(|(a, b)| a.0 == b.0)?;
-    let joined =
-        if op == And { first.exact_intersection(&second) } else { first.exact_union(&second) }?;
-    let (predicate, bound, offset) = joined.as_comparison();
-    let shifted = if offset.is_zero() { x } else { c.emit(Add, x, offset) };
-    Some(c.emit(predicate, shifted, bound))
-}
-
 /// `zext x & zext y` → `zext (x & y)`, also where one side is a constant that fits
 fn logic_before_cast(c: &mut Combiner, value: Value) -> Option<Value> {
     let (op, a, b) = c.as_binary(value)?;
@@ -200,18 +169,21 @@ fn logic_before_cast(c: &mut Combiner, value: Value) -> Option<Value> {
 
 /// `sext p & x` → `p ? x : 0`, and `sext p | x` → `p ? -1 : x`
 fn mask_by_boolean(c: &mut Combiner, value: Value) -> Option<Value> {
+    if let Some([p, x]) =
+        find!(c, value, (and (once (zext p)) x)).filter(|found| c.is_bool(found[0]))
+    {
+        let low = c.emit(And, x, 1);
+        return c.new_select(p, low, 0);
+    }
     let [p, x] = find!(c, value, (either (and (sext p) x) (or (once (sext p)) x)))
         .filter(|found| c.is_bool(found[0]))?;
     if c.is_binary(value, And) { c.new_select(p, x, 0) } else { c.new_select(p, -1, x) }
 }
 
-/// `(x | c) | y` → `(x | y) | c`, and `~x ^ y` → `~(x ^ y)`
+/// `(x | c) | y` → `(x | y) | c`, and the same for `^`
 fn move_constant_outwards(c: &mut Combiner, value: Value) -> Option<Value> {
     let [inner, x, constant, y] = find!(c, value, (either (or (as i (once (or x (imm c)))) y) (xor (as i (once (xor x (imm c)))) y)))?;
-    let op = c
-        .as_binary(value)
-        .filter(|_| !y.is_constant() && (c.is_binary(value, Or) || c.is_ones(constant)))?
-        .0;
+    let op = c.as_binary(value).filter(|_| !y.is_constant())?.0;
     let flags = c.flags(value) & c.flags(inner);
     let variables = c.emit((op, flags), x, y);
     if op == Or {
@@ -238,4 +210,76 @@ fn recognize_masked_rotate(c: &mut Combiner, or: Value) -> Option<Value> {
         false => is!(c, left, (neg { right })).then_some((Intrinsic::FSHR, right))?,
     };
     Some(c.new_call(intrinsic, &[c.ty(or)], &[x, x, amount], Flags::empty()))
+}
+
+/// `(x ^ y) & c` → `x ^ (y & c)`, if the mask keeps all of `x`
+fn mask_one_side(c: &mut Combiner, and: Value) -> Option<Value> {
+    let ([inner], [mask]) = find_ints!(c, and, (and (once x) [c]))?;
+    let (op, x, y) =
+        c.as_binary(inner).filter(|found| matches!(found.0, Or | Xor) && !found.2.is_constant())?;
+    let other = if c.facts().is_masked_zero(x, &mask.not()) {
+        y
+    } else {
+        c.facts().is_masked_zero(y, &mask.not()).then_some(x)?
+    };
+    let masked = c.emit_named(And, other, mask, c.suffixed(other, ".masked"));
+    if other == y { c.new_pair(op, x, masked) } else { c.new_pair(op, masked, y) }
+}
+
+/// `(x >>s n) & (-1 >>u n)` → `x >>u n`
+fn mask_shifted_sign(c: &mut Combiner, and: Value) -> Option<Value> {
+    let ([x], [amount, mask]) = find_ints!(c, and, (and (ashr x [n]) [c]))?;
+    (mask.is_mask() && amount.to_u32() == Some(mask.leading_zeros()))
+        .then(|| c.new_pair(LShr, x, amount))?
+}
+
+/// `bitcast x & ~sign` → `bitcast fabs(x)`, and the same for flipping and for setting the sign
+fn change_float_sign(c: &mut Combiner, value: Value) -> Option<Value> {
+    let (op, bits, mask) = c.as_binary(value)?;
+    let [mut x] = find!(c, bits, (bitcast x)).filter(|&[x]| {
+        c.is_float_like(c.ty(x)) && c.width(x) == c.width(bits) && c.width(x) <= 64
+    })?;
+    c.every_int(mask, if op == And { &ApInt::is_signed_max } else { &ApInt::is_signed_min })
+        .then_some(())?;
+    if op != Xor {
+        x = c.call(Intrinsic::FABS, &[x], Flags::empty());
+    }
+    if op != And {
+        x = c.fneg(x, Flags::empty());
+    }
+    c.new_cast(BitCast, x, value)
+}
+
+/// `(x >>s 31) & y` → `x < 0 ? y : 0`
+fn mask_by_sign(c: &mut Combiner, and: Value) -> Option<Value> {
+    let ([x, y], _) = find_ints!(c, and, (and (once (ashr x [n])) y))
+        .filter(|found| found.1[0].to_u32() == Some(c.width(and) - 1))?;
+    let is_negative = c.emit_named(Slt, x, 0, "isneg");
+    c.new_select(is_negative, y, 0)
+}
+
+/// `(x ^ y) ^ z` → `(y ^ z) ^ x`, if only `x` has other uses
+fn group_single_uses(c: &mut Combiner, value: Value) -> Option<Value> {
+    let (op, a, b) =
+        c.as_binary(value).filter(|found| c.has_one_use(found.1) && c.has_one_use(found.2))?;
+    let (inner, z) =
+        if c.is_binary(a, op) { (a, b) } else { c.is_binary(b, op).then_some((b, a))? };
+    let (x, y) =
+        Some(c.pair(inner)).filter(|&(x, y)| ![x, y, z].iter().any(|it| it.is_constant()))?;
+    let (shared, single) =
+        if c.has_one_use(x) { (!c.has_one_use(y)).then_some((y, x))? } else { (x, y) };
+    let flags = c.flags(value) & c.flags(inner);
+    let singles = c.emit((op, flags), single, z);
+    c.new_pair((op, flags), singles, shared)
+}
+
+/// `(x + 16) | 3` → `(x | 3) + 16`, if the two touch different bits
+fn logic_before_offset(c: &mut Combiner, value: Value) -> Option<Value> {
+    let (op, sum, constant) = c.as_binary(value)?;
+    let (([x], [addend]), constant) =
+        (find_ints!(c, sum, (once (add x [c])))?, c.int_or_splat(constant)?);
+    let touched = if op == And { constant.not() } else { constant.clone() };
+    let early =
+        (touched.active_bits() <= addend.trailing_zeros()).then(|| c.emit(op, x, constant))?;
+    c.new_pair((Add, c.flags(sum)), early, addend)
 }

@@ -26,25 +26,33 @@ mod calls;
 mod cases;
 mod casts;
 mod combiner;
+mod conditions;
 mod control;
+mod debug;
 mod demanded_bits;
 mod demanded_lanes;
 mod driver;
 mod fcmp;
 mod float;
+mod float_classes;
+mod freeze;
 mod gep;
 mod icmp;
 mod icmp_constant;
+mod icmp_pairs;
 mod invert;
 mod lanes;
 mod loads;
 mod logic;
+mod math_calls;
 mod mul_div;
 mod nvptx;
 mod phi;
 mod reachability;
 mod retype;
 mod select;
+mod select_bits;
+mod select_floats;
 mod shifts;
 mod shuffle;
 mod sink;
@@ -99,7 +107,7 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
             .module
             .function_string_attr(function, "instcombine-no-verify-fixpoint")
             .is_none();
-    let mut changed = false;
+    let mut changed = debug::lower_declares(context.module, function);
     for iteration in 0..iterations.saturating_add(verify.into()) {
         if !Combiner::new(context, function, &dominators).run()? {
             break;
@@ -133,6 +141,7 @@ fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
         Op::Cast(_) => casts::visit(c, value),
         Op::Select => select::visit(c, value),
         Op::Phi => phi::visit(c, value),
+        Op::Freeze => freeze::visit(c, value),
         Op::Gep(_) => gep::visit(c, value),
         Op::ExtractElement => lanes::visit_extract(c, value),
         Op::InsertElement => lanes::visit_insert(c, value),

@@ -242,8 +242,13 @@ fn divide_by_power_of_two(c: &mut Combiner, value: Value) -> Option<Value> {
         let mask = c.facts().is_power_of_two(divisor, true).then(|| c.emit(Add, divisor, -1))?;
         return c.new_pair(And, x, mask);
     }
-    let amount = (op == UDiv)
-        .then(|| log2(c, divisor).or_else(|| find!(c, divisor, (shl 1 n)).map(|[n]| n)))??;
+    let amount = (op == UDiv).then(|| {
+        log2(c, divisor).or_else(|| find!(c, divisor, (shl 1 n)).map(|[n]| n)).or_else(|| {
+            c.facts()
+                .is_power_of_two(divisor, true)
+                .then(|| c.call(Intrinsic::CTTZ, &[divisor, Value::TRUE], Flags::empty()))
+        })
+    })??;
     Some(c.emit_named((LShr, c.flags(value)), x, amount, c.suffixed(value, "")))
 }
 

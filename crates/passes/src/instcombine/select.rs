@@ -2,18 +2,25 @@
 
 use wavepass_analysis::pattern::MinMax;
 use wavepass_analysis::simplify::simplify_with_replacement;
-use wavepass_analysis::tracking::{implies_poison, sign_test};
+use wavepass_analysis::tracking::{implies_poison, is_safe_to_speculate, sign_test};
 use wavepass_ir::{FloatPredicate, POISON_LANE};
 use wavepass_transform::{drop_poison_promises, drop_undefined_behaviour_promises};
 
 use super::cases::into_phi;
-use super::logic::join_compares;
+use super::conditions::{invert_other_side, join_compares};
 use super::prelude::*;
+use super::select_bits::*;
+use super::select_floats::*;
 
 pub fn visit(c: &mut Combiner, select: Value) -> Option<Value> {
-    rules!(c, select; select_on_not, use_condition_in_arms, select_as_logic, join_compares, select_as_extension, order_float_choice,
-        select_on_equality, count_without_zero, recognize_min_max, recognize_abs, select_on_negative, hoist_common_operation, select_the_operand, select_on_phi,
-        skip_inner_select, join_conditions, select_as_shuffle)
+    rules!(c, select;
+        select_on_not, use_condition_in_arms, select_as_logic, join_compares, select_de_morgan,
+        select_as_extension, order_float_choice, recognize_float_extreme, recognize_magnitude,
+        select_on_equality, recognize_min_max, recognize_abs, reuse_arm_as_bound, select_on_negative,
+        extreme_with_offset, count_with_zero, count_without_zero, saturate_difference,
+        absolute_difference, move_tested_bit, select_the_addend, hoist_common_operation,
+        select_before_extension, select_the_index, select_the_operand, select_on_phi,
+        skip_inner_select, join_conditions, select_as_shuffle, recognize_copysign, invert_other_side)
 }
 
 /// `!p ? a : b` → `p ? b : a`
@@ -42,7 +49,18 @@ fn select_as_logic(c: &mut Combiner, select: Value) -> Option<Value> {
         .as_select(select)
         .filter(|found| c.ty(found.0) == c.ty(select) && !found.0.is_constant())?;
     if let Some((op, _, q)) = c.as_logical(select) {
-        return implies_poison(c, q, p).then(|| c.new_pair(op, p, q))?;
+        if implies_poison(c, q, p) {
+            return c.new_pair(op, p, q);
+        }
+        // `(a && b) && q` → `a && (b & q)`, on the same terms
+        let (_, a, b) = c.as_logical(p).filter(|found| {
+            found.0 == op
+                && c.as_select(p).is_some()
+                && c.has_one_use(p)
+                && implies_poison(c, q, found.2)
+        })?;
+        let rest = c.emit(op, b, q);
+        return Some(c.logical(op, a, rest, true, b""));
     }
     let not = (c.is_null(yes) || c.is_all_ones(no))
         .then(|| c.emit_named(Xor, p, -1, [b"not.", c.name(p)].concat()))?;
@@ -73,26 +91,100 @@ fn order_float_choice(c: &mut Combiner, select: Value) -> Option<Value> {
 
 /// `x == c ? f(x) : y` → `x == c ? f(c) : y`, and `x == y ? f(y) : f(x)` → `f(x)`
 fn select_on_equality(c: &mut Combiner, select: Value) -> Option<Value> {
-    let (predicate, x, y) = c
-        .as_icmp(c.operand(select, 0))
-        .filter(|found| found.0.is_equality() && c.is_int(c.ty(found.1)))?;
-    let index = if predicate == Eq { 1 } else { 2 };
-    let (equal, different) = (c.operand(select, index), c.operand(select, 3 - index));
-    let simpler = c
-        .as_int(y)
-        .is_some()
-        .then(|| c.with_query(|m, query| simplify_with_replacement(m, equal, (x, y), None, query)))
-        .flatten();
-    if let Some(constant) = simpler.filter(|&simpler| simpler != equal && c.is_immediate(simpler)) {
-        return c.set(select, index, constant);
+    let condition = c.operand(select, 0);
+    // Equal floats are the same only if they are not zeros, which a subnormal number may count as.
+    let is_unique = |y: Value| c.as_float(y).is_some_and(|y| y.is_normal() || y.is_infinite());
+    let index = match c.op(condition)? {
+        Op::ICmp(predicate @ (Eq | Ne)) if c.is_int(c.ty(c.operand(condition, 0))) => {
+            1 + usize::from(predicate == Ne)
+        }
+        Op::FCmp(FloatPredicate::Oeq) if is_unique(c.operand(condition, 1)) => 1,
+        Op::FCmp(FloatPredicate::Une) if is_unique(c.operand(condition, 1)) => 2,
+        _ => return None,
+    };
+    let ((x, y), equal, different) =
+        (c.pair(condition), c.operand(select, index), c.operand(select, 3 - index));
+    if c.is_immediate(y) && !c.is_undef_or_poison(y) && !x.is_constant() {
+        let simpler =
+            c.with_query(|m, query| simplify_with_replacement(m, equal, (x, y), None, query));
+        if let Some(simpler) = simpler.filter(|&simpler| simpler != equal) {
+            return c.set(select, index, simpler);
+        }
+        if substitute_within(c, equal, (x, y), 2) {
+            return Some(select);
+        }
     }
-    let mut weakened = Vec::new();
-    let is_same = c.with_query(|m, query| {
-        simplify_with_replacement(m, different, (x, y), Some(&mut weakened), query)
-    })? == equal;
-    is_same
-        .then(|| weakened.into_iter().for_each(|inst| drop_poison_promises(c.m, inst)))
-        .and(Some(different))
+    [(x, y), (y, x)].into_iter().find_map(|replacement| {
+        let mut weakened = Vec::new();
+        let is_same = c.with_query(|m, query| {
+            simplify_with_replacement(m, different, replacement, Some(&mut weakened), query)
+        })? == equal;
+        is_same
+            .then(|| weakened.into_iter().for_each(|inst| drop_poison_promises(c.m, inst)))
+            .and(Some(different))
+    })
+}
+
+/// Replaces `old` in the harmless instructions that serve only to compute `value`.
+fn substitute_within(
+    c: &mut Combiner,
+    value: Value,
+    (old, new): (Value, Value),
+    depth: u32,
+) -> bool {
+    let is_harmless = |&inst: &Inst| {
+        c.has_one_use(inst) && is_safe_to_speculate(c, inst) && !c.may_read_memory(inst)
+    };
+    let Some(inst) = value.as_inst().filter(|inst| depth > 0 && is_harmless(inst)) else {
+        return false;
+    };
+    let mut changed = false;
+    for index in 0..c.operands(inst).len() {
+        let operand = c.operand(inst, index);
+        if operand == old {
+            c.set(value, index, new);
+            c.worklist.push(inst);
+        }
+        changed |= operand == old || substitute_within(c, operand, (old, new), depth - 1);
+    }
+    changed
+}
+
+/// `!p && !q` → `!(p || q)`
+fn select_de_morgan(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (op, a, b) =
+        c.as_logical(select).filter(|found| c.has_one_use(found.1) || c.has_one_use(found.2))?;
+    let ([p], [q]) = find!(c, a, (not x)).zip(find!(c, b, (not x)))?;
+    let dual = c.logical(if op == And { Or } else { And }, p, q, true, b"");
+    c.new_pair(Xor, dual, -1)
+}
+
+/// `p ? x + y : x - z` → `x + (p ? y : -z)`
+fn select_the_addend(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (p, yes, no) =
+        c.as_select(select).filter(|found| c.has_one_use(found.1) && c.has_one_use(found.2))?;
+    [(yes, no), (no, yes)].into_iter().find_map(|(sum, difference)| {
+        let [x, z] = find!(c, difference, (either (sub x z) (fsub x z)))?;
+        let [y] = find!(c, sum, (either (add {x} y) (fadd {x} y)))?;
+        let (op, flags) = (c.as_binary(sum)?.0, (c.flags(sum) & c.flags(difference)).fast_math());
+        let negation = if op == Add { c.emit(Sub, 0, z) } else { c.fneg(z, flags) };
+        let (yes, no) = if sum == yes { (y, negation) } else { (negation, y) };
+        let chosen = c.select(p, yes, no, c.suffixed(select, ".p"));
+        c.new_pair((op, flags), x, chosen)
+    })
+}
+
+/// `p ? gep q, i : q` → `gep q, (p ? i : 0)`
+fn select_the_index(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (p, yes, no) = c.as_select(select)?;
+    [(yes, no), (no, yes)].into_iter().find_map(|(gep, base)| {
+        let (source, _, index) =
+            c.as_indexing(gep).filter(|found| found.1 == base && c.has_one_use(gep))?;
+        let zero = c.int(index, 0);
+        let (yes, no) = if gep == yes { (index, zero) } else { (zero, index) };
+        let chosen = c.select(p, yes, no, c.suffixed(select, ".idx"));
+        Some(c.new_op(Op::Gep(source), c.flags(gep), c.ty(gep), &[base, chosen]))
+    })
 }
 
 /// `x < y ? x : y` → `smin(x, y)`, also where the bound is one off the constant arm
@@ -144,8 +236,9 @@ fn select_on_negative(c: &mut Combiner, select: Value) -> Option<Value> {
 
 /// `p ? x + a : x + b` → `x + (p ? a : b)`, and the same for casts
 fn hoist_common_operation(c: &mut Combiner, select: Value) -> Option<Value> {
-    let (p, yes, no) =
-        c.as_select(select).filter(|found| c.has_one_use(found.1) && c.has_one_use(found.2))?;
+    let (p, yes, no) = c.as_select(select).filter(|found| {
+        [found.1, found.2].iter().all(|&arm| arm.as_inst().is_some() && c.has_one_use(arm))
+    })?;
     let (op, flags, name) = (
         c.op(yes).filter(|&op| c.op(no) == Some(op))?,
         c.flags(yes) & c.flags(no),
@@ -157,21 +250,31 @@ fn hoist_common_operation(c: &mut Combiner, select: Value) -> Option<Value> {
         let chosen = (fits && c.ty(a) == c.ty(b)).then(|| c.select(p, a, b, name))?;
         return Some(c.new_op(op, flags.fast_math(), c.ty(select), &[chosen]));
     }
-    let ((op, a, b), (x, y)) =
-        (c.as_binary(yes).filter(|found| !found.0.is_int_div_rem())?, c.pair(no));
+    let commutes = match op {
+        Op::Binary(op) if !op.is_int_div_rem() => op.is_commutative(),
+        Op::Gep(_) if c.as_indexing(yes).and(c.as_indexing(no)).is_some() => false,
+        Op::Call(_) if c.as_min_max_call(yes)?.0 == c.as_min_max_call(no)?.0 => true,
+        _ => return None,
+    };
+    let ((a, b), (x, y)) = (c.pair(yes), c.pair(no));
     let options = [
         (a == x, a, b, y, true),
         (b == y, b, a, x, false),
-        (op.is_commutative() && a == y, a, b, x, true),
-        (op.is_commutative() && b == x, b, a, y, true),
+        (commutes && a == y, a, b, x, true),
+        (commutes && b == x, b, a, y, true),
     ];
     let (_, shared, first, second, is_left) = options.into_iter().find(|option| option.0)?;
-    let chosen = c.select(p, first, second, name);
-    if is_left {
-        c.new_pair((op, flags), shared, chosen)
-    } else {
-        c.new_pair((op, flags), chosen, shared)
+    if let Some((kind, ..)) = c.as_min_max_call(yes) {
+        let chosen = c.select(p, first, second, "minmaxop");
+        return Some(c.new_call(kind.intrinsic(), &[c.ty(select)], &[chosen, shared], flags));
     }
+    let chosen = c.select(p, first, second, name);
+    Some(c.new_op(
+        op,
+        flags,
+        c.ty(select),
+        &if is_left { [shared, chosen] } else { [chosen, shared] },
+    ))
 }
 
 /// `p ? x + y : x` → `x + (p ? y : 0)`

@@ -6,7 +6,7 @@ use super::demanded_bits::simplify_bits;
 use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, shift: Value) -> Option<Value> {
-    rules!(c, shift; operate_before_shuffle, unsigned_amount, simplify_bits, shift_constant_by_cases, shift_twice, shift_round_trip,
+    rules!(c, shift; operate_before_shuffle, unsigned_amount, simplify_bits, shift_constant_by_cases, shift_twice, shift_shifted_operand, shift_round_trip,
         into_cases, shift_before_constant, shift_extended, shift_opposite_ways, shift_sum_back, shift_out_sign, infer_flags, shift_unsigned)
 }
 
@@ -183,4 +183,21 @@ fn shift_sum_back(c: &mut Combiner, shift: Value) -> Option<Value> {
     let (lowered, mask) = (c.emit(LShr, y, amount), c.emit(LShr, -1, amount));
     let sum = c.emit(Add, lowered, x);
     c.new_pair(And, sum, mask)
+}
+
+/// `((x << a) | y) << b` → `(x << (a + b)) | (y << b)`
+fn shift_shifted_operand(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, inner, second) = constant_shift(c, shift).filter(|found| c.has_one_use(found.1))?;
+    let (join, a, b) = c
+        .as_binary(inner)
+        .filter(|found| found.0.is_bitwise() || (op == Shl && matches!(found.0, Add | Sub)))?;
+    [(a, b), (b, a)].into_iter().find_map(|(shifted, y)| {
+        let (_, x, first) = constant_shift(c, shifted).filter(|found| {
+            found.0 == op
+                && found.2 + second < c.width(shift)
+                && (c.has_one_use(shifted) || c.is_immediate(y))
+        })?;
+        let (x, y) = (c.emit(op, x, i64::from(first + second)), c.emit(op, y, i64::from(second)));
+        if join == Sub && shifted != a { c.new_pair(join, y, x) } else { c.new_pair(join, x, y) }
+    })
 }

@@ -1,6 +1,7 @@
 //! Rules for stores.
 
 use wavepass_analysis::alias::is_constant_memory;
+use wavepass_analysis::tracking::is_null_defined;
 use wavepass_ir::{Block, MdKind};
 use wavepass_transform::{common_promise, merge_locations};
 
@@ -11,7 +12,7 @@ use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, store: Value) -> Option<Value> {
     c.op(store)?.access().filter(|access| access.is_unordered())?;
-    rules!(c, store; store_before_cast, unpack_aggregate_store, drop_unobservable_store, drop_overwritten_store)
+    rules!(c, store; store_before_cast, unpack_aggregate_store, end_at_undefined_store, drop_unobservable_store, drop_overwritten_store, store_poison_to_null)
 }
 
 /// Puts a store like `old`, of another value, in its place.
@@ -74,7 +75,7 @@ fn drop_unobservable_store(c: &mut Combiner, store: Value) -> Option<Value> {
         && is_lone_local(c.operand(pointer, 0));
     (is_lone_local(pointer)
         || is_lone_part
-        || c.is_undef_or_poison(value)
+        || (c.is_undef_or_poison(value) && !is_invalid_null(c, pointer))
         || is_constant_memory(c, pointer))
     .then(|| c.erase(store))?
 }
@@ -143,4 +144,26 @@ pub fn merge_stores(c: &mut Combiner, jump: Value) -> Option<Value> {
     }
     c.erase(store.into());
     c.erase(other.into()).and(Some(jump))
+}
+
+/// `store x, poison` marks code that cannot run: what leads to it or follows it → nothing
+fn end_at_undefined_store(c: &mut Combiner, store: Value) -> Option<Value> {
+    let inst = store.as_inst().filter(|_| c.is_undef_or_poison(c.operand(store, 1)))?;
+    super::control::drop_doomed_instruction(c, store).or_else(|| {
+        c.empty_block(c.block_of(inst), Some(inst));
+        c.kill_successors(c.block_of(inst), None);
+        None
+    })
+}
+
+fn is_invalid_null(c: &Combiner, pointer: Value) -> bool {
+    c.is_null(pointer) && !is_null_defined(c, Some(c.function), c.ty(pointer))
+}
+
+/// `store x, null` → `store poison, null`
+fn store_poison_to_null(c: &mut Combiner, store: Value) -> Option<Value> {
+    let (value, pointer) = c.pair(store);
+    let poison =
+        (is_invalid_null(c, pointer) && !c.is_poison(value)).then(|| c.poison_like(value))?;
+    c.set(store, 0, poison)
 }

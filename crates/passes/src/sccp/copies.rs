@@ -27,6 +27,8 @@ struct Renamer<'a> {
     /// The innermost copy of each original value.
     current: ScopedMap<Value, Value>,
     originals: FxHashMap<Value, Value>,
+    /// The copies that hold on an edge, each with the ends of that edge.
+    on_edges: Vec<(Value, Block, Block)>,
 }
 
 pub fn insert_copies(m: &mut Module, dominators: &DomTree) -> Copies {
@@ -35,6 +37,7 @@ pub fn insert_copies(m: &mut Module, dominators: &DomTree) -> Copies {
         copies: Copies::default(),
         current: ScopedMap::new(),
         originals: FxHashMap::default(),
+        on_edges: Vec::new(),
     };
     let mut pending = vec![(dominators.entry(), 0, Vec::new())];
     while let Some((block, depth, names)) = pending.pop() {
@@ -50,6 +53,7 @@ pub fn insert_copies(m: &mut Module, dominators: &DomTree) -> Copies {
             pending.push((child, depth + 1, names.unwrap_or_default()));
         }
     }
+    renamer.name_copies(dominators);
     renamer.copies
 }
 
@@ -99,7 +103,9 @@ impl Renamer<'_> {
                 )],
                 _ => Vec::new(),
             };
-            names.insert(to, self.copy_all(facts, terminator, depth));
+            let made = self.copy_all(facts, terminator, depth);
+            self.on_edges.extend(made.iter().map(|&(_, copy)| (copy, block, to)));
+            names.insert(to, made);
             for phi in self.m.phis(to).collect::<Vec<_>>() {
                 if let Some(entry) = self.m.incoming_index(phi, block).filter(|_| edges[&to] == 1) {
                     self.rename_operand(phi, entry);
@@ -108,6 +114,33 @@ impl Renamer<'_> {
             self.current.leave(depth);
         }
         names
+    }
+
+    /// Names the copies that are needed as LLVM does, since a name that clashes uses up a number.
+    fn name_copies(&mut self, dominators: &DomTree) {
+        let mut needed = Vec::new();
+        for (index, &(copy, from, to)) in self.on_edges.iter().enumerate().rev() {
+            if let Some(inst) = copy.as_inst().filter(|&inst| self.m.is_unused(inst)) {
+                self.m.erase_inst(inst);
+                continue;
+            }
+            let is_edge_only = self.m.single_predecessor(to).is_none();
+            let place = |block| dominators.dfs_numbers(block).unwrap_or_default().0 as usize;
+            needed.push([
+                place(if is_edge_only { from } else { to }),
+                is_edge_only.into(),
+                place(to),
+                index,
+            ]);
+        }
+        needed.sort_unstable();
+        let mut counts: FxHashMap<Value, u32> = FxHashMap::default();
+        for [.., index] in needed {
+            let copy = self.on_edges[index].0;
+            let count = counts.entry(self.original(copy)).or_default();
+            self.m.set_name(copy, self.m.suffixed(self.m.operand(copy, 0), format!(".{count}")));
+            *count += 1;
+        }
     }
 
     /// What follows from `condition` being `holds`.
@@ -125,6 +158,10 @@ impl Renamer<'_> {
             {
                 let predicate = if holds { predicate } else { predicate.inverse() };
                 facts.extend([(a, predicate, b), (b, predicate.swapped(), a)]);
+            } else if let Some((_, a, b)) = self.m.as_fcmp(part).filter(|found| found.1 != found.2)
+            {
+                // These say nothing, but LLVM makes and names copies for them too.
+                facts.extend([a, b].map(|side| (side, IntPredicate::Uge, side)));
             }
         }
         facts
