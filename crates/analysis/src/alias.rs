@@ -8,7 +8,7 @@ use wavepass_ir::{
 use crate::tracking::{strip_constant_offsets, underlying_object};
 
 /// How many uses of a local object are followed before it counts as escaped.
-const MAX_USES: usize = 100;
+const MAX_USES: usize = 101;
 /// Deeper than any real hierarchy of types, and an end to a cyclic one.
 const MAX_TYPE_DEPTH: usize = 64;
 
@@ -110,7 +110,7 @@ fn is_local(m: &Module, object: Value) -> bool {
 }
 
 /// A local object whose address never escapes.
-fn is_private(m: &Module, object: Value) -> bool {
+pub fn is_private(m: &Module, object: Value) -> bool {
     let (mut pointers, mut budget) = (vec![object], MAX_USES);
     while let Some(pointer) = pointers.pop().filter(|_| is_local(m, object)) {
         for slot in m.uses(pointer) {

@@ -444,10 +444,6 @@ impl Facts<'_> {
             | Intrinsic::VECTOR_REDUCE_SMAX
             | Intrinsic::VECTOR_REDUCE_SMIN
             | Intrinsic::VECTOR_REVERSE => self.deeper().bits_in(self.operand(call, 0), Lanes::ALL),
-            Intrinsic::AMDGCN_MBCNT_LO | Intrinsic::AMDGCN_MBCNT_HI => at_most(
-                if intrinsic == Intrinsic::AMDGCN_MBCNT_LO { 32 } else { 31 },
-            )
-            .binary(BinOp::Add, Flags::empty(), &arg(1)),
             Intrinsic::VSCALE => self.vscale_range(call).known_bits(),
             _ => {
                 let kind = MinMax::of_intrinsic(intrinsic)?;

@@ -1,8 +1,8 @@
-//! An interpreter for straight-line integer code that shares no arithmetic with the passes.
+//! An interpreter for loop-free integer code that shares no arithmetic with the passes.
 
 use std::collections::HashMap;
 
-use wavepass_ir::{BinOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Module, Op, Value};
+use wavepass_ir::{BinOp, Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, Module, Op, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Outcome {
@@ -22,32 +22,51 @@ fn wrap(value: i64, bits: u32) -> Int {
     Int { unsigned: value & ((1 << bits) - 1), signed: value << (64 - bits) >> (64 - bits) }
 }
 
-/// Runs the first function. `None` is poison.
+/// Runs the first function, which has no loop. `None` is poison.
 pub fn evaluate(m: &Module, args: [Option<i64>; 2]) -> Outcome {
     let function = m.definitions().next().unwrap();
+    // What an alloca holds is kept as its value.
     let mut values: HashMap<Value, Option<i64>> =
         m.args(function).map(Value::from).zip(args).collect();
-    for inst in m.function_insts(function) {
+    let (mut from, mut next) = (None, m.first_inst(m.entry_block(function)));
+    while let Some(inst) = next {
+        next = m.next_inst(inst);
         let read = |&operand: &Value| {
             let number = values.get(&operand).copied().unwrap_or_else(|| {
                 (!m.is_poison(operand)).then(|| m.as_u64(operand).unwrap_or(0) as i64)
             });
-            number.map(|number| wrap(number, m.scalar_bits(m.ty(operand)).max(1)))
+            number.map(|number| {
+                wrap(
+                    number,
+                    Some(m.scalar_bits(m.ty(operand))).filter(|&bits| bits > 0).unwrap_or(4),
+                )
+            })
         };
         let operands: Vec<Option<Int>> = m.operands(inst).iter().map(read).collect();
+        let number = |int: &Option<Int>| int.map(|int| int.unsigned);
         let result = match (m[inst].op, &operands[..]) {
-            (Op::Ret, [result]) => {
-                return result.map_or(Outcome::Poison, |int| Outcome::Number(int.unsigned));
+            (Op::Ret, [result]) => return number(result).map_or(Outcome::Poison, Outcome::Number),
+            (Op::Br | Op::Switch, [tested, ..]) => {
+                let Some(target) = successor(m, inst, number(tested)) else { break };
+                (from, next) = (Some(m.block_of(inst)), m.first_inst(target));
+                continue;
             }
+            (Op::Unreachable, _) => break,
             (Op::Binary(op), &[a, b])
                 if op.is_int_div_rem() && traps(op, a, b, m.scalar_bits(m.ty(inst))) =>
             {
-                return Outcome::Undefined;
+                break;
             }
-            (Op::Select, &[condition, yes, no]) => condition
-                .and_then(|condition| if condition.unsigned == 1 { yes } else { no })
-                .map(|int| int.unsigned),
-            (Op::Freeze, [value]) => Some(value.map_or(0, |int| int.unsigned)),
+            (Op::Phi, _) => number(&operands[m.incoming_index(inst, from.unwrap()).unwrap()]),
+            (Op::Alloca { .. }, _) => None,
+            (Op::Load(_), [held]) => number(held),
+            (Op::Store(_), [value, _]) => {
+                values.insert(m.operand(inst, 1), number(value));
+                continue;
+            }
+            (Op::Select, [condition, yes, no]) => number(condition)
+                .and_then(|condition| number(if condition == 1 { yes } else { no })),
+            (Op::Freeze, [value]) => number(value).or(Some(0)),
             _ => operands
                 .into_iter()
                 .collect::<Option<Vec<Int>>>()
@@ -55,7 +74,19 @@ pub fn evaluate(m: &Module, args: [Option<i64>; 2]) -> Outcome {
         };
         values.insert(inst.into(), result);
     }
-    unreachable!("the function returns")
+    Outcome::Undefined
+}
+
+/// `None` for a branch on poison.
+fn successor(m: &Module, terminator: Inst, tested: Option<i64>) -> Option<Block> {
+    if let Some((_, yes, no)) = m.as_conditional_branch(terminator) {
+        return Some(if tested? == 1 { yes } else { no });
+    }
+    m.as_jump(terminator).or_else(|| {
+        let tested = tested? as u64;
+        let case = m.cases(terminator).find(|case| m.as_u64(case.0) == Some(tested));
+        Some(case.map_or(m.successor(terminator, 0), |case| case.1))
+    })
 }
 
 fn traps(op: BinOp, a: Option<Int>, b: Option<Int>, bits: u32) -> bool {
@@ -105,6 +136,10 @@ fn compute(m: &Module, inst: Inst, operands: &[Int]) -> Option<i64> {
             Intrinsic::SMIN => Some(s.min(t)),
             Intrinsic::SMAX => Some(s.max(t)),
             Intrinsic::ABS => (y == 0 || wrap(s.abs(), bits).signed >= 0).then_some(s.abs()),
+            Intrinsic::USUB_SAT => Some((x - y).max(0)),
+            Intrinsic::CTPOP => Some(x.count_ones().into()),
+            Intrinsic::CTLZ => (x != 0 || y == 0).then_some((x.leading_zeros() + bits - 64).into()),
+            Intrinsic::CTTZ => (x != 0 || y == 0).then_some(x.trailing_zeros().min(bits).into()),
             Intrinsic::FSHL => {
                 Some((x << bits | y) << (operands[2].unsigned % i64::from(bits)) >> bits)
             }

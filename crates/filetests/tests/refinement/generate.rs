@@ -1,8 +1,9 @@
-//! Random straight-line functions, in which each instruction tends to use the last few.
+//! Random straight-line functions, in which each instruction tends to use the last few, and which
+//! often hold the shapes that rules look for.
 
 use proptest::prelude::*;
 
-const BINARY: &[&str] = &[
+pub const BINARY: &[&str] = &[
     "add",
     "add nsw",
     "add nuw",
@@ -33,9 +34,41 @@ const BINARY: &[&str] = &[
     "urem",
     "srem",
 ];
-const PREDICATES: &[&str] =
+pub const PREDICATES: &[&str] =
     &["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge", "samesign ult"];
 const WIDTHS: [u32; 3] = [1, 4, 8];
+
+/// Instructions on `i4`, apart by `;`. `$n` is the result of the nth, and `A` is the latest value.
+/// The other capitals are filled at random: `V` a value, `C` a constant, `O` an operation, `P` a
+/// predicate, `L` logic, `S` a shift, `M` an extreme. A lower-case letter repeats the last.
+const SHAPES: &[&str] = &[
+    "icmp P i4 A, C; icmp P i4 A, C; L i1 $0, $1",
+    "icmp P i4 A, C; icmp p i4 V, c; L i1 $0, $1",
+    "icmp P i4 A, %y; icmp P i4 V, V; select i1 $0, i1 $1, i1 false",
+    "icmp P i4 A, C; icmp P i4 V, V; select i1 $0, i1 true, i1 $1; xor i1 $2, true",
+    "icmp P i4 A, C; icmp P i4 V, V; icmp P i4 A, V; L i1 $0, $1; L i1 $3, $2",
+    "icmp P i4 A, C; icmp P i4 %y, C; icmp P i4 %y, V; select i1 $0, i1 $1, i1 false; select i1 $3, i1 $2, i1 false",
+    "and i4 A, C; icmp P i4 $0, C; and i4 A, C; icmp P i4 $2, C; L i1 $1, $3",
+    "and i4 A, C; icmp P i4 $0, 0; select i1 $1, i4 C, i4 C",
+    "and i4 A, C; icmp P i4 $0, 0; O i4 %y, C; select i1 $1, i4 %y, i4 $2",
+    "O i4 A, V; icmp P i4 A, V; select i1 $1, i4 $0, i4 V",
+    "O i4 %y, C; icmp P i4 A, %y; select i1 $1, i4 A, i4 $0",
+    "O i4 A, %y; O i4 %y, A; icmp P i4 A, %y; select i1 $2, i4 $0, i4 $1",
+    "icmp P i4 A, C; icmp P i4 %y, C; L i1 $0, $1; select i1 $0, i4 V, i4 V; select i1 $2, i4 $3, i4 V",
+    "O i4 A, V; o i4 %y, V; icmp P i4 $0, $1",
+    "O i4 A, C; o i4 %y, c; icmp P i4 $0, $1",
+    "O i4 A, V; icmp P i4 $0, A",
+    "O i4 C, A; O i4 $0, C; icmp P i4 $1, C",
+    "call i4 @llvm.M.i4(i4 A, i4 V); icmp P i4 $0, V",
+    "O i4 A, C; call i4 @llvm.M.i4(i4 $0, i4 C); call i4 @llvm.M.i4(i4 $1, i4 V)",
+    "S i4 A, C; O i4 $0, V; s i4 %y, c; O i4 $1, $2",
+    "S i4 A, C; L i4 $0, V; S i4 $1, C",
+    "L i4 A, V; L i4 $0, V; L i4 $1, V",
+    "urem i4 A, C; udiv i4 A, c; mul i4 $1, c; add i4 $0, $2",
+    "call i4 @llvm.ctlz.i4(i4 A, i1 true); icmp eq i4 A, 0; select i1 $1, i4 C, i4 $0",
+    "call i4 @llvm.ctpop.i4(i4 A); icmp P i4 $0, C",
+    "O i4 %y, C; call i4 @llvm.fshl.i4(i4 A, i4 V, i4 $0)",
+];
 
 pub fn function() -> impl Strategy<Value = String> {
     (any::<bool>(), prop::collection::vec(any::<[u8; 5]>(), 1..7)).prop_map(
@@ -59,7 +92,7 @@ struct Body {
     text: String,
 }
 
-fn pick<T: Copy>(options: &[T], choice: u8) -> T {
+pub fn pick<T: Copy>(options: &[T], choice: u8) -> T {
     options[usize::from(choice) % options.len()]
 }
 
@@ -75,7 +108,55 @@ impl Body {
         }
     }
 
+    fn push(&mut self, text: &str, bits: u32) {
+        let name = format!("%v{}", self.values.len());
+        self.text += &format!("  {name} = {text}\n");
+        self.values.push((name, bits));
+    }
+
+    fn add_shape(&mut self, shape: &str, seed: [u8; 4]) {
+        let (first, mut state) = (self.values.len(), u32::from_le_bytes(seed));
+        let (latest, known) =
+            (self.operand(4, 0), Body { values: self.values.clone(), text: String::new() });
+        let mut last = std::collections::HashMap::new();
+        for pattern in shape.split("; ") {
+            let mut text = String::new();
+            for word in pattern.split_inclusive([' ', ',', '.', ')']) {
+                state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                let ((word, end), choice) = (
+                    word.split_at(word.trim_end_matches([' ', ',', '.', ')']).len()),
+                    (state >> 24) as u8,
+                );
+                let filled = match word {
+                    "A" => latest.clone(),
+                    "V" => known.operand(4, choice - choice % 3 * (choice & 1)),
+                    "C" => (i32::from(choice % 16) - 8).to_string(),
+                    "O" => pick(BINARY, choice).into(),
+                    "P" => pick(PREDICATES, choice).into(),
+                    "L" => pick(&["and", "or", "and", "or", "xor"], choice).into(),
+                    "S" => pick(&BINARY[10..17], choice).into(),
+                    "M" => pick(&["umin", "umax", "smin", "smax"], choice).into(),
+                    _ if word.starts_with('$') => {
+                        format!("%v{}", first + word[1..].parse::<usize>().unwrap())
+                    }
+                    _ => last
+                        .get(&word.to_uppercase())
+                        .filter(|_| word.len() == 1)
+                        .cloned()
+                        .unwrap_or(word.to_owned()),
+                };
+                text += &(filled.clone() + end);
+                last.insert(word.to_owned(), filled);
+            }
+            let is_bool = text.starts_with("icmp") || !text.contains("i4");
+            self.push(&text, if is_bool { 1 } else { 4 });
+        }
+    }
+
     fn add(&mut self, [kind, detail, first, second, third]: [u8; 5]) {
+        if kind >= 180 {
+            return self.add_shape(pick(SHAPES, detail), [kind, first, second, third]);
+        }
         let back = if first < 200 { 0 } else { usize::from(first) % self.values.len() };
         let (a, bits) = self.values[self.values.len() - 1 - back].clone();
         let b = self.operand(bits, second);
@@ -108,8 +189,6 @@ impl Body {
             ),
             _ => (format!("{} i{bits} {p}, {q}", pick(BINARY, detail)), bits),
         };
-        let name = format!("%v{}", self.values.len());
-        self.text += &format!("  {name} = {text}\n");
-        self.values.push((name, bits));
+        self.push(&text, bits);
     }
 }

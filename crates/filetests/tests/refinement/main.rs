@@ -2,6 +2,7 @@
 //!
 //! Small random functions of two `i4`s are run on every input, poison included, before and after.
 
+mod branches;
 mod evaluate;
 mod generate;
 
@@ -13,6 +14,12 @@ use wavepass_text::{ParseOptions, parse};
 use self::evaluate::{Outcome, evaluate};
 
 const PASSES: [&str; 4] = ["instcombine<no-verify-fixpoint>", "instsimplify", "early-cse", "sccp"];
+
+const CONTROL_FLOW_PASSES: [&str; 3] = [
+    "simplifycfg",
+    "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;hoist-common-insts;sink-common-insts>",
+    "simplifycfg,instcombine<no-verify-fixpoint>,sccp",
+];
 
 /// An input on which `after` does not refine `before`.
 fn counterexample(before: &str, after: &str) -> Option<[Option<i64>; 2]> {
@@ -30,18 +37,36 @@ fn counterexample(before: &str, after: &str) -> Option<[Option<i64>; 2]> {
     })
 }
 
+fn check(before: &str, passes: &[&str]) -> Result<(), TestCaseError> {
+    for pass in passes {
+        let args = [format!("-passes={pass}"), "-S".into(), "-verify-each".into()];
+        let report = wavepass_driver::run(&Request::new(before, args));
+        prop_assert!(
+            !report.output.is_empty(),
+            "{pass} fails on:\n{before}\n{:?}",
+            report.diagnostics
+        );
+        let input = counterexample(before, &report.output);
+        prop_assert!(
+            input.is_none(),
+            "{pass} is wrong for {input:?}:\n{before}\n{}",
+            report.output
+        );
+    }
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(22), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn passes_refine_their_input(before in generate::function()) {
-        for pass in PASSES {
-            let args = [format!("-passes={pass}"), "-S".into(), "-verify-each".into()];
-            let report = wavepass_driver::run(&Request::new(before.as_str(), args));
-            prop_assert!(!report.output.is_empty(), "{pass} fails on:\n{before}\n{:?}", report.diagnostics);
-            let input = counterexample(&before, &report.output);
-            prop_assert!(input.is_none(), "{pass} is wrong for {input:?}:\n{before}\n{}", report.output);
-        }
+        check(&before, &PASSES)?;
+    }
+
+    #[test]
+    fn control_flow_passes_refine_their_input(before in branches::function()) {
+        check(&before, &CONTROL_FLOW_PASSES)?;
     }
 }
 

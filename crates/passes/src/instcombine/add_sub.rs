@@ -8,7 +8,7 @@ use super::cases::{into_cases, into_phi, into_select, merge_complementary_phis};
 use super::prelude::*;
 
 pub fn visit_add(c: &mut Combiner, add: Value) -> Option<Value> {
-    rules!(c, add; reorder_operands, operate_before_shuffle, merge_complementary_phis, factor_out, multiply_out, join_selects, factor_out_shift, into_cases, add_to_difference, add_to_boolean, add_to_complement, add_after_or, add_sign_bit, add_across_extension, join_shifts, add_booleans, double, add_negation, add_cancelling_differences, add_twice, move_constant_outwards, join_digits, add_disjoint, add_logic, subtract_shifted,
+    rules!(c, add; reorder_operands, operate_before_shuffle, merge_complementary_phis, factor_out, multiply_out, join_selects, factor_out_shift, into_cases, add_to_difference, add_to_boolean, add_to_complement, add_after_or, add_sign_bit, add_across_extension, join_shifts, add_booleans, double, add_negation, add_cancelling_differences, add_twice, move_constant_outwards, join_digits, add_disjoint, add_logic, subtract_shifted, low_mask_by_complement,
         narrow_arithmetic, infer_no_wrap)
 }
 
@@ -300,4 +300,11 @@ fn subtract_addresses(c: &mut Combiner, sub: Value) -> Option<Value> {
 fn subtract_extreme(c: &mut Combiner, sub: Value) -> Option<Value> {
     let [x, y] = find!(c, sub, (either (sub x (once (umin x y))) (sub (once (umax x y)) y)))?;
     Some(c.call(Intrinsic::USUB_SAT, &[x, y], Flags::empty()))
+}
+
+/// `(1 << n) - 1` → `~(-1 << n)`
+fn low_mask_by_complement(c: &mut Combiner, add: Value) -> Option<Value> {
+    let [amount] = find!(c, add, (add (once (shl 1 n)) ones))?;
+    let high = c.emit_named((Shl, c.flags(add) | Flags::NSW), -1, amount, "notmask");
+    c.new_pair(Xor, high, -1)
 }

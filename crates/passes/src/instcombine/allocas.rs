@@ -140,7 +140,7 @@ fn move_reads(
         c.revisit(user);
         moved.insert(user, new);
     }
-    Some(alloca)
+    remove_one_way_alloca(c, alloca).or(Some(alloca))
 }
 
 /// An alloca that is only written, or only read → nothing

@@ -5,6 +5,7 @@ use wavepass_ir::{Access, Align, AttrKind, AttrPlace, Attribute, MdKind};
 
 use super::cases::{into_phi, into_select};
 use super::demanded_lanes::simplify_lanes;
+use super::loads::reinterpreting_cast;
 use super::prelude::*;
 use super::{amdgpu, math_calls, nvptx};
 use crate::early_cse::is_commutative;
@@ -14,7 +15,7 @@ use Intrinsic as I;
 pub fn visit(c: &mut Combiner, call: Value) -> Option<Value> {
     rules!(c, call; inherit_nounwind, simplify_lanes, constant_argument_last)
         .or_else(|| visit_intrinsic(c, call))
-        .or_else(|| rules!(c, call; call_on_cases, mark_non_null_arguments, drop_convergent, drop_undefined_call, use_returned_argument))
+        .or_else(|| rules!(c, call; call_on_cases, mark_non_null_arguments, match_signature, drop_convergent, drop_undefined_call, use_returned_argument))
 }
 
 fn visit_intrinsic(c: &mut Combiner, call: Value) -> Option<Value> {
@@ -56,19 +57,7 @@ fn drop_undefined_call(c: &mut Combiner, call: Value) -> Option<Value> {
                 || (c.is_null(callee) && !is_null_defined(c, Some(c.function), c.ty(callee)))
         }
     };
-    let nowhere = is_undefined.then(|| c.m.poison(c.m.ptr_type(0)))?;
-    c.emit_op(
-        Op::Store(Access::simple(Align::ONE)),
-        Flags::empty(),
-        Type::VOID,
-        &[Value::TRUE, nowhere],
-        b"",
-    );
-    if !c.is_unused(call) {
-        let poison = c.poison_like(call);
-        c.replace(call, poison);
-    }
-    c.erase(call)
+    is_undefined.then(|| c.mark_unreachable(call))?
 }
 
 /// `smax(c, x)` → `smax(x, c)`
@@ -141,7 +130,7 @@ fn declared_alignment(c: &Combiner, call: Inst, index: usize) -> Option<Align> {
 
 /// `memset(align 1 p)` → `memset(align 16 p)`, if `p` is known to be so aligned
 fn raise_alignment(c: &mut Combiner, call: Value) -> Option<Value> {
-    let inst = call.as_inst()?;
+    let inst = call.as_inst().filter(|&inst| !c.is_volatile(inst))?;
     pointer_places(c, call).find_map(|index| {
         let known = Align::from_log2(c.facts().known_bits(c.operand(call, index)).trailing_zeros())
             .min(Align::MAX);
@@ -235,6 +224,51 @@ fn split_assumption(c: &mut Combiner, call: Value) -> Option<Value> {
         let assume = c.new_call(I::ASSUME, &[], &[part], Flags::empty());
         c.place(assume, "");
         c.conditions.add(c.m, assume.as_inst()?);
+    }
+    c.erase(call)
+}
+
+/// `call float @f(float x)` → `bitcast call i32 @f(bitcast x)`, if that is the type of `f`
+fn match_signature(c: &mut Combiner, call: Value) -> Option<Value> {
+    let (inst, mut site) = call.as_inst().map(|inst| (inst, c.call_site(inst)))?;
+    let callee = c
+        .callee(inst)
+        .as_function()
+        .filter(|&callee| c[callee].ty != site.ty && c.has_body(callee))?;
+    let (result, mut operands) = (c.return_type(callee), Values::from_slice(c.operands(call)));
+    let params: Vec<Type> = c.args(callee).map(|arg| c.ty(arg)).collect();
+    let keeps_attrs = |place| {
+        c.attrs_at(site.attrs, place)
+            .iter()
+            .all(|attribute| attribute.kind() == Some(AttrKind::NoUndef))
+    };
+    let converts = |from, to, place| {
+        from == to || (reinterpreting_cast(c, from, to).is_some() && keeps_attrs(place))
+    };
+    (params.len() + 1 == operands.len()
+        && !c.signature(c[callee].ty).variadic
+        && site.tail != Some(wavepass_ir::TailKind::MustTail)
+        && (converts(result, c.ty(call), AttrPlace::Return)
+            || (c.is_unused(call) && keeps_attrs(AttrPlace::Return)))
+        && params
+            .iter()
+            .enumerate()
+            .all(|(index, &to)| converts(c.ty(operands[index]), to, AttrPlace::Param(index))))
+    .then_some(())?;
+    for (arg, to) in operands.iter_mut().zip(params) {
+        *arg = c.cast(reinterpreting_cast(c, c.ty(*arg), to)?, *arg, to, "");
+    }
+    site.ty = c[callee].ty;
+    if result == Type::VOID {
+        site.attrs = c.with_attr_set(site.attrs, AttrPlace::Return, c.attr_set([]));
+    }
+    let direct = c.emit_op(Op::Call(site), Flags::empty(), result, &operands, b"");
+    if result != Type::VOID {
+        c.take_name(direct, call);
+    }
+    if !c.is_unused(call) {
+        let converted = c.cast(reinterpreting_cast(c, result, c.ty(call))?, direct, c.ty(call), "");
+        c.replace(call, converted);
     }
     c.erase(call)
 }

@@ -21,8 +21,9 @@ pub fn visit(c: &mut Combiner, cast: Value) -> Option<Value> {
         SIToFP => rules!(c, cast; extend_unsigned),
         UIToFP => rules!(c, cast; infer_non_negative),
         FPToSI | FPToUI => rules!(c, cast; skip_exact_float),
-        FPTrunc => rules!(c, cast; compute_in_narrow_float),
+        FPTrunc => rules!(c, cast; round_in_narrow_float, choose_in_narrow_float, compute_in_narrow_float),
         FPExt => rules!(c, cast; convert_exact_integer),
+BitCast => super::bitcasts::visit(c, cast),
 PtrToInt => rules!(c, cast; add_to_integer_address),
         _ => None,
     })
@@ -150,7 +151,7 @@ fn truncate_lane(c: &mut Combiner, trunc: Value) -> Option<Value> {
 /// `trunc x` → `trunc nuw nsw x`, as far as no bits are lost
 fn infer_lossless(c: &mut Combiner, trunc: Value) -> Option<Value> {
     let (x, bits, mut flags) = (c.operand(trunc, 0), c.width(trunc), Flags::empty());
-    flags.set(Flags::NSW, c.facts().significant_bits(x) <= bits);
+    flags.set(Flags::NSW, c.facts().without_branches().significant_bits(x) <= bits);
     flags.set(Flags::NUW, c.facts().known_bits(x).active_bits() <= bits);
     c.add_flags(trunc, flags)
 }
@@ -318,4 +319,31 @@ fn add_to_integer_address(c: &mut Combiner, cast: Value) -> Option<Value> {
         .filter(|&[x]| c.ty(x) == c.ty(cast) && c.ty(index) == c.ty(x))?;
     let offset = c.byte_offset(gep)?;
     c.new_pair((Add, c.flags(gep) & Flags::NUW), x, offset)
+}
+
+/// `fptrunc fabs(x)` → `fabs(fptrunc x)`, and `fptrunc floor(fpext x)` → `floor(x)`
+fn round_in_narrow_float(c: &mut Combiner, cast: Value) -> Option<Value> {
+    use Intrinsic as I;
+    let (call, ty) = (c.operand(cast, 0), c.ty(cast));
+    let intrinsic = c.called_intrinsic(call)?;
+    let x = c.operand(call, 0);
+    let rounds = matches!(
+        intrinsic,
+        I::CEIL | I::FLOOR | I::NEARBYINT | I::RINT | I::ROUND | I::ROUNDEVEN | I::TRUNC
+    );
+    let is_narrow = find!(c, x, (fpext y)).is_some_and(|[y]| c.ty(y) == ty);
+    (c.has_one_use(x) && (intrinsic == I::FABS || (rounds && is_narrow))).then_some(())?;
+    let narrow = c.cast(FPTrunc, x, ty, "");
+    Some(c.new_call(intrinsic, &[ty], &[narrow], c.flags(call) - Flags::NINF))
+}
+
+/// `fptrunc (p ? fpext x : y)` → `p ? x : fptrunc y`
+fn choose_in_narrow_float(c: &mut Combiner, cast: Value) -> Option<Value> {
+    let ([select, p, yes, no], ty) =
+        (find!(c, cast, (fptrunc (as s (once (select p a b)))))?, c.ty(cast));
+    let source = |arm: Value| find!(c, arm, (fpext x)).map(|[x]| x).filter(|&x| c.ty(x) == ty);
+    let known = Some([source(yes), source(no)]).filter(|&known| known != [None, None])?;
+    let [yes, no] = [(known[0], yes), (known[1], no)]
+        .map(|(known, arm)| known.unwrap_or_else(|| c.cast((FPTrunc, c.flags(cast)), arm, ty, "")));
+    Some(c.emit_op(Op::Select, c.flags(select) - Flags::NINF, ty, &[p, yes, no], b"narrow.sel"))
 }

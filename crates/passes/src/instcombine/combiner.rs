@@ -5,7 +5,8 @@ use std::ops::{Deref, DerefMut};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::{Conditions, Facts, Query};
 use wavepass_ir::{
-    Block, DomTree, Flags, Function, Inst, Md, MdKind, Module, Op, Position, Type, Value, Values,
+    Access, Align, Block, DomTree, Flags, Function, Inst, Md, MdKind, Module, Op, Position, Type,
+    Value, Values,
 };
 use wavepass_transform::erase_with_salvage;
 
@@ -189,6 +190,23 @@ impl<'a> Combiner<'a> {
         }
         self.m.replace_all_uses(old, new);
         self.changed = true;
+    }
+
+    /// Erases `value`, and leaves its users with poison.
+    pub fn discard(&mut self, value: Value) -> Option<Value> {
+        if !self.is_unused(value) {
+            let poison = self.poison_like(value);
+            self.replace(value, poison);
+        }
+        self.erase(value)
+    }
+
+    /// Erases `value`, which cannot run, and leaves `store true, poison` to say so.
+    pub fn mark_unreachable(&mut self, value: Value) -> Option<Value> {
+        let (store, nowhere) =
+            (Op::Store(Access::simple(Align::ONE)), self.m.poison(self.m.ptr_type(0)));
+        self.emit_op(store, Flags::empty(), Type::VOID, &[Value::TRUE, nowhere], b"");
+        self.discard(value)
     }
 
     /// Returns `value`, as a rule does that has erased it.

@@ -26,6 +26,18 @@ pub fn join_compares_across(c: &mut Combiner, value: Value) -> Option<Value> {
     })
 }
 
+/// `(x < y) ^ (x == y)` → `x <= y`, and `(x < 0) ^ (y < 0)` → `(x ^ y) < 0`
+pub fn xor_of_compares(c: &mut Combiner, xor: Value) -> Option<Value> {
+    let [a, b] = find!(c, xor, (xor a b))?;
+    Pair { op: Xor, a, b, is_lazy: false }.of_same_operands(c).or_else(|| {
+        let ((p, x, first), (q, y, second)) = c.as_icmp_with_int(a).zip(c.as_icmp_with_int(b))?;
+        let agree = sign_test(p, &first)? == sign_test(q, &second)?;
+        let signs = (c.ty(x) == c.ty(y) && (c.has_one_use(a) || c.has_one_use(b)))
+            .then(|| c.emit(Xor, x, y))?;
+        Some(if agree { c.emit(Slt, signs, 0) } else { c.emit(Sgt, signs, -1) })
+    })
+}
+
 /// `a op b`, where `b` may be poison without harm if the pair is lazy and `a` decides.
 struct Pair {
     op: BinOp,
@@ -54,7 +66,11 @@ impl Pair {
     }
 
     fn outcomes(&self, first: u8, second: u8) -> u8 {
-        if self.op == And { first & second } else { first | second }
+        match self.op {
+            And => first & second,
+            Or => first | second,
+            _ => first ^ second,
+        }
     }
 
     /// The predicate as it reads in the `&&` that this pair is, or is the inverse of.
@@ -68,6 +84,24 @@ impl Pair {
         let nan_test = if self.op == And { FloatPredicate::Ord } else { FloatPredicate::Uno };
         if (p, q) == (nan_test, nan_test) && !self.is_lazy && y == w && c.is_null(y) {
             return Some(c.emit((p, flags), x, z));
+        }
+        // `ord x, 0.0 && fabs(x) une inf` → `fabs(x) one inf`
+        for ((test, subject, zero), (predicate, magnitude, bound)) in
+            [((p, x, y), (q, z, w)), ((q, z, w), (p, x, y))]
+        {
+            let is_about_subject = magnitude == subject || is!(c, magnitude, (fabs { subject }));
+            if (self.op, test) == (And, FloatPredicate::Ord)
+                && !self.is_lazy
+                && c.is_null(zero)
+                && is_about_subject
+                && c.every_float(bound, &|x| x.is_infinite())
+            {
+                return Some(c.emit(
+                    (FloatPredicate::from_outcomes(predicate as u8 & test as u8), flags),
+                    magnitude,
+                    bound,
+                ));
+            }
         }
         let q = if (x, y) == (z, w) { q } else { ((x, y) == (w, z)).then(|| q.swapped())? };
         Some(c.emit((FloatPredicate::from_outcomes(self.outcomes(p as u8, q as u8)), flags), x, y))

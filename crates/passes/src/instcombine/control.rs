@@ -153,5 +153,5 @@ pub fn drop_doomed_instruction(c: &mut Combiner, unreachable: Value) -> Option<V
     let doomed = c
         .prev_inst(unreachable.as_inst()?)
         .filter(|&inst| always_continues(c, inst) && !c[inst].op.is_eh_pad())?;
-    c.erase(doomed.into()).and(Some(unreachable))
+    c.discard(doomed.into()).and(Some(unreachable))
 }

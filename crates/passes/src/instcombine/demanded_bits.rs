@@ -185,6 +185,9 @@ impl Demand<'_, '_> {
             }
         })?;
         bypass(op, demanded, (a, &left), (b, &right))?;
+        if op == Sub && low.is_subset_of(&left.one) {
+            self.beside(value, |c| c.emit(Xor, b, -1))?;
+        }
         if let Some(constant) = self.c.int_or_splat(b).filter(|_| demanded.is_power_of_two()) {
             if op == Add && constant == *demanded {
                 self.beside(value, |c| c.emit(Xor, a, b))?;

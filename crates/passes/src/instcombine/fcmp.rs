@@ -10,7 +10,7 @@ use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, fcmp: Value) -> Option<Value> {
     rules!(c, fcmp; order_operands, test_for_nan, compare_negations).or_else(|| {
-        (!feeds_min_max(c, fcmp)).then(|| rules!(c, fcmp; compare_with_positive_zero, into_cases, compare_converted_integer, compare_difference, compare_magnitude, compare_narrow, compare_before_shuffle))?
+        (!feeds_min_max(c, fcmp)).then(|| rules!(c, fcmp; compare_with_positive_zero, compare_with_infinity, into_cases, compare_converted_integer, compare_difference, compare_magnitude, compare_narrow, compare_before_shuffle))?
     })
 }
 
@@ -100,6 +100,15 @@ fn compare_magnitude(c: &mut Combiner, fcmp: Value) -> Option<Value> {
 fn compare_narrow(c: &mut Combiner, fcmp: Value) -> Option<Value> {
     let (predicate, a, b) = c.as_fcmp(fcmp)?;
     let [x] = find!(c, a, (fpext x))?;
+    if predicate.is_equality()
+        && c.float_or_splat(b).is_some_and(ApFloat::is_finite)
+        && c.narrowed_float(b, c.ty(x)).is_none()
+    {
+        // No value of the narrow type is equal to such a constant.
+        let outcomes =
+            predicate as u8 & !1 | u8::from(predicate.holds(Some(std::cmp::Ordering::Less)));
+        return c.new_pair((FloatPredicate::from_outcomes(outcomes), c.flags(fcmp)), x, 0);
+    }
     let y = c.narrowed_float(b, c.ty(x)).filter(|&y| !c.every_float(y, &ApFloat::is_denormal))?;
     c.new_pair((predicate, c.flags(fcmp)), x, y)
 }
@@ -118,4 +127,20 @@ fn compare_difference(c: &mut Combiner, fcmp: Value) -> Option<Value> {
         .then_some(())?;
     c.set(fcmp, 0, x);
     c.set(fcmp, 1, y)
+}
+
+/// `x < inf` → `x != inf`, and `x <= inf` → `ord x, 0.0`
+fn compare_with_infinity(c: &mut Combiner, fcmp: Value) -> Option<Value> {
+    use std::cmp::Ordering::*;
+    let (predicate, x, bound) = c.as_fcmp(fcmp)?;
+    let side = if c.float_or_splat(bound).filter(|bound| bound.is_infinite())?.is_negative() {
+        Greater
+    } else {
+        Less
+    };
+    let (differs, equals) = (predicate.holds(Some(side)), predicate.holds(Some(Equal)));
+    let outcomes = (predicate as u8 & !6) | if differs { 6 } else { 0 };
+    let bound = if differs == equals { c.int(x, 0) } else { bound };
+    (outcomes != predicate as u8)
+        .then(|| c.new_pair((FloatPredicate::from_outcomes(outcomes), c.flags(fcmp)), x, bound))?
 }

@@ -16,8 +16,7 @@ pub fn visit(c: &mut Combiner, icmp: Value) -> Option<Value> {
         narrow_by_dominating_branch, narrow_by_known_bits)
     .or_else(|| {
         (!feeds_min_max(c, icmp)).then(|| {
-            rules!(c, icmp; test_sign_directly, compare_with_own_operand, compare_sums, compare_offsets,
-                compare_like_operations, compare_operation_with_constant, compare_phi, compare_addresses,
+            rules!(c, icmp; test_sign_directly, compare_sums, compare_offsets, compare_like_operations, compare_with_own_operand, compare_operation_with_constant, compare_phi, compare_addresses,
                 compare_select, compare_extreme, compare_before_truncation, compare_before_pointer_cast,
                 compare_before_extension, compare_before_shuffle)
         })?
@@ -271,6 +270,6 @@ pub fn compare_before_shuffle(c: &mut Combiner, compare: Value) -> Option<Value>
             c.m.splat_like(c.m.ty(x), lane)
         }
     };
-    let early = c.emit_op(c.op(compare)?, c.flags(compare), c.compare_type(c.ty(x)), &[x, y], b"");
+    let early = c.emit_op(c.op(compare)?, Flags::empty(), c.compare_type(c.ty(x)), &[x, y], b"");
     c.new_shuffle(early, None, &mask)
 }

@@ -173,6 +173,22 @@ impl Test {
             let block = c.emit(And, x, self.bound.neg());
             return c.new_pair(Eq, block, addend.neg());
         }
+        if is_sole
+            && self.predicate == Ult
+            && addend.is_power_of_two()
+            && self.bound == addend.neg()
+        {
+            let block = c.emit(And, x, self.bound.clone());
+            return c.new_pair(Ne, block, self.bound.shl(1));
+        }
+        if is_sole
+            && self.predicate == Ugt
+            && self.bound.is_mask()
+            && !addend.intersects(&self.bound)
+        {
+            let block = c.emit(And, x, self.bound.not());
+            return c.new_pair(Ne, block, addend.neg());
+        }
         let shifted = (is_sole && self.predicate == Ugt).then(|| c.emit(Add, x, offset))?;
         c.new_pair(Ult, shifted, bound)
     }

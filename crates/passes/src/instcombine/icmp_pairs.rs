@@ -13,7 +13,8 @@ fn both_ways(m: &Module, icmp: Value) -> Option<[(IntPredicate, Value, Value); 2
     m.as_icmp(icmp).map(|(predicate, a, b)| [(predicate, a, b), (predicate.swapped(), b, a)])
 }
 
-/// `-x < x` → `x > 0`, `x ^ y == x` → `y == 0`, `x - y >u x` → `y >u x`, and `x + c <u x` → `x >u ~c`
+/// `-x < x` → `x > 0`, `x ^ y == x` → `y == 0`, `y ^ c == x` → `y ^ x == c`,
+/// `x - y >u x` → `y >u x`, and `x + c <u x` → `x >u ~c`
 pub fn compare_with_own_operand(c: &mut Combiner, icmp: Value) -> Option<Value> {
     both_ways(c, icmp)?.into_iter().find_map(|(predicate, operation, x)| {
         if is!(c, operation, (nsw(neg { x }))) {
@@ -27,6 +28,10 @@ pub fn compare_with_own_operand(c: &mut Combiner, icmp: Value) -> Option<Value> 
         match (op, predicate) {
             (Xor, Eq | Ne) if a == x || y == x => {
                 c.new_pair(predicate, if a == x { y } else { a }, 0)
+            }
+            (Xor, Eq | Ne) if c.is_immediate(y) && !x.is_constant() && c.has_one_use(operation) => {
+                let differing = c.emit(Xor, a, x);
+                c.new_pair(predicate, differing, y)
             }
             (Sub, Ugt | Ule) if a == x => c.new_pair(predicate, y, x),
             (Add, Ult | Uge) if a == x => {

@@ -180,7 +180,7 @@ fn drop_unread_lanes(c: &mut Combiner, extract: Value) -> Option<Value> {
 }
 
 pub fn visit_insert(c: &mut Combiner, insert: Value) -> Option<Value> {
-    rules!(c, insert; widen_index, sort_insertions, widen_source, gather_into_shuffle, simplify_lanes, merge_constant_lanes, insert_constant_first,
+    rules!(c, insert; widen_index, sort_insertions, super::bitcasts::insert_before_cast, widen_source, gather_into_shuffle, simplify_lanes, merge_constant_lanes, insert_constant_first,
         recognize_splat, extend_shuffle)
 }
 
@@ -241,6 +241,9 @@ fn widen_source(c: &mut Combiner, insert: Value) -> Option<Value> {
     let mask: Vec<u32> =
         (0..wide).map(|lane| if lane < narrow { lane } else { POISON_LANE }).collect();
     let widened = c.at(position, |c| c.shuffle(source, None, &mask));
+    if source.as_inst().is_some_and(|inst| c[inst].op != Op::Phi) {
+        c.m[widened.as_inst()?].loc = None;
+    }
     for old in c
         .inst_users(source)
         .filter(|&user| c[user].op == Op::ExtractElement && c.block_of(user) == block)

@@ -25,7 +25,7 @@ pub const ALIASING: &[MdKind] = &[
 ];
 
 pub fn visit(c: &mut Combiner, load: Value) -> Option<Value> {
-    rules!(c, load; load_as_cast_type, unpack_aggregate_load, forward_available_value, load_both_arms)
+    rules!(c, load; load_as_cast_type, unpack_aggregate_load, forward_available_value, drop_undefined_load, load_both_arms)
 }
 
 /// A load like `old`, of another type or from another pointer, named after it if there is a
@@ -205,4 +205,14 @@ fn load_both_arms(c: &mut Combiner, load: Value) -> Option<Value> {
         c.emit_op(Op::Load(access), Flags::empty(), ty, &[arm], &c.suffixed(arm, ".val"))
     });
     c.new_select(condition, yes, no)
+}
+
+/// `load null` and `load undef` → `store true, poison`
+fn drop_undefined_load(c: &mut Combiner, load: Value) -> Option<Value> {
+    let pointer =
+        c.op(load)?.access().filter(|access| access.is_unordered()).map(|_| c.operand(load, 0))?;
+    let base = if let Some(Op::Gep(_)) = c.op(pointer) { c.operand(pointer, 0) } else { pointer };
+    let is_null =
+        super::stores::is_invalid_null(c, if pointer.is_constant() { pointer } else { base });
+    (is_null || c.is_undef_or_poison(pointer)).then(|| c.mark_unreachable(load))?
 }

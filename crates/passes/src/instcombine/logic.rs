@@ -5,7 +5,7 @@ use super::binary::{
 };
 use super::cases::{into_cases, merge_complementary_phis};
 use super::conditions::{
-    invert_both_sides, invert_other_side, join_compares, join_compares_across,
+    invert_both_sides, invert_other_side, join_compares, join_compares_across, xor_of_compares,
 };
 use super::demanded_bits::simplify_bits;
 use super::float_classes::invert_class_test;
@@ -16,9 +16,9 @@ pub fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
         reorder_operands, operate_before_shuffle, merge_complementary_phis, simplify_bits,
         recognize_xor, factor_out, multiply_out, join_selects, join_shifts, invert_compare,
         invert_both_sides, invert_class_test, sink_not, constant_through_constant, mask_one_side,
-        mask_narrow_arithmetic, mask_shifted_sign, change_float_sign, into_cases, de_morgan,
+        mask_narrow_arithmetic, mask_to_narrow_type, mask_shifted_sign, change_float_sign, into_cases, de_morgan,
         absorb_complement, recognize_rotate, recognize_masked_rotate, join_compares,
-        join_compares_across, logic_before_cast, mask_by_boolean, mask_by_inverted_boolean,
+        join_compares_across, xor_of_compares, logic_before_cast, mask_by_boolean, mask_by_inverted_boolean,
         mask_by_sign, move_constant_outwards, invert_other_side, group_single_uses,
         logic_before_offset)
 }
@@ -282,4 +282,19 @@ fn logic_before_offset(c: &mut Combiner, value: Value) -> Option<Value> {
     let early =
         (touched.active_bits() <= addend.trailing_zeros()).then(|| c.emit(op, x, constant))?;
     c.new_pair((Add, c.flags(sum)), early, addend)
+}
+
+/// `(zext x + y) & mask` → `zext (x + trunc y)`, if the mask is as wide as `x`
+fn mask_to_narrow_type(c: &mut Combiner, and: Value) -> Option<Value> {
+    let ([inner], [mask]) = find_ints!(c, and, (and (once x) [c]))?;
+    let (op, a, b) =
+        c.as_binary(inner).filter(|found| matches!(found.0, Add | Sub | Mul | Or | Xor))?;
+    [(a, b), (b, a)].into_iter().find_map(|(extended, y)| {
+        let [x] = find!(c, extended, (once (zext x)))
+            .filter(|&[x]| mask == ApInt::low_bits_set(mask.bits(), c.width(x)))?;
+        let y = c.cast(Trunc, y, c.ty(x), c.suffixed(y, ".tr"));
+        let (x, y) = if extended == a { (x, y) } else { (y, x) };
+        let narrow = c.emit_named(op, x, y, c.suffixed(inner, ".narrow"));
+        c.new_cast(ZExt, narrow, and)
+    })
 }

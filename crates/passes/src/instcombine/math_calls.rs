@@ -26,7 +26,7 @@ pub fn visit(c: &mut Combiner, call: Value) -> Option<Value> {
         I::POWI => rules!(c, call; small_power),
         I::IS_FPCLASS => super::float_classes::visit(c, call),
         I::CTLZ | I::CTTZ | I::CTPOP => rules!(c, call; count_before_extension, count_known_bits),
-        I::FSHL | I::FSHR => rules!(c, call; funnel_left, funnel_with_zero),
+        I::FSHL | I::FSHR => rules!(c, call; funnel_left, funnel_with_zero, wrap_funnel_amount),
         I::SMIN | I::SMAX | I::UMIN | I::UMAX => {
             rules!(c, call; least_of_one, extreme_before_extension, add_after_extreme, order_clamp, extreme_as_abs, clamp_to_two_values, extreme_of_constants, move_bound_outwards)
         }
@@ -328,4 +328,11 @@ fn extreme_before_extension(c: &mut Combiner, call: Value) -> Option<Value> {
         .or_else(|| c.narrowed_constant(b, c.ty(x), cast))?;
     let narrow = c.call(kind.intrinsic(), &[x, y], Flags::empty());
     c.new_cast(cast, narrow, call)
+}
+
+/// `fshl(x, y, n & 31)` → `fshl(x, y, n)`
+fn wrap_funnel_amount(c: &mut Combiner, call: Value) -> Option<Value> {
+    let bits = Some(c.width(call)).filter(|bits| bits.is_power_of_two())?;
+    let mut demand = super::demanded_bits::Demand { c, depth: 0, uses_branches: true };
+    demand.operand(call, 2, &ApInt::low_bits_set(bits, bits.ilog2())).err()
 }

@@ -21,6 +21,7 @@ mod aggregates;
 mod allocas;
 mod amdgpu;
 mod binary;
+mod bitcasts;
 mod build;
 mod calls;
 mod cases;

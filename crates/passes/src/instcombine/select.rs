@@ -20,7 +20,7 @@ pub fn visit(c: &mut Combiner, select: Value) -> Option<Value> {
         extreme_with_offset, count_with_zero, count_without_zero, saturate_difference,
         absolute_difference, move_tested_bit, select_the_addend, hoist_common_operation,
         select_before_extension, select_the_index, select_the_operand, select_on_phi,
-        skip_inner_select, join_conditions, select_as_shuffle, recognize_copysign, invert_other_side)
+        skip_inner_select, join_conditions, select_as_shuffle, recognize_copysign, split_condition, invert_other_side)
 }
 
 /// `!p ? a : b` → `p ? b : a`
@@ -355,4 +355,19 @@ fn count_without_zero(c: &mut Combiner, select: Value) -> Option<Value> {
     let [_, count] = find!(c, select, (select (eq x 0) _ (as n (once (either (call CTLZ x 0) (call CTTZ x 0))))))?;
     drop_undefined_behaviour_promises(c.m, count.as_inst()?, &[]);
     c.set(count, 1, Value::TRUE).and(Some(select))
+}
+
+/// `p || q ? (p ? a : b) : x` → `p ? a : (q ? b : x)`, and the same for `&&`
+fn split_condition(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (condition, yes, no) = c.as_select(select)?;
+    let (op, first, second) = c.as_logical(condition)?;
+    let inner = if op == And { no } else { yes };
+    let (p, a, b) =
+        c.as_select(inner).filter(|_| c.has_one_use(condition) || c.has_one_use(inner))?;
+    let q = if first == p { second } else { (second == p).then_some(first)? };
+    let rest = if op == And { c.select(q, yes, a, "") } else { c.select(q, b, no, "") };
+    if rest.as_inst().is_some() {
+        c.take_name(rest, inner);
+    }
+    if op == And { c.new_select(p, rest, b) } else { c.new_select(p, a, rest) }
 }

@@ -136,7 +136,7 @@ pub fn select_before_extension(c: &mut Combiner, select: Value) -> Option<Value>
     c.new_cast(cast, chosen, select)
 }
 
-/// `x < 0 ? c1 : c2` → `x <= -1 ? ...`: a bound that is one off an arm becomes that arm
+/// `x < 5 ? 4 : y` → `x > 4 ? y : 4`: a bound that is one off an arm becomes that arm
 pub fn reuse_arm_as_bound(c: &mut Combiner, select: Value) -> Option<Value> {
     let (condition, yes, no) = c.as_select(select).filter(|found| c.has_one_use(found.0))?;
     let (predicate, x, bound) = c.as_icmp_with_int(condition).filter(|found| {
@@ -151,7 +151,7 @@ pub fn reuse_arm_as_bound(c: &mut Combiner, select: Value) -> Option<Value> {
         && predicate.holds(&last, &bound)
         && !(is_sign_test && predicate.is_unsigned()))
     .then_some(())?;
-    c.go_to(condition.as_inst()?);
+
     let inverse = c.emit_named(predicate.swapped(), x, last, c.suffixed(condition, ".inv"));
     c.swap_operands(select.as_inst()?, 1, 2);
     c.swap_branch_weights(select.as_inst()?);

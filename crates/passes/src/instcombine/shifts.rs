@@ -6,8 +6,8 @@ use super::demanded_bits::simplify_bits;
 use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, shift: Value) -> Option<Value> {
-    rules!(c, shift; operate_before_shuffle, unsigned_amount, simplify_bits, shift_constant_by_cases, shift_twice, shift_shifted_operand, shift_round_trip,
-        into_cases, shift_before_constant, shift_extended, shift_opposite_ways, shift_sum_back, shift_out_sign, infer_flags, shift_unsigned)
+    rules!(c, shift; operate_before_shuffle, unsigned_amount, simplify_bits, shift_constant_by_cases, shift_in_place, shift_twice, shift_shifted_operand, shift_round_trip,
+        into_cases, shift_before_constant, shift_extended, shift_opposite_ways, shift_sum_back, spread_low_bit, shift_out_sign, infer_flags, shift_unsigned)
 }
 
 /// The operation, the shifted value and the constant amount.
@@ -164,7 +164,10 @@ fn infer_flags(c: &mut Combiner, shift: Value) -> Option<Value> {
     let mut flags = Flags::empty();
     if op == Shl {
         flags.set(Flags::NUW, most <= known.leading_zeros());
-        flags.set(Flags::NSW, most < known.sign_bits() || most < facts.sign_bits(x));
+        flags.set(
+            Flags::NSW,
+            most < known.sign_bits() || most < facts.without_branches().sign_bits(x),
+        );
     } else {
         flags.set(Flags::EXACT, most <= known.trailing_zeros() || is!(c, x, (shl _ {amount})));
     }
@@ -200,4 +203,76 @@ fn shift_shifted_operand(c: &mut Combiner, shift: Value) -> Option<Value> {
         let (x, y) = (c.emit(op, x, i64::from(first + second)), c.emit(op, y, i64::from(second)));
         if join == Sub && shifted != a { c.new_pair(join, y, x) } else { c.new_pair(join, x, y) }
     })
+}
+
+/// `((x >> a) & c) >> b` → `(x >> (a + b)) & (c >> b)`, for any expression that absorbs the shift
+fn shift_in_place(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let (op, x, amount) = constant_shift(c, shift).filter(|found| found.0 != AShr)?;
+    absorbs_shift(c, x, (op, amount), 0).then(|| absorb_shift(c, x, (op, amount)))?
+}
+
+/// The places of the operands that a shift of `value` passes on to.
+fn shifted_operands(m: &Module, value: Value) -> Option<std::ops::Range<usize>> {
+    match m.op(value)? {
+        Op::Binary(And | Or | Xor) | Op::Phi => Some(0..m.operands(value).len()),
+        Op::Select => Some(1..3),
+        _ => None,
+    }
+}
+
+fn absorbs_shift(c: &Combiner, value: Value, (op, amount): (BinOp, u32), depth: u32) -> bool {
+    const MAX_DEPTH: u32 = 32;
+    if value.is_constant() || !c.has_one_use(value) || depth == MAX_DEPTH {
+        return c.is_immediate(value);
+    }
+    let Some((inner, x, first)) = constant_shift(c, value).filter(|found| found.0 != AShr) else {
+        return shifted_operands(c, value).is_some_and(|mut places| {
+            places.all(|index| absorbs_shift(c, c.operand(value, index), (op, amount), depth + 1))
+        });
+    };
+    let lost = || {
+        ApInt::low_bits_set(c.width(x), amount).shl(if inner == Shl {
+            c.width(x) - first
+        } else {
+            first - amount
+        })
+    };
+    inner == op || first == amount || (first > amount && c.facts().is_masked_zero(x, &lost()))
+}
+
+fn absorb_shift(c: &mut Combiner, value: Value, (op, amount): (BinOp, u32)) -> Option<Value> {
+    let Some(inst) = value.as_inst() else { return Some(c.emit(op, value, i64::from(amount))) };
+    c.worklist.push(inst);
+    let Some((inner, x, first)) = constant_shift(c, value) else {
+        for index in shifted_operands(c, value)? {
+            let shifted = absorb_shift(c, c.operand(value, index), (op, amount))?;
+            c.set_operand(value, index, shifted);
+        }
+        return Some(value);
+    };
+    let total = match if inner == op { first + amount } else { first - amount } {
+        total if total >= c.width(x) => return Some(c.int(x, 0)),
+        0 => {
+            let mask = c.emit(op, -1, i64::from(amount));
+            let masked = c.at(inst, |c| c.emit(And, x, mask));
+            if let Some(masked) = masked.as_inst() {
+                c.m[masked].loc = c.cursor.1;
+                c.take_name(masked, value);
+            }
+            return Some(masked);
+        }
+        total => c.int(x, i64::from(total)),
+    };
+    c.set_flags(value, Flags::empty());
+    c.set(value, 1, total)
+}
+
+/// `(x << 31) >>s 31` → `-(x & 1)`
+fn spread_low_bit(c: &mut Combiner, shift: Value) -> Option<Value> {
+    let ([x], amounts) = find_ints!(c, shift, (ashr (once (shl x [a])) [b]))?;
+    let low = amounts
+        .iter()
+        .all(|amount| amount.to_u32() == Some(c.width(x) - 1))
+        .then(|| c.emit(And, x, 1))?;
+    c.new_pair(Sub, 0, low)
 }

@@ -12,7 +12,10 @@ use super::prelude::*;
 
 pub fn visit(c: &mut Combiner, store: Value) -> Option<Value> {
     c.op(store)?.access().filter(|access| access.is_unordered())?;
-    rules!(c, store; store_before_cast, unpack_aggregate_store, end_at_undefined_store, drop_unobservable_store, drop_overwritten_store, store_poison_to_null)
+    if c.is_undef_or_poison(c.operand(store, 1)) {
+        return rules!(c, store; store_before_cast, unpack_aggregate_store, end_at_undefined_store);
+    }
+    rules!(c, store; store_before_cast, unpack_aggregate_store, drop_unobservable_store, drop_overwritten_store, store_poison_to_null)
 }
 
 /// Puts a store like `old`, of another value, in its place.
@@ -148,7 +151,7 @@ pub fn merge_stores(c: &mut Combiner, jump: Value) -> Option<Value> {
 
 /// `store x, poison` marks code that cannot run: what leads to it or follows it → nothing
 fn end_at_undefined_store(c: &mut Combiner, store: Value) -> Option<Value> {
-    let inst = store.as_inst().filter(|_| c.is_undef_or_poison(c.operand(store, 1)))?;
+    let inst = store.as_inst()?;
     super::control::drop_doomed_instruction(c, store).or_else(|| {
         c.empty_block(c.block_of(inst), Some(inst));
         c.kill_successors(c.block_of(inst), None);
@@ -156,7 +159,7 @@ fn end_at_undefined_store(c: &mut Combiner, store: Value) -> Option<Value> {
     })
 }
 
-fn is_invalid_null(c: &Combiner, pointer: Value) -> bool {
+pub fn is_invalid_null(c: &Combiner, pointer: Value) -> bool {
     c.is_null(pointer) && !is_null_defined(c, Some(c.function), c.ty(pointer))
 }
 

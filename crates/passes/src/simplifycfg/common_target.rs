@@ -102,7 +102,25 @@ impl Simplifier<'_> {
         m.set_operand(earlier, 0, either);
         m.set_successor(earlier, 0, common);
         m.set_successor(earlier, 1, other);
-        m.set_attachment(earlier, MdKind::PROF, None);
+        let weights = [(earlier, taken), (branch, shared)].map(|(it, index)| {
+            branch_weights(m, it).map(|weights| [weights[index], weights[1 - index]])
+        });
+        let early = (weights != [None, None]).then(|| weights[0].unwrap_or([1, 1]));
+        let weigh = |m: &mut Module, select: Value| {
+            if let Some((select, early)) =
+                select.as_inst().filter(|&it| m[it].op == Op::Select).zip(early)
+            {
+                set_branch_weights(m, select, &early);
+            }
+        };
+        weigh(m, either);
+        if let Some(early) = early {
+            set_branch_weights(
+                m,
+                earlier,
+                &either_weights(&early, &weights[1].unwrap_or([1, 1]), 0),
+            );
+        }
         add_edge(m, other, from, block);
         for phi in m.phis(common).collect::<Insts>() {
             let (direct, through) = (m.incoming_value(phi, from)?, m.incoming_value(phi, block)?);
@@ -111,6 +129,7 @@ impl Simplifier<'_> {
                 let picked =
                     m.build_at(earlier).without_folding().select(first, direct, through, name);
                 m.set_operand(phi, m.incoming_index(phi, from)?, picked);
+                weigh(m, picked);
             }
         }
         Some(Next::SameBlock)
@@ -157,11 +176,15 @@ fn combined_weights(m: &Module, earlier: Inst, branch: Inst, shared: usize) -> O
     let known = [earlier, branch].map(|it| branch_weights(m, it));
     require(known.iter().any(Option::is_some))?;
     let [a, b] = known.map(|weights| weights.unwrap_or(vec![1, 1]));
+    Some(either_weights(&a, &b, shared))
+}
+
+fn either_weights(a: &[u64], b: &[u64], shared: usize) -> [u64; 2] {
     let mut weights = [a[1 - shared].wrapping_mul(b[1 - shared]); 2];
     weights[shared] = a[shared]
         .wrapping_mul(b[0].wrapping_add(b[1]))
         .wrapping_add(a[1 - shared].wrapping_mul(b[shared]));
-    Some(weights)
+    weights
 }
 
 /// Negates the condition of `branch`, and swaps its targets.

@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_ir::{Block, Inst, IntPredicate, Module, Op, Position, Value};
-use wavepass_transform::{remove_predecessor, split_predecessors};
+use wavepass_transform::{
+    branch_weights, remove_predecessor, set_branch_weights, split_predecessors,
+};
 
 use super::dead_ends::remove_case;
 use super::edges::{
@@ -140,6 +142,8 @@ fn join_into(m: &mut Module, earlier: Inst, later: Inst) -> Option<Next> {
     let (from, block) = (m.block_of(earlier), m.block_of(later));
     let (Comparison { value, mut cases, mut default }, own) =
         (Comparison::of(m, earlier)?, Comparison::of(m, later)?);
+    let known = [earlier, later].map(|it| Weights::of(m, it));
+    let was_default = default == block;
     let (mut arriving, mut index) = (Vec::new(), 0);
     while let Some(&(constant, target)) = cases.get(index) {
         if target == block {
@@ -171,11 +175,69 @@ fn join_into(m: &mut Module, earlier: Inst, later: Inst) -> Option<Next> {
     cases[kept..].iter().for_each(|case| add_edge(m, case.1, from, block));
 
     let switch = m.build_at(earlier).switch(value, default, cases.len());
-    cases.into_iter().for_each(|(constant, target)| m.add_case(switch, constant, target));
+    cases.iter().for_each(|&(constant, target)| m.add_case(switch, constant, target));
+    if [earlier, later].iter().any(|&it| branch_weights(m, it).is_some()) {
+        let [first, second] = known;
+        set_branch_weights(m, switch, &first.joined(&second, cases.split_at(kept), was_default));
+    }
     erase_terminator(m, earlier);
     if m.targets(switch).any(|target| target == block) {
         let endless = endless_loop(m, block)?;
         m.replace_successor(switch, block, endless);
     }
     Some(Next::SameBlock)
+}
+
+type Cases<'a> = &'a [(Value, Block)];
+
+/// How often each case of a comparison is taken. All count as one if that is not known.
+#[derive(Default)]
+struct Weights {
+    default: u64,
+    cases: FxHashMap<Value, u64>,
+}
+
+impl Weights {
+    fn of(m: &Module, terminator: Inst) -> Weights {
+        let Some(comparison) = Comparison::of(m, terminator) else { return Weights::default() };
+        let mut weights =
+            branch_weights(m, terminator).unwrap_or(vec![1; comparison.cases.len() + 1]);
+        if m.successor(terminator, 0) != comparison.default {
+            weights.swap(0, 1);
+        }
+        Weights {
+            default: weights[0],
+            cases: comparison
+                .cases
+                .iter()
+                .map(|case| case.0)
+                .zip(weights[1..].iter().copied())
+                .collect(),
+        }
+    }
+
+    /// The weights of a switch with the cases that were `kept` and those `added` from `later`.
+    fn joined(
+        &self,
+        later: &Weights,
+        (kept, added): (Cases, Cases),
+        was_default: bool,
+    ) -> Vec<u64> {
+        let of = |weights: &Weights, case: &(Value, Block)| {
+            weights.cases.get(&case.0).copied().unwrap_or(0)
+        };
+        if !was_default {
+            return [self.default]
+                .into_iter()
+                .chain(kept.iter().chain(added).map(|case| of(self, case)))
+                .collect();
+        }
+        let total = later.default + added.iter().map(|case| of(later, case)).sum::<u64>();
+        let kept = kept.iter().map(|case| of(self, case).saturating_mul(total));
+        [self.default * later.default]
+            .into_iter()
+            .chain(kept)
+            .chain(added.iter().map(|case| self.default * of(later, case)))
+            .collect()
+    }
 }

@@ -9,16 +9,18 @@ mod dead_ends;
 mod edges;
 mod empty_blocks;
 mod hoist;
+mod lookup;
 mod returns;
 mod sink;
 mod speculate;
+mod stores;
 mod switch_cases;
 mod switch_values;
 mod thread;
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::Query;
 use wavepass_analysis::cost::{CostKind, CostModel};
+use wavepass_analysis::{Conditions, Query};
 use wavepass_ir::{AttrKind, Block, Function, Inst, Module, Op, Value};
 use wavepass_transform::{
     erase_dead_blocks, erase_if_dead, fold_terminator, merge_into_predecessor,
@@ -48,8 +50,8 @@ const PARAMETERS: &[&str] = &[
     "[no-]switch-range-to-icmp",
     // Only GPUs are modelled, and they have no such loads and stores.
     "[no-]hoist-loads-stores-with-cond-faulting",
-    "no-switch-to-arithmetic",
-    "no-switch-to-lookup",
+    "[no-]switch-to-arithmetic",
+    "[no-]switch-to-lookup",
 ];
 
 #[derive(Clone, Copy)]
@@ -62,6 +64,8 @@ struct Options {
     sink: bool,
     speculate: bool,
     ranges_to_compares: bool,
+    to_arithmetic: bool,
+    to_lookup: bool,
 }
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
@@ -74,6 +78,8 @@ fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
         sink: parameters.flag("sink-common-insts", false),
         speculate: parameters.flag("speculate-blocks", true),
         ranges_to_compares: parameters.flag("switch-range-to-icmp", false),
+        to_arithmetic: parameters.flag("switch-to-arithmetic", false),
+        to_lookup: parameters.flag("switch-to-lookup", false),
     };
     Ok(Box::new(move |cx, function| run(cx, function, options)))
 }
@@ -91,8 +97,15 @@ fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult
     let costs = CostModel::new(m, function, kind);
     let steps_left = 1000 * (m.function_insts(function).count() + 1);
     let mut changed = remove_unreachable_blocks(m, function) | returns::merge_returns(m, function);
-    let mut simplifier =
-        Simplifier { m, function, options, costs, loop_headers: FxHashSet::default(), steps_left };
+    let mut simplifier = Simplifier {
+        assumptions: Conditions::assumed_in(m, function),
+        m,
+        function,
+        options,
+        costs,
+        loop_headers: FxHashSet::default(),
+        steps_left,
+    };
     changed |= simplifier.sweep()?;
     if changed && remove_unreachable_blocks(simplifier.m, function) {
         while simplifier.sweep()? | remove_unreachable_blocks(simplifier.m, function) {}
@@ -105,6 +118,7 @@ struct Simplifier<'m> {
     function: Function,
     options: Options,
     costs: CostModel,
+    assumptions: Conditions,
     loop_headers: FxHashSet<Block>,
     /// Stops two rules that undo each other.
     steps_left: usize,
@@ -184,6 +198,7 @@ impl<'m> Simplifier<'m> {
                 Self::speculate_side_block,
                 Self::thread_known_edges,
                 Self::combine_with_predecessor_branch,
+                Self::merge_conditional_stores,
                 Self::merge_mirrored_branches,
             ],
             Op::Switch => &[
@@ -194,6 +209,7 @@ impl<'m> Simplifier<'m> {
                 Self::remove_impossible_cases,
                 Self::switch_to_select,
                 Self::forward_switch_value,
+                Self::switch_to_lookup,
                 Self::compact_cases,
                 Self::hoist_common_code,
                 Self::merge_equal_cases,

@@ -1,7 +1,8 @@
 //! Runs the cheap sides of an `if` whatever its condition, and picks the result with selects.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::tracking::is_safe_to_speculate;
+use wavepass_analysis::alias::is_private;
+use wavepass_analysis::tracking::{is_safe_to_speculate, underlying_object};
 use wavepass_analysis::{Query, simplify_inst};
 use wavepass_ir::{BinOp, Block, Inst, Module, Op, Position, Type, Value};
 use wavepass_transform::{drop_location, drop_undefined_behaviour_promises, merge_locations};
@@ -239,7 +240,8 @@ fn hoist_all(m: &mut Module, side: Block, branch: Inst) {
     }
 }
 
-/// What `store` overwrites, if the end of `head` has just stored that to the same place.
+/// What `store` overwrites, if the end of `head` has just stored that to the same place, or
+/// loaded it.
 fn overwritten_value(m: &Module, store: Inst, head: Block) -> Option<Value> {
     const LOOK_BACK: usize = 9;
     let simple_store = |inst: Inst| match m[inst].op {
@@ -249,7 +251,21 @@ fn overwritten_value(m: &Module, store: Inst, head: Block) -> Option<Value> {
         _ => None,
     };
     let (pointer, ty, align) = simple_store(store)?;
-    let earlier = m.insts(head).rev().take(LOOK_BACK).find(|&inst| m.may_write_memory(inst))?;
+    // No other thread can see a store to a local whose address is kept to itself.
+    let reads_local = |inst: Inst| {
+        matches!(m[inst].op, Op::Load(access) if access.is_simple() && access.align >= align)
+            && (m.operand(inst, 0), m.ty(inst)) == (pointer, ty)
+            && matches!(m.op(underlying_object(m, pointer)), Some(Op::Alloca { .. }))
+            && is_private(m, underlying_object(m, pointer))
+    };
+    let earlier = m
+        .insts(head)
+        .rev()
+        .take(LOOK_BACK)
+        .find(|&inst| m.may_write_memory(inst) || reads_local(inst))?;
+    if !m.may_write_memory(earlier) {
+        return Some(earlier.into());
+    }
     let same_place = simple_store(earlier)
         .is_some_and(|other| (other.0, other.1) == (pointer, ty) && other.2 >= align);
     same_place.then(|| m.operand(earlier, 0))

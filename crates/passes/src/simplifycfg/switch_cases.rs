@@ -5,7 +5,9 @@ use wavepass_analysis::Query;
 use wavepass_ir::{
     ApInt, BinOp, Block, Inst, IntPredicate, Intrinsic, MdKind, Module, Op, Position, Value,
 };
-use wavepass_transform::{remove_predecessor, remove_predecessor_keeping_phis};
+use wavepass_transform::{
+    branch_weights, remove_predecessor, remove_predecessor_keeping_phis, set_branch_weights,
+};
 
 use super::dead_ends::remove_case;
 use super::edges::{Blocks, distinct, erase_terminator};
@@ -95,7 +97,14 @@ impl Simplifier<'_> {
             limit if builder.is_null(limit) => Value::TRUE,
             limit => builder.icmp(IntPredicate::Ult, value, limit, "switch"),
         };
-        builder.branch(is_inside, targets[side], targets[1 - side]);
+        let branch = builder.branch(is_inside, targets[side], targets[1 - side]);
+        if let Some(weights) = branch_weights(m, switch) {
+            let mut totals = [0; 2];
+            m.targets(switch)
+                .zip(weights)
+                .for_each(|(to, weight)| totals[usize::from(to != targets[side])] += weight);
+            set_branch_weights(m, branch, &totals);
+        }
         drop_other_edges(m, switch, &targets, remove_predecessor_keeping_phis);
         m.erase_inst(switch);
         Some(Next::SameBlock)
@@ -104,7 +113,8 @@ impl Simplifier<'_> {
     /// By the known bits of the value, some cases never match, or the default is never taken.
     pub(super) fn remove_impossible_cases(&mut self, switch: Inst) -> Option<Next> {
         let m = &mut *self.m;
-        let (value, facts) = (m.operand(switch, 0), Query::default().at(switch).facts(m));
+        let query = Query { conditions: Some(&self.assumptions), ..Query::default() };
+        let (value, facts) = (m.operand(switch, 0), query.at(switch).facts(m));
         let (known, width) = (facts.known_bits(value), facts.significant_bits(value));
         let is_possible = |number: &ApInt| {
             !known.zero.intersects(number)

@@ -15,14 +15,14 @@ use super::{Next, Simplifier, require};
 
 const MAX_CASES_PER_RESULT: usize = 16;
 
-/// The phi that an edge of the switch ends in, and the constant that it brings. The edge may pass
-/// through one block that folds away, given that the switch's value is `case`.
-fn result_of(
+/// The block that an edge of the switch ends in, and the constants that it brings to the phis. The
+/// edge may pass through one block that folds away, given that the switch's value is `case`.
+pub(super) fn results_of(
     m: &mut Module,
     switch: Inst,
     case: Option<Value>,
     target: Block,
-) -> Option<(Inst, Value)> {
+) -> Option<(Block, Vec<Value>)> {
     let mut known: FxHashMap<Value, Value> =
         case.map(|case| (m.operand(switch, 0), case)).into_iter().collect();
     let constant = |known: &FxHashMap<Value, Value>, value: Value| {
@@ -42,9 +42,23 @@ fn result_of(
         }
         (from, join) = (target, m.as_jump(m.terminator(target))?);
     }
-    let phi = m.phis(join).next().filter(|_| m.phis(join).nth(1).is_none())?;
-    let result = constant(&known, m.incoming_value(phi, from)?)?;
-    (!m.is_const_expr(result) && !m.is_aggregate(m.ty(result))).then_some((phi, result))
+    let result = |phi| {
+        constant(&known, m.incoming_value(phi, from)?)
+            .filter(|&result| !m.is_const_expr(result) && !m.is_aggregate(m.ty(result)))
+    };
+    let results: Vec<Value> = m.phis(join).map(result).collect::<Option<_>>()?;
+    (!results.is_empty()).then_some((join, results))
+}
+
+/// The same, where there is one phi.
+fn result_of(
+    m: &mut Module,
+    switch: Inst,
+    case: Option<Value>,
+    target: Block,
+) -> Option<(Inst, Value)> {
+    let (join, results) = results_of(m, switch, case, target).filter(|found| found.1.len() == 1)?;
+    Some((m.phis(join).next()?, results[0]))
 }
 
 impl Simplifier<'_> {
