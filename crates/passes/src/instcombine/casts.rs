@@ -17,7 +17,7 @@ pub fn visit(c: &mut Combiner, cast: Value) -> Option<Value> {
     rules!(c, cast; through_native_integer, join_casts, cast_cases, cast_before_shuffle).or_else(|| match op {
         Trunc => rules!(c, cast; compute_narrow, simplify_bits, truncate_to_test, truncate_operands, truncate_lane, infer_lossless),
         ZExt => rules!(c, cast; compute_wide, mask_for_round_trip, extend_bit_test, infer_non_negative),
-        SExt => rules!(c, cast; extend_unsigned, compute_wide, shift_for_round_trip, extend_bit_test),
+        SExt => rules!(c, cast; extend_unsigned, compute_wide, shift_for_round_trip, extend_bit_test, spread_tested_bit),
         SIToFP => rules!(c, cast; extend_unsigned),
         UIToFP => rules!(c, cast; infer_non_negative),
         FPToSI | FPToUI => rules!(c, cast; skip_exact_float),
@@ -346,4 +346,20 @@ fn choose_in_narrow_float(c: &mut Combiner, cast: Value) -> Option<Value> {
     let [yes, no] = [(known[0], yes), (known[1], no)]
         .map(|(known, arm)| known.unwrap_or_else(|| c.cast((FPTrunc, c.flags(cast)), arm, ty, "")));
     Some(c.emit_op(Op::Select, c.flags(select) - Flags::NINF, ty, &[p, yes, no], b"narrow.sel"))
+}
+
+/// `sext (x == 0)` → `(x >> n) - 1`, and `sext (x != 0)` → two shifts, if only bit `n` can be set
+fn spread_tested_bit(c: &mut Combiner, sext: Value) -> Option<Value> {
+    let [test, x] = find!(c, sext, (sext (as t (once (either (eq x 0) (ne x 0))))))?;
+    let bit =
+        i64::from(c.facts().known_bits(x).max().exact_log2().filter(|_| c.is_int_like(c.ty(x)))?);
+    let top = i64::from(c.width(x) - 1);
+    let spread = if is!(c, test, (eq _ _)) {
+        let low = if bit == 0 { x } else { c.emit(LShr, x, bit) };
+        c.emit_named(Add, low, -1, "sext")
+    } else {
+        let high = if bit == top { x } else { c.emit(Shl, x, top - bit) };
+        c.emit_named(AShr, high, top, "sext")
+    };
+    Some(c.resize(spread, c.ty(sext), true))
 }

@@ -73,7 +73,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
     build,
 )
 .describe("Combines instructions into fewer, simpler and canonical ones")
-.subset("LLVM's rarer rules, those for library calls, NVPTX and most AMDGPU intrinsics, and the upkeep of debug records for the allocas that it changes")
+.subset("LLVM's rarer rules, and those for library calls, exception handling, matrix intrinsics and CPUs")
 .switches(&[&KEEP_AMDGPU_LOAD_METADATA]);
 
 pub const KEEP_AMDGPU_LOAD_METADATA: Switch = Switch::flag(
@@ -115,13 +115,13 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
         }
         changed = true;
         if iteration == iterations {
-            // With fewer rules we may be the only ones to need another round, so this is no error.
             let name = String::from_utf8_lossy(context.module.name(function));
             let text = format!(
-                "instcombine did not reach a fixpoint in '{name}', where opt may stop with an error"
+                "instcombine did not reach a fixpoint in '{name}': round {} still changed it",
+                iteration + 1
             );
-            let message = Message::new(text).at(context.module.origin(function));
-            context.host.warn(message.with_hint("write instcombine<no-verify-fixpoint>"));
+            let hint = "opt stops here too, unless a rule that wavepass lacks settles it sooner; write instcombine<no-verify-fixpoint> to go on";
+            return Err(Message::new(text).at(context.module.origin(function)).with_hint(hint));
         }
     }
     Ok(Preserved::cfg().if_changed(changed))

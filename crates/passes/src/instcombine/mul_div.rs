@@ -146,10 +146,15 @@ fn divide_cases(c: &mut Combiner, value: Value) -> Option<Value> {
         .then(|| into_select(c, value, a, false).or_else(|| into_phi(c, value, a)))?
 }
 
-/// `(x / c1) / c2` → `x / (c1 * c2)`
+/// `(x / c1) / c2` → `x / (c1 * c2)`, also where the first is a shift
 fn divide_twice(c: &mut Combiner, value: Value) -> Option<Value> {
     let (op, inner, outer) = c.as_binary(value).filter(|found| matches!(found.0, SDiv | UDiv))?;
-    let (_, x, first) = c.as_binary(inner).filter(|found| found.0 == op)?;
+    let (inner_op, x, mut first) =
+        c.as_binary(inner).filter(|found| found.0 == op || (found.0, op) == (LShr, UDiv))?;
+    if inner_op == LShr {
+        let one = c.int(x, 1);
+        first = c.fold(Shl, one, first)?;
+    }
     let (product, overflows) = wavepass_analysis::fold::evaluate_checked(
         Mul,
         op == SDiv,

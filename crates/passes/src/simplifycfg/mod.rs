@@ -33,10 +33,7 @@ use crate::{Context, FunctionPass, Message, Parameters, PassEntry, PassResult, P
 pub const PASS: PassEntry =
     PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
         .describe("Removes, merges and speculates blocks, and folds branches and switches")
-        .subset(
-            "lookup tables, merging conditional stores, most exception handling, the costs of targets other than AMDGPU, and some branch \
-         weights where branches merge",
-        );
+        .subset("indirect branches, switches on pointers or on powers of two, most exception handling, most costs of targets other than AMDGPU, and some branch weights");
 
 const PARAMETERS: &[&str] = &[
     "bonus-inst-threshold=N",
