@@ -52,6 +52,12 @@ pub fn evaluate(m: &Module, args: [Option<i64>; 2]) -> Outcome {
                 continue;
             }
             (Op::Unreachable, _) => break,
+            (_, [holds, _]) if m.called_intrinsic(inst) == Some(Intrinsic::ASSUME) => {
+                match number(holds) {
+                    Some(1) => continue,
+                    _ => break,
+                }
+            }
             (Op::Binary(op), &[a, b])
                 if op.is_int_div_rem() && traps(op, a, b, m.scalar_bits(m.ty(inst))) =>
             {
