@@ -32,6 +32,7 @@ pub fn Explanation(Props { view, is_below_output }: &Props) -> Html {
     let answer = use_answer(is_open.then(|| view.ask(question)));
     let explained = flows(&answer.report)
         .and_then(|flows| Some(why::view(flows, Picked::find(flows, &view, true)?, &view)));
+    let explained = explained.or_else(|| answer.is_pending.then(Html::default));
     let toggled = is_open.clone();
     html! {
         <div class="explanation" aria-busy={answer.is_pending.to_string()}>
