@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_ir::{Block, BlockTree, DomTree, Module};
+use wavepass_ir::{Arrange, Block, BlockTree, DomTree, Module};
 
 /// The frontier of every reachable block.
 pub struct Frontiers(FxHashMap<Block, Vec<Block>>);
@@ -11,7 +11,7 @@ pub struct Frontiers(FxHashMap<Block, Vec<Block>>);
 impl Frontiers {
     pub fn new(m: &Module, dominators: &DomTree) -> Frontiers {
         let mut joins: Vec<Block> = dominators.preorder().collect();
-        joins.sort_unstable();
+        joins.arrange();
         let mut frontiers: FxHashMap<Block, Vec<Block>> = FxHashMap::default();
         for join in joins {
             let idom = dominators.idom(join);

@@ -10,6 +10,10 @@ use std::process::ExitCode;
 
 use wavepass_driver::{InputFile, Report, Request, Settings, Severity, Tool, Topic};
 
+/// A run is short, so much of it goes to page faults. This allocator asks for huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const INPUT_LIMIT_MB: u64 = 256;
 
 const USAGE: &str = "\

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use wavepass_api::{Catalogue, PassInfo, PassLevel, ProcessorInfo, SwitchInfo, TripleInfo};
-use wavepass_ir::Triple;
+use wavepass_ir::{Arrange, Triple};
 use wavepass_passes::{Level, PASSES, PassEntry, Switch, SwitchKind};
 use wavepass_target::{COMMON_TRIPLES, Family, Processor};
 
@@ -46,7 +46,7 @@ fn processor_info(family: Family, processor: Processor) -> ProcessorInfo {
 
 fn passes() -> Vec<PassInfo> {
     let mut entries = PASSES.to_vec();
-    entries.sort_by_key(|entry| (entry.name, entry.level()));
+    entries.arrange_by_key(|entry| (entry.name, entry.level()));
     // A name that works at both levels, such as `verify`, means the module pass at the top.
     entries.dedup_by_key(|entry| entry.name);
     entries.into_iter().map(pass_info).collect()

@@ -1,7 +1,7 @@
 //! The tool `opt`, from its arguments to its output.
 
 use wavepass_api::{Diagnostic, Report, Request, Topic, shell_line};
-use wavepass_ir::{Module, Triple};
+use wavepass_ir::{Arrange, Module, Triple};
 use wavepass_passes::{Pipeline, PipelineError};
 
 use crate::arguments::Arguments;
@@ -70,7 +70,7 @@ pub(crate) fn note_arguments(arguments: &Arguments, report: &mut Report) {
         report.diagnostics.push(Diagnostic::note(Topic::Arguments, note));
     }
     let mut given: Vec<_> = arguments.options.iter().map(|(switch, _)| switch).collect();
-    given.sort_by_key(|switch| switch.name);
+    given.arrange_by_key(|switch| switch.name);
     given.dedup_by_key(|switch| switch.name);
     for switch in given {
         if switch.departs_from_llvm() && arguments.options.flag(switch) {

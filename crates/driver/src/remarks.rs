@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use regex_lite::Regex;
 use wavepass_api::{Diagnostic, Topic};
+use wavepass_filecheck::Regex;
 use wavepass_passes::{Options, Remark, RemarkKind, SourceLocation, Switch};
 
 use crate::arguments::switches::{REMARKS, REMARKS_ANALYSIS, REMARKS_MISSED};
@@ -24,7 +24,9 @@ impl RemarkFilter {
     }
 
     pub fn selects(&self, kind: RemarkKind, pass: &str) -> bool {
-        self.0[kind as usize].as_ref().is_some_and(|pattern| pattern.is_match(pass))
+        self.0[kind as usize]
+            .as_ref()
+            .is_some_and(|pattern| pattern.is_match(pass.as_bytes()) == Ok(true))
     }
 }
 

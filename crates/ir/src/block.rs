@@ -103,18 +103,36 @@ impl Module {
 
     /// Removes `block` and its instructions for good. Phis elsewhere are left as they are.
     pub fn erase_block(&mut self, block: Block) {
+        self.replace_block_address(block);
+        self.vacate_block(block);
+        self.erase_vacated_block(block);
+    }
+
+    fn replace_block_address(&mut self, block: Block) {
         if let Some(address) = self.block_address_of(block) {
             let one = self.const_u64(Type::I32, 1);
             let stand_in = self.const_cast(CastOp::IntToPtr, one, self.ty(address));
             self.replace_all_uses(address, stand_in);
             self.destroy_constant(address);
         }
+    }
+
+    /// Drops the debug records and the operands of every instruction.
+    pub(crate) fn vacate_block(&mut self, block: Block) {
         self.for_each_inst_mut(block, |module, inst| {
             module.erase_records(inst);
             module.drop_operands(inst);
         });
         self.erase_records(Position::End(block));
-        self.for_each_inst_mut(block, Module::erase_inst);
+    }
+
+    pub(crate) fn erase_vacated_block(&mut self, block: Block) {
+        self.replace_block_address(block);
+        self.for_each_inst_mut(block, |module, inst| {
+            module.unregister_name(inst.into());
+            module.unlink_inst(inst);
+            module.bury(inst.into());
+        });
         self.remove_block(block);
         self.bury(block.into());
     }

@@ -32,18 +32,22 @@ impl<T> Default for Chain<T> {
 }
 
 impl<T: EntityRef> Chain<T> {
+    pub fn reserve(&mut self, count: usize) {
+        self.0.reserve(count);
+    }
+
     /// Makes room for the next id, in no list.
-    #[inline]
+    #[inline(always)]
     pub fn grow(&mut self) {
         self.0.push(Links { prev: None, next: None });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&self, id: T) -> Option<T> {
         self.0[id.index()].next
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prev(&self, id: T) -> Option<T> {
         self.0[id.index()].prev
     }
@@ -63,12 +67,12 @@ impl<T: EntityRef> Chain<T> {
         *self.link_back_from(ends, next) = prev;
     }
 
-    #[inline]
+    #[inline(always)]
     fn link_on_from<'a>(&'a mut self, ends: &'a mut Ends<T>, id: Option<T>) -> &'a mut Option<T> {
         id.map_or(&mut ends.first, |id| &mut self.0[id.index()].next)
     }
 
-    #[inline]
+    #[inline(always)]
     fn link_back_from<'a>(&'a mut self, ends: &'a mut Ends<T>, id: Option<T>) -> &'a mut Option<T> {
         id.map_or(&mut ends.last, |id| &mut self.0[id.index()].prev)
     }

@@ -3,23 +3,33 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
-/// Declares an id whose `Option` takes no extra space.
+/// Declares an id whose `Option` takes no extra space. The id of a value has the same bits as its
+/// [`Value`], so that converting either way costs nothing.
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident, $prefix:literal) => {
+        $crate::entities::id!($(#[$doc])* $name, $prefix, (1, 0));
+    };
+    ($(#[$doc:meta])* $name:ident, $prefix:literal, tag $tag:literal) => {
+        $crate::entities::id!($(#[$doc])* $name, $prefix, ($tag, TAG_BITS));
+    };
+    ($(#[$doc:meta])* $name:ident, $prefix:literal, ($first:expr, $shift:expr)) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(std::num::NonZeroU32);
 
         impl $name {
-            #[inline]
+            #[inline(always)]
             pub(crate) const fn at(index: usize) -> Self {
-                Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))
+                match std::num::NonZeroU32::new(((index as u32) << $shift).wrapping_add($first)) {
+                    Some(bits) => Self(bits),
+                    None => Self(std::num::NonZeroU32::MAX),
+                }
             }
 
             /// The position in creation order, for dense side tables.
-            #[inline]
+            #[inline(always)]
             pub const fn index(self) -> usize {
-                self.0.get() as usize - 1
+                ((self.0.get() >> $shift) - ($first >> $shift)) as usize
             }
         }
 
@@ -29,7 +39,7 @@ macro_rules! id {
                 Self::at(index)
             }
 
-            #[inline]
+            #[inline(always)]
             fn index(self) -> usize {
                 Self::index(self)
             }
@@ -46,43 +56,43 @@ pub(crate) use id;
 
 id!(
     /// An instruction. Ids are module-wide, so key per-function tables by hash.
-    Inst, "inst"
+    Inst, "inst", tag 1
 );
 id!(
     /// A parameter of a function.
-    Arg, "arg"
+    Arg, "arg", tag 2
 );
 id!(
     /// A basic block. See [`Module::block_number`](crate::Module::block_number) for dense tables.
-    Block, "block"
+    Block, "block", tag 3
 );
 id!(
     /// A function, defined or declared.
-    Function, "function"
+    Function, "function", tag 4
 );
 id!(
     /// A global variable.
-    Variable, "variable"
+    Variable, "variable", tag 5
 );
 id!(
     /// An alias or an ifunc.
-    Alias, "alias"
+    Alias, "alias", tag 6
 );
 id!(
     /// A uniqued constant other than a global.
-    Const, "const"
+    Const, "const", tag 7
 );
 id!(
     /// Inline assembly, as the callee of a call.
-    Asm, "asm"
+    Asm, "asm", tag 8
 );
 id!(
     /// Metadata passed as the argument of a call.
-    MetadataArg, "metadata"
+    MetadataArg, "metadata", tag 9
 );
 id!(
     /// Stands in for a value that is used before it exists.
-    Placeholder, "placeholder"
+    Placeholder, "placeholder", tag 10
 );
 id!(
     /// One operand slot of an instruction, a constant or a global.
@@ -102,21 +112,15 @@ id!(
 pub struct Value(NonZeroU32);
 
 const TAG_BITS: u32 = 4;
-const CONST_TAG: u32 = 7;
 pub(crate) const TAG_COUNT: usize = 1 << TAG_BITS;
 
 impl Value {
-    #[inline]
-    const fn pack(tag: u32, index: usize) -> Self {
-        Self(NonZeroU32::new((index as u32) << TAG_BITS | tag).expect("no tag is zero"))
-    }
-
     /// One of the constants that every module starts with.
     pub(crate) const fn well_known(index: usize) -> Self {
-        Self::pack(CONST_TAG, index)
+        Self(Const::at(index).0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn tag(self) -> usize {
         self.0.get() as usize % TAG_COUNT
     }
@@ -128,8 +132,7 @@ impl Value {
 
     #[inline]
     pub fn as_global(self) -> Option<Global> {
-        matches!(self.def(), Def::Function(_) | Def::Variable(_) | Def::Alias(_))
-            .then_some(Global(self))
+        matches!(self.tag(), Function::TAG | Variable::TAG | Alias::TAG).then_some(Global(self))
     }
 
     /// Whether this is a constant in LLVM's sense, which includes globals.
@@ -141,12 +144,12 @@ impl Value {
     /// Whether this belongs to a function: an instruction, a parameter or a block.
     #[inline]
     pub fn is_local(self) -> bool {
-        matches!(self.def(), Def::Inst(_) | Def::Arg(_) | Def::Block(_))
+        matches!(self.tag(), Inst::TAG | Arg::TAG | Block::TAG)
     }
 }
 
 macro_rules! value_kinds {
-    ($($tag:literal $kind:ident $as_kind:ident,)*) => {
+    ($($kind:ident $as_kind:ident,)*) => {
         /// What a [`Value`] is.
         #[derive(Clone, Copy, PartialEq, Eq, Debug)]
         pub enum Def {
@@ -154,27 +157,32 @@ macro_rules! value_kinds {
         }
 
         impl Value {
-            #[inline]
+            #[inline(always)]
             pub fn def(self) -> Def {
                 match self.tag() {
-                    $($tag => Def::$kind($kind::at(self.index())),)*
-                    _ => unreachable!("values are made from ids only"),
+                    $($kind::TAG => Def::$kind($kind(self.0)),)*
+                    // Values are made from ids only. A panic here would be copied into every caller.
+                    _ => Def::Placeholder(Placeholder(self.0)),
                 }
             }
 
             $(
                 #[inline]
                 pub fn $as_kind(self) -> Option<$kind> {
-                    (self.tag() == $tag).then(|| $kind::at(self.index()))
+                    if self.tag() == $kind::TAG { Some($kind(self.0)) } else { None }
                 }
             )*
         }
 
         $(
+            impl $kind {
+                pub(crate) const TAG: usize = Value(Self::at(0).0).tag();
+            }
+
             impl From<$kind> for Value {
                 #[inline]
                 fn from(id: $kind) -> Value {
-                    Value::pack($tag, id.index())
+                    Value(id.0)
                 }
             }
 
@@ -189,16 +197,16 @@ macro_rules! value_kinds {
 }
 
 value_kinds! {
-    1 Inst as_inst,
-    2 Arg as_arg,
-    3 Block as_block,
-    4 Function as_function,
-    5 Variable as_variable,
-    6 Alias as_alias,
-    7 Const as_const,
-    8 Asm as_asm,
-    9 MetadataArg as_metadata_arg,
-    10 Placeholder as_placeholder,
+    Inst as_inst,
+    Arg as_arg,
+    Block as_block,
+    Function as_function,
+    Variable as_variable,
+    Alias as_alias,
+    Const as_const,
+    Asm as_asm,
+    MetadataArg as_metadata_arg,
+    Placeholder as_placeholder,
 }
 
 impl fmt::Debug for Value {
@@ -272,7 +280,7 @@ impl Run {
         Run { start: start as u32, len: (pool.len() - start) as u32 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..(self.start + self.len) as usize
     }

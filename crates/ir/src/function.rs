@@ -211,15 +211,8 @@ impl Module {
     /// Erases the blocks and attachments, and lets go of the personality and the like.
     pub fn drop_body(&mut self, function: Function) {
         let blocks: Vec<Block> = self.blocks(function).collect();
-        for &block in &blocks {
-            self.for_each_inst_mut(block, |module, inst| {
-                module.erase_records(inst);
-                module.drop_operands(inst);
-            });
-        }
-        for block in blocks {
-            self.erase_block(block);
-        }
+        blocks.iter().for_each(|&block| self.vacate_block(block));
+        blocks.iter().for_each(|&block| self.erase_vacated_block(block));
         self.drop_operands(function);
         self.retain_attachments(function, |_, _| false);
     }

@@ -31,14 +31,14 @@ where
 impl<T: ?Sized + Hash + Eq> Interner<T> {
     pub fn find(&self, item: &T) -> Option<usize> {
         let table = self.by_hash.borrow();
-        let found = table.find(hash(item), |&index| self.items[index as usize] == *item);
+        let found = table.find(hash(item), |&index| self.get(index as usize) == item);
         found.map(|&index| index as usize)
     }
 
     pub fn intern<K: Borrow<T> + Into<Box<T>>>(&self, item: K) -> usize {
         self.find(item.borrow()).unwrap_or_else(|| {
             let index = self.push_unique(item.into());
-            let rehash = |&index: &u32| hash(&self.items[index as usize]);
+            let rehash = |&index: &u32| hash(self.get(index as usize));
             self.by_hash.borrow_mut().insert_unique(rehash(&(index as u32)), index as u32, rehash);
             index
         })
@@ -50,9 +50,12 @@ impl<T: ?Sized + Hash + Eq> Interner<T> {
         self.items.len() - 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> &T {
-        &self.items[index]
+        match self.items.get(index) {
+            Some(item) => item,
+            None => foreign_id(),
+        }
     }
 
     /// Only for items added by [`Self::push_unique`].
@@ -63,6 +66,11 @@ impl<T: ?Sized + Hash + Eq> Interner<T> {
     pub fn len(&self) -> usize {
         self.items.len()
     }
+}
+
+#[cold]
+fn foreign_id() -> ! {
+    panic!("an id was used with another module than its own")
 }
 
 #[inline]

@@ -15,7 +15,8 @@ macro_rules! keyword_enum {
             pub const ALL: &[$name] = &[$($name::$variant,)*];
 
             pub fn keyword(self) -> &'static str {
-                [$($keyword,)*][self as usize]
+                const KEYWORDS: &[&str] = &[$($keyword,)*];
+                KEYWORDS[self as usize]
             }
 
             pub fn from_keyword(word: &str) -> Option<$name> {

@@ -27,6 +27,7 @@ mod module;
 mod names;
 mod pointers;
 mod records;
+mod sort;
 mod traversal;
 mod triple;
 mod types;
@@ -67,6 +68,7 @@ pub use metadata::{
 pub use module::Module;
 pub use names::{MAX_LOCAL_NAME, NameBuf};
 pub use records::{Assignment, Place, Record, RecordData, RecordKind};
+pub use sort::Arrange;
 pub use traversal::{Visit, depth_first, strongly_connected};
 pub use triple::{Arch, Environment, ObjectFormat, Os, Triple, Vendor};
 pub use types::{

@@ -126,6 +126,15 @@ impl Default for Module {
 }
 
 impl Module {
+    /// Makes room for this many more instructions. Room that is never written to costs no memory,
+    /// while a table that outgrows its room is copied.
+    pub fn reserve_insts(&mut self, count: usize) {
+        self.insts.reserve(count);
+        self.headers[Inst::TAG].reserve(count);
+        self.inst_order.reserve(count);
+        self.uses.reserve(2 * count);
+    }
+
     pub fn symbol(&self, bytes: impl AsRef<[u8]>) -> Symbol {
         Symbol::at(self.symbols.intern(bytes.as_ref()))
     }
@@ -135,18 +144,18 @@ impl Module {
         self.symbols.find(bytes.as_ref()).map(Symbol::at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn header(&self, value: Value) -> &Header {
         &self.headers[value.tag()][value.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn header_mut(&mut self, value: Value) -> &mut Header {
         &mut self.headers[value.tag()][value.index()]
     }
 
     /// Registers `value`, which must be the next id of its kind.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_value(&mut self, value: impl Into<Value>, ty: Type) {
         let value = value.into();
         debug_assert_eq!(value.index(), self.headers[value.tag()].len());
@@ -210,8 +219,7 @@ impl Module {
 
     /// A value with nothing but a type, to be replaced in all its uses later.
     pub fn add_placeholder(&mut self, ty: Type) -> Value {
-        let tag = Value::from(Placeholder::at(0)).tag();
-        let placeholder = Placeholder::at(self.headers[tag].len());
+        let placeholder = Placeholder::at(self.headers[Placeholder::TAG].len());
         self.add_value(placeholder, ty);
         placeholder.into()
     }

@@ -1,6 +1,6 @@
 //! Names of values. A clash is settled with a counter that its whole scope shares and never resets.
 
-use hashbrown::HashTable;
+use hashbrown::{HashTable, hash_table};
 use smallvec::SmallVec;
 
 use crate::entities::Run;
@@ -15,33 +15,54 @@ pub type NameBuf = SmallVec<[u8; 48]>;
 
 #[derive(Clone, Default)]
 pub(crate) struct NameTable {
-    /// Each name is here as well as in its value's header, to save a step when probing.
-    entries: HashTable<(Run, Value)>,
+    entries: HashTable<Entry>,
     last_suffix: u32,
+}
+
+/// The name is here as well as in the value's header, to save a step when probing, and its hash is
+/// here so that the table can grow without reading the names again.
+#[derive(Clone, Copy)]
+struct Entry {
+    name: Run,
+    hash: u32,
+    value: Value,
+}
+
+fn short_hash(name: &[u8]) -> u32 {
+    hash(name) as u32
+}
+
+/// The table reads both ends of a hash.
+#[inline(always)]
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl NameTable {
     #[inline]
     fn find(&self, pool: &[u8], name: &[u8]) -> Option<Value> {
-        self.entries.find(hash(name), |(run, _)| pool[run.range()] == *name).map(|entry| entry.1)
+        let same = |entry: &Entry| pool[entry.name.range()] == *name;
+        self.entries.find(widened(short_hash(name)), same).map(|entry| entry.value)
     }
 
     /// False if the name is taken.
     #[inline]
-    fn insert(&mut self, pool: &[u8], run: Run, value: Value) -> bool {
-        let name = &pool[run.range()];
-        let same = |(other, _): &(Run, Value)| pool[other.range()] == *name;
-        match self.entries.entry(hash(name), same, |(other, _)| hash(&pool[other.range()])) {
-            hashbrown::hash_table::Entry::Occupied(_) => false,
-            hashbrown::hash_table::Entry::Vacant(entry) => {
-                entry.insert((run, value));
+    fn insert(&mut self, pool: &[u8], name: Run, value: Value) -> bool {
+        let text = &pool[name.range()];
+        let hash = short_hash(text);
+        let same = |entry: &Entry| entry.hash == hash && pool[entry.name.range()] == *text;
+        match self.entries.entry(widened(hash), same, |entry| widened(entry.hash)) {
+            hash_table::Entry::Occupied(_) => false,
+            hash_table::Entry::Vacant(entry) => {
+                entry.insert(Entry { name, hash, value });
                 true
             }
         }
     }
 
     fn remove(&mut self, name: &[u8], value: Value) {
-        if let Ok(entry) = self.entries.find_entry(hash(name), |entry| entry.1 == value) {
+        let found = self.entries.find_entry(widened(short_hash(name)), |it| it.value == value);
+        if let Ok(entry) = found {
             entry.remove();
         }
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::entities::id;
 use crate::keyword::keyword_enum;
 use crate::metadata::Watcher;
-use crate::{Inst, Md, Module, NodeKind, Origin, Position, Value};
+use crate::{Arrange, Inst, Md, Module, NodeKind, Origin, Position, Value};
 
 id!(
     /// A debug record.
@@ -179,7 +179,7 @@ impl Module {
             let mut seen = rustc_hash::FxHashSet::default();
             records.retain(|record| seen.insert(*record));
         }
-        records.sort_by_key(|&record| matches!(self[record].place, Place::List(_)));
+        records.arrange_by_key(|&record| matches!(self[record].place, Place::List(_)));
         records
     }
 

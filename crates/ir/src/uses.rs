@@ -1,7 +1,7 @@
 //! Operands and use lists. A use list is ordered, newest first, and that order reaches the output.
 
 use crate::entities::Run;
-use crate::{Def, Inst, Module, Use, Value};
+use crate::{Inst, Module, Use, Value};
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -17,14 +17,28 @@ pub(crate) struct UseLists {
     links: Vec<Link>,
 }
 
+impl UseLists {
+    pub fn reserve(&mut self, count: usize) {
+        self.values.reserve(count);
+        self.links.reserve(count);
+    }
+}
+
 /// Reading.
 impl Module {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand_run(&self, user: Value) -> Run {
-        match user.def() {
-            Def::Inst(inst) => self[inst].operands,
-            Def::Const(constant) => self.constants.operands(constant),
-            _ => user.as_global().map_or(Run::default(), |global| self.global(global).operands),
+        match user.as_inst() {
+            Some(inst) => self[inst].operands,
+            None => self.constant_operand_run(user),
+        }
+    }
+
+    #[inline(never)]
+    fn constant_operand_run(&self, user: Value) -> Run {
+        match user.as_const() {
+            Some(constant) => self.constants.operands(constant),
+            None => user.as_global().map_or(Run::default(), |global| self.global(global).operands),
         }
     }
 

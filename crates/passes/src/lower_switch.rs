@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::{Conditions, ConstantRange, LazyRanges, Query};
 use wavepass_ir::{
-    ApInt, BinOp, Block, Function, Inst, IntPredicate, Module, Op, Position, Type, Value,
+    ApInt, Arrange, BinOp, Block, Function, Inst, IntPredicate, Module, Op, Position, Type, Value,
 };
 use wavepass_transform::{erase_dead_blocks, redirect_one_entry, remove_predecessor};
 
@@ -95,7 +95,7 @@ fn clusters(m: &Module, switch: Inst) -> Vec<Cluster> {
     let cases = m.cases(switch).filter(|case| case.1 != default);
     let mut cases: Vec<(&ApInt, Block)> =
         cases.filter_map(|(value, target)| Some((m.as_int(value)?, target))).collect();
-    cases.sort_unstable_by(|a, b| a.0.cmp_signed(b.0));
+    cases.arrange_by(|a, b| a.0.cmp_signed(b.0));
     let runs = cases.chunk_by(|a, b| a.1 == b.1 && a.0.add_i64(1) == *b.0);
     let cluster = |run: &[(&ApInt, Block)]| Cluster {
         low: run[0].0.clone(),

@@ -1,6 +1,6 @@
 //! The families of GPU, and the processors and features that each has.
 
-use wavepass_ir::{Arch, Os, Triple};
+use wavepass_ir::{Arch, Arrange, Os, Triple};
 
 use crate::features::name_in;
 use crate::{Amdgcn, Feature, Generation, WaveSizeSource, tables};
@@ -88,7 +88,7 @@ impl Family {
             (rank, Processor { name, generation, wave_sizes })
         };
         let mut ranked: Vec<_> = self.processor_names().iter().map(describe).collect();
-        ranked.sort_by_key(|(rank, processor)| (*rank, !processor.name.starts_with("gfx")));
+        ranked.arrange_by_key(|(rank, processor)| (*rank, !processor.name.starts_with("gfx")));
         ranked.into_iter().map(|(_, processor)| processor).collect()
     }
 }

@@ -1,7 +1,9 @@
 //! Weakening what an instruction promises through flags, attributes and metadata, when it moves or
 //! comes to stand for another.
 
-use wavepass_ir::{ApInt, AttrKind, AttrPlace, Flags, Inst, Md, MdKind, Module, Op, Value};
+use wavepass_ir::{
+    ApInt, Arrange, AttrKind, AttrPlace, Flags, Inst, Md, MdKind, Module, Op, Value,
+};
 
 use crate::tbaa;
 
@@ -171,7 +173,7 @@ fn unite_ranges(module: &mut Module, a: Md, b: Md) -> Option<Md> {
         let end = if end.sle(&start) { end.add(&modulus) } else { end };
         ranges.push((start, end));
     }
-    ranges.sort_by(|x, y| x.0.cmp_signed(&y.0));
+    ranges.arrange_by(|x, y| x.0.cmp_signed(&y.0));
     ranges.dedup_by(|next, last| {
         let touches = next.0.sle(&last.1);
         if touches {

@@ -1,7 +1,7 @@
 //! The cost of intrinsics on AMDGPU.
 
 use smallvec::SmallVec;
-use wavepass_ir::{BinOp, Inst, Intrinsic as I, Value};
+use wavepass_ir::{Arrange, BinOp, Inst, Intrinsic as I, Value};
 use wavepass_target::{Feature, Generation, is_amdgpu_shader};
 
 use super::registers::{Lane, Lowering, Shape};
@@ -129,7 +129,7 @@ impl Pricer<'_> {
     /// Taking apart each distinct vector that `call` is passed, constants aside.
     fn unpacking(&self, call: Inst) -> u32 {
         let mut args = SmallVec::<[Value; 4]>::from_slice(self.m.call_args(call));
-        args.sort_unstable();
+        args.arrange();
         args.dedup();
         let variable = args.into_iter().filter(|arg| !arg.is_constant());
         variable

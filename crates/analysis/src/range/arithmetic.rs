@@ -1,6 +1,6 @@
 //! The ranges of the results of operations on ranges.
 
-use wavepass_ir::{ApInt, BinOp, CastOp, Flags, Intrinsic};
+use wavepass_ir::{ApInt, Arrange, BinOp, CastOp, Flags, Intrinsic};
 
 use super::{ConstantRange, Prefer};
 use crate::pattern::MinMax;
@@ -129,7 +129,7 @@ impl ConstantRange {
     /// The hull of an operation that is monotonic in each operand.
     fn corners(a: (ApInt, ApInt), b: (ApInt, ApInt), signed: bool, step: Step) -> Self {
         let mut corners = [step(&a.0, &b.0), step(&a.0, &b.1), step(&a.1, &b.0), step(&a.1, &b.1)];
-        corners.sort_by(if signed { ApInt::cmp_signed } else { ApInt::cmp_unsigned });
+        corners.arrange_by(if signed { ApInt::cmp_signed } else { ApInt::cmp_unsigned });
         let [first, .., last] = corners;
         Self::inclusive(first, last)
     }

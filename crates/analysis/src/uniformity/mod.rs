@@ -5,7 +5,7 @@ mod joins;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_ir::{Block, DomTree, Function, Inst, Module, Value};
+use wavepass_ir::{Arrange, Block, DomTree, Function, Inst, Module, Value};
 use wavepass_target::{DivergenceSource, LaneRules, LaneVerdict};
 
 use self::joins::JoinFinder;
@@ -174,7 +174,7 @@ impl Spread<'_> {
                     .for_each(|phi| self.mark(phi, Cause::Join { branch })),
             }
         }
-        irreducible.sort_by_key(|&cycle| std::cmp::Reverse(cycles.depth(cycle)));
+        irreducible.arrange_by_key(|&cycle| std::cmp::Reverse(cycles.depth(cycle)));
         irreducible.into_iter().for_each(|cycle| self.assume_divergent(cycle, branch));
         for exit in parted.exits {
             let level = cycles.innermost(exit).map_or(0, |cycle| cycles.depth(cycle));

@@ -3,6 +3,7 @@
 mod kind;
 mod values;
 
+use std::cell::Cell;
 use std::ops::Index;
 
 pub use self::kind::AttrKind;
@@ -11,7 +12,7 @@ pub use self::values::{
 };
 use crate::entities::id;
 use crate::intern::Interner;
-use crate::{Align, ApInt, Module, Symbol, Type};
+use crate::{Align, ApInt, Arrange, Module, Symbol, Type};
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum Attribute {
@@ -202,11 +203,17 @@ impl AttrSets {
 pub(crate) struct AttributeStore {
     sets: Interner<Attributes>,
     lists: Interner<AttrSets>,
+    /// By kind: the set of that flag alone, as most sets are.
+    lone_flags: Box<[Cell<Option<AttrSet>>; AttrKind::ALL.len()]>,
 }
 
 impl Default for AttributeStore {
     fn default() -> Self {
-        let store = AttributeStore { sets: Interner::default(), lists: Interner::default() };
+        let store = AttributeStore {
+            sets: Interner::default(),
+            lists: Interner::default(),
+            lone_flags: Box::new([const { Cell::new(None) }; _]),
+        };
         store.sets.intern(Attributes::default());
         store.lists.intern(AttrSets::default());
         store
@@ -237,6 +244,14 @@ impl Module {
         self.intern_attr_set(attributes.into_iter().collect())
     }
 
+    /// The set that holds nothing but `flag`, which takes no value.
+    pub fn flag_set(&self, flag: AttrKind) -> AttrSet {
+        let slot = &self.attributes.lone_flags[flag as usize];
+        let set = slot.get().unwrap_or_else(|| self.intern_attr_set(vec![flag.into()]));
+        slot.set(Some(set));
+        set
+    }
+
     fn intern_attr_set(&self, mut attributes: Vec<Attribute>) -> AttrSet {
         if attributes.is_empty() {
             return AttrSet::EMPTY;
@@ -246,7 +261,7 @@ impl Module {
             _ => (attribute.kind().map_or(0, |kind| kind as u8), &[][..]),
         };
         attributes.reverse();
-        attributes.sort_by_key(rank);
+        attributes.arrange_by_key(rank);
         attributes.dedup_by_key(|attribute| rank(attribute));
         let kinds = attributes.iter().filter_map(Attribute::kind).map(AttrKind::bit).sum();
         AttrSet::at(self.attributes.sets.intern(Attributes { kinds, sorted: attributes.into() }))

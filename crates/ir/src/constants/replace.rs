@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Constant, operand_hash};
-use crate::{Const, Module, Use, Value, Values};
+use crate::{Arrange, Const, Module, Use, Value, Values};
 
 impl Module {
     /// Puts `new` in `slot` of `constant`. If that gives a constant that exists already, or that
@@ -12,7 +12,7 @@ impl Module {
         let run = std::iter::successors(Some(slot), |&slot| self.next_use(slot));
         let mut slots: SmallVec<[Use; 4]> =
             run.take_while(|&slot| self.user(slot) == constant).collect();
-        slots.sort_unstable();
+        slots.arrange();
 
         self.constants.unregister(constant);
         for slot in slots {

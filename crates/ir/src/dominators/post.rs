@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::BlockTree;
 use super::build::Search;
-use crate::{Block, Function, Module, Visit, depth_first};
+use crate::{Arrange, Block, Function, Module, Visit, depth_first};
 
 /// The post-dominator tree, which holds every block. Read "dominates" in the methods of
 /// [`BlockTree`] as "post-dominates". LLVM's virtual root is the missing parent of the tops.
@@ -67,7 +67,7 @@ fn add_endless_roots(
         let latest_first = |block| {
             let unseen = |next: &Block| !search.numbers.contains_key(next);
             let mut next: Vec<Block> = module.successors(block).filter(unseen).collect();
-            next.sort_by_key(|block| std::cmp::Reverse(positions[block]));
+            next.arrange_by_key(|block| std::cmp::Reverse(positions[block]));
             next
         };
         let reached = depth_first([start], latest_first).filter_map(Visit::entered);

@@ -12,7 +12,7 @@ use crate::{Block, Visit};
 const TOP: u32 = 0;
 
 /// How many steps up the tree pay for numbering one node afresh.
-const STEPS_PER_NUMBERING: usize = 4;
+const STEPS_PER_NUMBERING: usize = 8;
 
 /// A tree of blocks. A block that is not in it is unreachable.
 ///
@@ -33,6 +33,8 @@ struct Node {
     parent: u32,
     depth: u32,
     children: SmallVec<[Block; 4]>,
+    /// The numbers of `children`, so that a walk needs no hashing.
+    below: SmallVec<[u32; 4]>,
 }
 
 impl BlockTree {
@@ -49,10 +51,12 @@ impl BlockTree {
     }
 
     fn push_node(&mut self, block: Block, parent: u32) {
+        let number = self.nodes.len() as u32;
         let above = &mut self.nodes[parent as usize];
         above.children.push(block);
+        above.below.push(number);
         let depth = above.depth + 1;
-        self.nodes.push(Node { block: Some(block), parent, depth, children: SmallVec::new() });
+        self.nodes.push(Node { block: Some(block), parent, depth, ..Node::default() });
     }
 
     fn node(&self, block: Block) -> Option<&Node> {
@@ -138,11 +142,18 @@ impl BlockTree {
     fn intervals(&self) -> &[(u32, u32)] {
         self.intervals.get_or_init(|| {
             let mut intervals = vec![(0, 0); self.nodes.len()];
-            for (clock, visit) in (0..).zip(self.walk(self.tops())) {
-                match visit {
-                    Visit::Enter(block) => intervals[self.numbers[&block] as usize].0 = clock,
-                    Visit::Leave(block) => intervals[self.numbers[&block] as usize].1 = clock,
+            let mut path = Vec::with_capacity(self.nodes.len());
+            path.push((TOP as usize, self.nodes[TOP as usize].below.iter()));
+            let mut clock = 0;
+            while let Some((number, rest)) = path.last_mut() {
+                if let Some(&child) = rest.next() {
+                    intervals[child as usize].0 = clock;
+                    path.push((child as usize, self.nodes[child as usize].below.iter()));
+                } else {
+                    intervals[*number].1 = clock;
+                    path.pop();
                 }
+                clock += 1;
             }
             intervals
         })
@@ -186,7 +197,9 @@ impl BlockTree {
             return;
         }
         self.nodes[old_parent as usize].children.retain(|child| *child != block);
+        self.nodes[old_parent as usize].below.retain(|child| *child as usize != number);
         self.nodes[parent as usize].children.push(block);
+        self.nodes[parent as usize].below.push(number as u32);
         self.drop_intervals();
 
         let mut stale = vec![number];
@@ -194,7 +207,7 @@ impl BlockTree {
             let depth = self.nodes[self.nodes[number].parent as usize].depth + 1;
             let node = &mut self.nodes[number];
             if std::mem::replace(&mut node.depth, depth) != depth {
-                stale.extend(node.children.iter().map(|child| self.numbers[child] as usize));
+                stale.extend(node.below.iter().map(|&child| child as usize));
             }
         }
     }
@@ -205,9 +218,10 @@ impl BlockTree {
         let Node { parent, children, .. } = &self.nodes[number as usize];
         debug_assert!(children.is_empty(), "only a leaf can be removed");
         let parent = *parent as usize;
-        let siblings = &mut self.nodes[parent].children;
-        if let Some(position) = siblings.iter().position(|&sibling| sibling == block) {
-            siblings.swap_remove(position);
+        let Node { children, below, .. } = &mut self.nodes[parent];
+        if let Some(position) = below.iter().position(|&sibling| sibling == number) {
+            children.swap_remove(position);
+            below.swap_remove(position);
         }
     }
 

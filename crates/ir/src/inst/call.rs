@@ -33,7 +33,8 @@ impl Module {
 
     #[inline]
     pub fn callee(&self, call: Inst) -> Value {
-        self.used_value(self.callee_use(call))
+        let operands = self.operands(call);
+        operands[operands.len() - 1]
     }
 
     #[inline]

@@ -270,7 +270,7 @@ impl Module {
         }
     }
 
-    fn unlink_inst(&mut self, inst: Inst) {
+    pub(crate) fn unlink_inst(&mut self, inst: Inst) {
         let block = self.block_of(inst);
         self.inst_order.remove(&mut self.blocks[block.index()].insts, inst);
         self.insts[inst.index()].block = None;

@@ -52,6 +52,6 @@ impl Intrinsic {
     pub fn name(self) -> String {
         let found = scan(self.index() / NAMES_PER_BLOCK, |index, _| index == self.index());
         let stem = found.map(|(_, name)| name).unwrap_or_default();
-        "llvm.".chars().chain(stem.into_iter().map(char::from)).collect()
+        ["llvm.", &String::from_utf8_lossy(&stem)].concat()
     }
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Md;
 use crate::entities::Run;
-use crate::{Def, Inst, Module, Value};
+use crate::{Arrange, Def, Inst, Module, Value};
 
 /// The name of an attachment. Attachments are printed in the order of these numbers, and a name
 /// that LLVM does not know gets the next number when it is first mentioned.
@@ -108,7 +108,7 @@ impl Module {
         // Lists are never edited in place, so copies of an instruction can share one.
         let pool = &mut self.metadata.attachments;
         let run = Run::push(pool, attachments.iter().copied());
-        pool[run.range()].sort_by_key(|attachment| attachment.0);
+        pool[run.range()].arrange_by_key(|attachment| attachment.0);
         let owner = owner.into();
         match (owner.as_inst(), owner.as_global()) {
             (Some(inst), _) => self[inst].attachments = run,

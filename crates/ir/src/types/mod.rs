@@ -3,7 +3,7 @@
 mod properties;
 mod target;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Index;
 
 pub use self::properties::MAX_NESTING;
@@ -107,9 +107,13 @@ impl From<FloatKind> for Type {
     }
 }
 
+const RECENT: usize = 256;
+
 #[derive(Clone)]
 pub(crate) struct Types {
     all: Interner<TypeData>,
+    /// Pointer and vector types are spelt out at every use, so recent ones skip the interner.
+    recent: Box<[Cell<Option<Type>>; RECENT]>,
     shapes: RefCell<Vec<Option<Shape>>>,
     /// Grows whenever an opaque struct gets a body, which outdates the shapes that held one.
     bodies_set: u32,
@@ -121,7 +125,12 @@ impl Default for Types {
         for data in COMMON_TYPES {
             all.intern(data.clone());
         }
-        Types { all, shapes: RefCell::default(), bodies_set: 0 }
+        Types {
+            all,
+            recent: Box::new([const { Cell::new(None) }; RECENT]),
+            shapes: RefCell::default(),
+            bodies_set: 0,
+        }
     }
 }
 
@@ -152,13 +161,34 @@ impl Module {
         }
     }
 
-    #[inline]
     pub fn ptr_type(&self, space: u32) -> Type {
-        if space == 0 { Type::PTR } else { self.intern_type(TypeData::Ptr { space }) }
+        if space == 0 {
+            return Type::PTR;
+        }
+        let slot = &self.types.recent[space as usize % RECENT];
+        match slot.get() {
+            Some(ty) if matches!(self[ty], TypeData::Ptr { space: known } if known == space) => ty,
+            _ => self.intern_recent(slot, TypeData::Ptr { space }),
+        }
     }
 
     pub fn vector_type(&self, element: Type, len: u32) -> Type {
-        self.intern_type(TypeData::Vector(VectorType { element, len, scalable: false }))
+        self.shaped_vector_type(VectorType { element, len, scalable: false })
+    }
+
+    pub fn shaped_vector_type(&self, vector: VectorType) -> Type {
+        let place = vector.element.index().wrapping_mul(19).wrapping_add(vector.len as usize);
+        let slot = &self.types.recent[place % RECENT];
+        match slot.get() {
+            Some(ty) if matches!(self[ty], TypeData::Vector(known) if known == vector) => ty,
+            _ => self.intern_recent(slot, TypeData::Vector(vector)),
+        }
+    }
+
+    fn intern_recent(&self, slot: &Cell<Option<Type>>, data: TypeData) -> Type {
+        let ty = self.intern_type(data);
+        slot.set(Some(ty));
+        ty
     }
 
     pub fn array_type(&self, element: Type, len: u64) -> Type {
@@ -182,9 +212,7 @@ impl Module {
     /// `scalar`, or a vector of it if `shape` is a vector.
     pub fn with_scalar_type(&self, shape: Type, scalar: Type) -> Type {
         match self.as_vector(shape) {
-            Some(vector) => {
-                self.intern_type(TypeData::Vector(VectorType { element: scalar, ..vector }))
-            }
+            Some(vector) => self.shaped_vector_type(VectorType { element: scalar, ..vector }),
             None => scalar,
         }
     }

@@ -5,8 +5,8 @@ use wavepass_analysis::fold::{Environment, checked_operation, constrained_operat
 use wavepass_analysis::pattern::{Inspect, MinMax};
 use wavepass_analysis::tracking::constant_gep_offset;
 use wavepass_ir::{
-    AttrKind, AttrList, AttrPlace, Attribute, Block, Flags, Inst, Intrinsic, Module, Op, Type,
-    Value, Values,
+    Arrange, AttrKind, AttrList, AttrPlace, Attribute, Block, Flags, Inst, Intrinsic, Module, Op,
+    Type, Value, Values,
 };
 
 /// An operation in a canonical form, without the flags and attributes that may be dropped.
@@ -99,7 +99,7 @@ impl Key {
         let (mut op, mut operands) = (m[inst].op, Values::from_slice(m.operands(inst)));
         let descends = operands.len() > 1 && operands[0] > operands[1];
         match &mut op {
-            Op::Binary(op) if op.is_commutative() => operands.sort(),
+            Op::Binary(op) if op.is_commutative() => operands.arrange(),
             Op::ICmp(predicate) if descends => {
                 *predicate = predicate.swapped();
                 operands.reverse();
@@ -118,7 +118,7 @@ impl Key {
             Op::Call(site) => {
                 site.attrs = AttrList::EMPTY;
                 if m.called_intrinsic(inst).is_some_and(is_commutative) {
-                    operands[..2].sort();
+                    operands[..2].arrange();
                     site.tail = None;
                 }
             }

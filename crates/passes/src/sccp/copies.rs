@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use wavepass_analysis::pattern::Inspect;
 use wavepass_ir::{
-    BinOp, Block, DomTree, Inst, IntPredicate, Intrinsic, Module, Op, Position, Value,
+    Arrange, BinOp, Block, DomTree, Inst, IntPredicate, Intrinsic, Module, Op, Position, Value,
 };
 
 use crate::early_cse::ScopedMap;
@@ -133,7 +133,7 @@ impl Renamer<'_> {
                 index,
             ]);
         }
-        needed.sort_unstable();
+        needed.arrange();
         let mut counts: FxHashMap<Value, u32> = FxHashMap::default();
         for [.., index] in needed {
             let copy = self.on_edges[index].0;

@@ -1,6 +1,6 @@
 //! Finds the blocks that can run and what each value may be, assuming the best until shown wrong.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use wavepass_analysis::tracking::{declared_range, is_null_defined};
 use wavepass_ir::{
@@ -44,11 +44,12 @@ impl<'a> Solver<'a> {
         let is_tracked = is_final
             && !m.is_interposable(function)
             && !m.function_has_attr(function, AttrKind::Naked);
+        let size = m.function_insts(function).count();
         let mut solver = Solver {
             m,
             function,
             copies,
-            beliefs: FxHashMap::default(),
+            beliefs: FxHashMap::with_capacity_and_hasher(size, FxBuildHasher),
             returned: is_tracked.then_some(Belief::Unknown),
             live_blocks: FxHashSet::from_iter([entry]),
             live_edges: FxHashSet::default(),
@@ -203,7 +204,7 @@ impl<'a> Solver<'a> {
             return;
         }
         for slot in self.fields(inst.into()).map(|field| (inst.into(), field)) {
-            if self.stored(slot) == Belief::Overdefined {
+            if matches!(self.beliefs.get(&slot), Some((Belief::Overdefined, _))) {
                 continue;
             }
             if op == Op::Phi {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_analysis::{ConstantRange, Query, find, find_ints};
-use wavepass_ir::{ApInt, BinOp, Block, Builder, Inst, Module, Op, Position, Value};
+use wavepass_ir::{ApInt, Arrange, BinOp, Block, Builder, Inst, Module, Op, Position, Value};
 
 use super::edges::{add_edge, erase_terminator};
 use super::{Next, Simplifier, require};
@@ -101,7 +101,7 @@ impl Simplifier<'_> {
         let m = &mut *self.m;
         let (condition, yes, no) = m.as_conditional_branch(branch)?;
         let mut chain = Chain::of(m, condition, false).or_else(|| Chain::of(m, condition, true))?;
-        chain.constants.sort_by(|a, b| b.cmp_unsigned(a));
+        chain.constants.arrange_by(|a, b| b.cmp_unsigned(a));
         chain.constants.dedup();
         let value = chain
             .value

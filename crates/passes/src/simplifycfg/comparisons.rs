@@ -1,7 +1,7 @@
 //! Terminators that compare one value with constants: switches, and branches on `==` or `!=`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_ir::{Block, Inst, IntPredicate, Module, Op, Position, Value};
+use wavepass_ir::{Arrange, Block, Inst, IntPredicate, Module, Op, Position, Value};
 use wavepass_transform::{
     branch_weights, remove_predecessor, set_branch_weights, split_predecessors,
 };
@@ -165,7 +165,7 @@ fn join_into(m: &mut Module, earlier: Inst, later: Inst) -> Option<Next> {
         let targets: FxHashMap<Value, Block> = own.cases.iter().copied().collect();
         cases.extend(own.cases.iter().filter(|case| arriving.contains(&case.0)));
         arriving.retain(|constant| !targets.contains_key(constant));
-        arriving.sort_by(|&a, &b| {
+        arriving.arrange_by(|&a, &b| {
             m.as_int(a)
                 .zip(m.as_int(b))
                 .map_or(std::cmp::Ordering::Equal, |(a, b)| a.cmp_unsigned(b))

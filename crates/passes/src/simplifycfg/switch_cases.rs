@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use wavepass_analysis::Query;
 use wavepass_ir::{
-    ApInt, BinOp, Block, Inst, IntPredicate, Intrinsic, MdKind, Module, Op, Position, Value,
+    ApInt, Arrange, BinOp, Block, Inst, IntPredicate, Intrinsic, MdKind, Module, Op, Position,
+    Value,
 };
 use wavepass_transform::{
     branch_weights, remove_predecessor, remove_predecessor_keeping_phis, set_branch_weights,
@@ -77,7 +78,7 @@ impl Simplifier<'_> {
                 .filter(|case| case.1 == targets[side])
                 .filter_map(|case| m.as_int(case.0))
                 .collect();
-            numbers.sort_by(|a, b| a.cmp_unsigned(b));
+            numbers.arrange_by(|a, b| a.cmp_unsigned(b));
             numbers
                 .windows(2)
                 .all(|pair| pair[1].sub(pair[0]).is_one())

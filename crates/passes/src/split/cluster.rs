@@ -1,6 +1,7 @@
 //! Gathers the roots that must share a part, because they reach a function that cannot be copied.
 
 use std::cmp::Reverse;
+use wavepass_ir::Arrange;
 
 use super::graph::{Graph, NodeId};
 
@@ -30,7 +31,7 @@ pub(super) fn gather(graph: &Graph) -> Vec<Cluster> {
     let groups = classes.joined.iter().map(|&node| std::mem::take(&mut roots_by_leader[node]));
     let mut clusters: Vec<_> =
         groups.filter(|it| !it.is_empty()).map(|it| cluster(graph, it)).collect();
-    clusters.sort_by_key(|it| {
+    clusters.arrange_by_key(|it| {
         Reverse((it.cost, it.callee_cost, it.nodes.len() - it.roots.len(), it.nodes.len()))
     });
     clusters

@@ -8,7 +8,7 @@ mod extract;
 mod graph;
 mod search;
 
-use wavepass_ir::{Alias, Function, Global, Linkage, Module, Visibility};
+use wavepass_ir::{Alias, Arrange, Function, Global, Linkage, Module, Visibility};
 use wavepass_target::Amdgcn;
 
 pub use self::cluster::Cluster;
@@ -119,7 +119,7 @@ fn externalize(m: &mut Module, options: &Options) {
 
 fn partitions(graph: &Graph, clusters: &[Cluster], choices: &[Choice]) -> Vec<Partition> {
     let mut placed: Vec<_> = choices.iter().map(|it| it.partition).zip(clusters).collect();
-    placed.sort_by_key(|&(number, _)| number);
+    placed.arrange_by_key(|&(number, _)| number);
     let groups = placed.chunk_by(|a, b| a.0 == b.0).map(|group| {
         let roots: Vec<NodeId> = group.iter().flat_map(|(_, it)| &it.roots).copied().collect();
         let members = graph.reach(&roots);

@@ -1,7 +1,7 @@
 //! Picks the type of the alloca for a partition, so that it can be promoted if at all possible.
 
 use smallvec::SmallVec;
-use wavepass_ir::{Module, Op, Type, TypeData};
+use wavepass_ir::{Arrange, Module, Op, Type, TypeData};
 
 use super::convert::can_convert;
 use super::partitions::Partition;
@@ -232,7 +232,7 @@ impl Candidates {
                 types.iter_mut().for_each(|ty| {
                     *ty = module.with_scalar_type(*ty, module.int_type(module.scalar_bits(*ty)))
                 });
-                types.sort_by_key(|&ty| module.fixed_lanes(ty));
+                types.arrange_by_key(|&ty| module.fixed_lanes(ty));
             }
             _ => {}
         }

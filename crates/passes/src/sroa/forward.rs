@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use wavepass_ir::{Block, Inst, Module, Op, Type, Value};
+use wavepass_ir::{Arrange, Block, Inst, Module, Op, Type, Value};
 use wavepass_transform::SsaUpdater;
 
 use super::slices::Slice;
@@ -47,9 +47,7 @@ fn forward(module: &mut Module, alloca: Inst, ty: Type, group: &[Slice]) {
     let (mut live_in, mut replaced) = (Vec::new(), Vec::new());
     for (block, mut insts) in by_block {
         if insts.iter().any(|&inst| stored(module, inst).is_some()) {
-            insts.sort_unstable_by(|&a, &b| {
-                module.comes_before(b, a).cmp(&module.comes_before(a, b))
-            });
+            insts.arrange_by(|&a, &b| module.comes_before(b, a).cmp(&module.comes_before(a, b)));
         }
         let mut contents: Option<Value> = None;
         for inst in insts {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::find;
-use wavepass_ir::{Block, Inst, Op, Value};
+use wavepass_ir::{Arrange, Block, Inst, Op, Value};
 use wavepass_transform::{BulkUpdater, branch_weights, invert_condition, set_branch_weights};
 
 use super::flow::Flow;
@@ -161,7 +161,7 @@ impl Site<'_> {
             .chain(predicates.leave_loop.values())
             .flat_map(Sources::values);
         let mut values: Vec<Inst> = all.filter_map(|predicate| predicate.value.as_inst()).collect();
-        values.sort_unstable();
+        values.arrange();
         let mut folded = Vec::new();
         for negation in values {
             let inner = find!(m, negation, (not (once x))).and_then(|[inner]| inner.as_inst());

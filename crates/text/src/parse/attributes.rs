@@ -55,7 +55,10 @@ impl Parser<'_> {
 
     /// The attributes of a parameter, or of a result.
     pub(super) fn value_attrs(&mut self, place: AttrPlace) -> Result<AttrSet> {
-        let mut attributes = Vec::new();
+        if !matches!(self.token, Token::Word(_) | Token::String(_)) {
+            return Ok(AttrSet::EMPTY);
+        }
+        let mut attributes = SmallVec::<[Attribute; 4]>::new();
         loop {
             let at = self.at;
             let attribute = if self.eat_word("nocapture") {
@@ -63,7 +66,11 @@ impl Parser<'_> {
             } else if let Some(attribute) = self.attribute(false)? {
                 attribute
             } else {
-                return Ok(self.module.attr_set(attributes));
+                return Ok(match attributes[..] {
+                    [] => AttrSet::EMPTY,
+                    [Attribute::Flag(flag)] => self.module.flag_set(flag),
+                    _ => self.module.attr_set(attributes.into_vec()),
+                });
             };
             match (attribute.kind(), place) {
                 (Some(kind), AttrPlace::Return) if !kind.applies_to_returns() => {

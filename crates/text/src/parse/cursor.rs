@@ -5,10 +5,19 @@ use std::borrow::Cow;
 use wavepass_ir::{MAX_NESTING, Symbol};
 
 use super::{Parser, Result};
-use crate::lexer::{Name, Token, token_at, unescape};
+use crate::lexer::{Name, Token, common, token_at, unescape};
 
 impl<'s> Parser<'s> {
+    #[inline(never)]
     pub(super) fn advance(&mut self) {
+        match common::token_at(self.source, self.text, self.token_end) {
+            Some(found) => (self.token, self.at, self.token_end) = found,
+            None => self.advance_slowly(),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_slowly(&mut self) {
         (self.token, self.at, self.token_end) = token_at(self.source, self.token_end);
     }
 
@@ -16,7 +25,7 @@ impl<'s> Parser<'s> {
         token_at(self.source, self.token_end).0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_at(&self, punct: u8) -> bool {
         matches!(self.token, Token::Punct(found) if found == punct)
     }
@@ -144,10 +153,11 @@ impl<'s> Parser<'s> {
         if !self.is_at(b',') {
             return false;
         }
-        let next = token_at(self.source, self.token_end);
-        let goes_on = !matches!(next.0, Token::MetadataName(_));
-        if goes_on {
-            (self.token, self.at, self.token_end) = next;
+        let comma = self.at;
+        self.advance();
+        let goes_on = !matches!(self.token, Token::MetadataName(_));
+        if !goes_on {
+            (self.token, self.at, self.token_end) = (Token::Punct(b','), comma, comma + 1);
         }
         goes_on
     }

@@ -1,7 +1,9 @@
 //! What is left to do at the end of the text: settling whatever was used ahead of its definition.
 
 use rustc_hash::FxHashMap;
-use wavepass_ir::{AttrList, AttrPlace, Def, Inst, Intrinsic, Metadata, Module, Type, Use, Value};
+use wavepass_ir::{
+    Arrange, AttrList, AttrPlace, Def, Inst, Intrinsic, Metadata, Module, Type, Use, Value,
+};
 
 use super::{At, Groups, Key, ParseError, ParseErrorKind, Parser, Result};
 use crate::upgrade::{self, UpgradeError};
@@ -95,7 +97,7 @@ impl Parser<'_> {
     fn declare_missing_globals(&mut self) -> Result<()> {
         let mut missing: Vec<_> =
             self.globals.forward.iter().map(|(key, &entry)| (key.clone(), entry)).collect();
-        missing.sort_unstable();
+        missing.arrange();
         for (key, (stand_in, at)) in missing {
             match &key {
                 Key::Text(name) if name.starts_with(b"llvm.") => {

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use wavepass_ir::{
-    Assignment, Attachment, Inst, Md, MdKind, NodeKind, NodeParts, Origin, Place, RecordData,
-    RecordKind, Type, Value,
+    Arrange, Assignment, Attachment, Inst, Md, MdKind, NodeKind, NodeParts, Origin, Place,
+    RecordData, RecordKind, Type, Value,
 };
 
 use super::{At, DebugFormat, Parser, Result};
@@ -244,7 +244,7 @@ impl Parser<'_> {
         if !attachments.is_empty() {
             // Of two with one kind, the later wins.
             attachments.reverse();
-            attachments.sort_by_key(|attachment| attachment.0);
+            attachments.arrange_by_key(|attachment| attachment.0);
             attachments.dedup_by_key(|attachment| attachment.0);
             self.module.set_attachments(inst, &attachments);
         }

@@ -54,6 +54,8 @@ pub fn parse(source: &[u8], options: &ParseOptions) -> std::result::Result<Modul
     Ok(parser.module)
 }
 
+const MAX_RESERVED_INSTS: usize = 1 << 19;
+
 type Result<T> = std::result::Result<T, Box<ParseError>>;
 
 /// The offset in the source at which a token starts.
@@ -61,6 +63,8 @@ type At = usize;
 
 struct Parser<'s> {
     source: &'s [u8],
+    /// `source` if it is UTF-8, or else empty. A word that is cut from it needs no check.
+    text: &'s str,
     options: &'s ParseOptions,
     token: Token<'s>,
     at: At,
@@ -106,10 +110,13 @@ enum DebugFormat {
 impl<'s> Parser<'s> {
     fn new(source: &'s [u8], options: &'s ParseOptions) -> Self {
         let mut module = Module::default();
+        // Few instructions are written in under 32 bytes.
+        module.reserve_insts((source.len() / 32).min(MAX_RESERVED_INSTS));
         module.id.clone_from(&options.file_name);
         module.source_filename = options.file_name.clone().into_bytes();
         let mut parser = Parser {
             source,
+            text: str::from_utf8(source).unwrap_or_default(),
             options,
             token: Token::End,
             at: 0,

@@ -50,7 +50,7 @@ impl<'s> Scope<'s> {
         self.numbered.last().map_or(0, |last| last.0.saturating_add(1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn numbered(&self, number: u32) -> Option<Value> {
         let unskipped = self.numbered.get(number as usize).filter(|entry| entry.0 == number);
         let search = || self.numbered.binary_search_by_key(&number, |entry| entry.0).ok();
@@ -66,7 +66,7 @@ impl<'s> Scope<'s> {
     }
 
     /// Notes a definition, and returns what stood in for it.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, key: &Key<'s>, value: Value) -> Option<(Value, At)> {
         if let Key::Number(number) = *key {
             self.numbered.push((number, value));
@@ -107,7 +107,7 @@ impl<'s> Parser<'s> {
         self.take_reference(value, ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_reference(&mut self, value: Value, ty: Type) -> Result<Value> {
         let found = self.module.ty(value);
         if found != ty {

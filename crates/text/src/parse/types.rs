@@ -147,11 +147,7 @@ impl<'s> Parser<'s> {
             "an integer, float or pointer type for lanes",
             element,
         )?;
-        Ok(self.module.intern_type(TypeData::Vector(VectorType {
-            element,
-            len: len as u32,
-            scalable,
-        })))
+        Ok(self.module.shaped_vector_type(VectorType { element, len: len as u32, scalable }))
     }
 
     fn can_be_field(&self, ty: Type) -> bool {

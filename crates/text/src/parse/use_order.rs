@@ -1,6 +1,6 @@
 //! `uselistorder` directives.
 
-use wavepass_ir::{Use, Value};
+use wavepass_ir::{Arrange, Use, Value};
 
 use super::{At, Parser, Result};
 
@@ -32,7 +32,7 @@ impl Parser<'_> {
         })?;
         self.require(!places.is_sorted(), at, "these indices do not change the order")?;
         let mut sorted = places.clone();
-        sorted.sort_unstable();
+        sorted.arrange();
         let is_permutation = sorted.into_iter().eq(0..places.len() as u32);
         self.require(is_permutation, at, "each index, from 0 up, must be here once")?;
         if !self.module.lists_uses(value) {

@@ -21,6 +21,8 @@ use self::numbering::Numbering;
 use self::output::{Output, put};
 use self::use_order::UseOrders;
 
+const MAX_RESERVED_BYTES: usize = 32 << 20;
+
 #[derive(Clone, Debug)]
 pub struct PrintOptions {
     /// Print the `uselistorder` directives that would restore every use list.
@@ -37,6 +39,9 @@ impl Default for PrintOptions {
 
 pub fn print(module: &Module, options: &PrintOptions) -> Vec<u8> {
     let mut printer = Printer::with_options(module, options);
+    // Nearly always enough, which spares copying the text as it grows.
+    let lines = module.inst_count() + module.md_count();
+    printer.out.0.reserve(lines.saturating_mul(96).min(MAX_RESERVED_BYTES));
     printer.whole_module(options.module_id);
     printer.out.0
 }
@@ -127,7 +132,7 @@ impl<'m> Printer<'m> {
     }
 
     /// Prints what `render` would, from `known` if that is not empty. Returns where it is kept.
-    #[inline]
+    #[inline(always)]
     fn remembered(
         &mut self,
         known: Range<u32>,

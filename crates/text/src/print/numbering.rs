@@ -36,7 +36,7 @@ pub(super) struct Structs {
 
 impl Numbering {
     /// `None` for a value that is in no function.
-    #[inline]
+    #[inline(always)]
     pub fn local(&mut self, module: &Module, value: Value) -> Option<u32> {
         self.known_local(value).or_else(|| {
             self.number_locals(module, module.function_of(value)?);
@@ -44,7 +44,7 @@ impl Numbering {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn known_local(&self, value: Value) -> Option<u32> {
         match value.def() {
             Def::Inst(inst) => self.insts[inst],

@@ -1,6 +1,6 @@
 //! The buffer that is printed into, and the spellings of strings, names and numbers.
 
-use crate::lexer::is_name_byte;
+use crate::lexer::{is_name_byte, is_printed_bare};
 
 /// Bytes, since `std::fmt` would take most of the printer's time.
 #[derive(Default)]
@@ -99,8 +99,8 @@ pub(super) struct Identifier<'a>(pub &'a [u8]);
 impl Piece for Identifier<'_> {
     #[inline]
     fn write(self, out: &mut Vec<u8>) {
-        let is_bare = self.0.first().is_some_and(|first| !first.is_ascii_digit())
-            && self.0.iter().all(|&byte| is_name_byte(byte) && byte != b'$');
+        let is_bare =
+            self.0.first().is_some_and(|first| !first.is_ascii_digit()) && is_printed_bare(self.0);
         if is_bare { self.0.write(out) } else { Quoted(self.0).write(out) }
     }
 }

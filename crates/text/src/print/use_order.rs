@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use wavepass_ir::{Constant, Function, Global, Module, Use, Value};
+use wavepass_ir::{Arrange, Constant, Function, Global, Module, Use, Value};
 
 use super::Printer;
 use super::output::{When, put};
@@ -83,7 +83,7 @@ impl ReadingOrder<'_> {
             Some((self.values.get_index_of(&module.user(slot))?, module.operand_index(slot)))
         };
         let mut uses: Vec<_> = module.uses(value).filter_map(read_at).enumerate().collect();
-        uses.sort_by_key(|&(_, read)| {
+        uses.arrange_by_key(|&(_, read)| {
             let is_forward = defined_at.is_some_and(|defined| read.0 <= defined);
             if is_forward { Err(read) } else { Ok(Reverse(read)) }
         });

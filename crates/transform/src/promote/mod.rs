@@ -7,8 +7,8 @@ mod shortcuts;
 use rustc_hash::FxHashSet;
 use wavepass_analysis::{Query, iterated_frontier, simplify_inst};
 use wavepass_ir::{
-    Access, Align, Block, CastOp, DomTree, Function, Inst, IntPredicate, Intrinsic, MdKind, Module,
-    Op, Type, Use, Value,
+    Access, Align, Arrange, Block, CastOp, DomTree, Function, Inst, IntPredicate, Intrinsic,
+    MdKind, Module, Op, Type, Use, Value,
 };
 
 use self::debug::{Assignments, Variables};
@@ -164,7 +164,7 @@ impl Promoter<'_> {
         let mut joins = iterated_frontier(self.dominators, definitions, successors, |block| {
             live.contains(&block)
         });
-        joins.sort_unstable_by_key(|&block| module.block_number(block));
+        joins.arrange_by_key(|&block| module.block_number(block));
         for (version, block) in joins.into_iter().enumerate() {
             let (name, ty) =
                 (module.suffixed(alloca, format!(".{version}")), allocated_type(module, alloca));
@@ -200,7 +200,7 @@ impl Promoter<'_> {
             let predecessors = module.predecessors(module.block_of(phi));
             let mut missing: Vec<Block> =
                 predecessors.filter(|&from| !self.dominators.is_reachable(from)).collect();
-            missing.sort_unstable_by_key(|&block| module.block_number(block));
+            missing.arrange_by_key(|&block| module.block_number(block));
             for from in missing {
                 let poison = module.poison(module.ty(phi));
                 module.add_incoming(phi, poison, from);

@@ -1,7 +1,7 @@
 //! Allocas that need no phi: those with one store, and those used in one block.
 
 use smallvec::SmallVec;
-use wavepass_ir::{Inst, Op};
+use wavepass_ir::{Arrange, Inst, Op};
 
 use super::{Promoter, Slot};
 
@@ -67,7 +67,7 @@ impl Promoter<'_> {
     /// False on meeting a load before every store, which a loop may still feed.
     fn forward_within_block(&mut self, stores: &[Inst], loads: &[Inst]) -> bool {
         let mut stores = Insts::from_slice(stores);
-        stores.sort_unstable_by(|&a, &b| {
+        stores.arrange_by(|&a, &b| {
             self.module.comes_before(b, a).cmp(&self.module.comes_before(a, b))
         });
         for &load in loads {

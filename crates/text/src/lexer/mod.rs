@@ -1,5 +1,7 @@
 //! The tokens of textual IR. The first byte picks a rule, so no rule is tried in vain.
 
+pub mod common;
+
 use std::borrow::Cow;
 
 use nom::branch::alt;
@@ -74,14 +76,19 @@ fn invalid<'s, T>(why: &'static str) -> Lexed<'s, T> {
 const WORD: u8 = 1;
 const NAME: u8 = 2;
 const BLANK: u8 = 4;
+const DIGIT: u8 = 8;
+/// A byte of a name, other than `$`.
+const PLAIN: u8 = 16;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 128 {
         classes[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => WORD | NAME,
-            b'-' | b'$' | b'.' => NAME,
+            b'0'..=b'9' => DIGIT | WORD | NAME | PLAIN,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => WORD | NAME | PLAIN,
+            b'-' | b'.' => NAME | PLAIN,
+            b'$' => NAME,
             b' ' | b'\t' | b'\n' | b'\r' | 0 => BLANK,
             _ => 0,
         };
@@ -101,8 +108,16 @@ pub fn is_name_byte(byte: u8) -> bool {
     is(NAME)(byte)
 }
 
+/// Whether the printer leaves a name of these bytes without quotes, unless it starts with a digit.
+pub fn is_printed_bare(name: &[u8]) -> bool {
+    let mut shared = PLAIN;
+    for &byte in name {
+        shared &= CLASSES[usize::from(byte)];
+    }
+    shared != 0
+}
+
 /// The first token at or after `offset`, and where it starts and ends.
-#[inline]
 pub fn token_at(source: &[u8], offset: usize) -> (Token<'_>, usize, usize) {
     let input = skip_blanks(&source[offset..]);
     let start = source.len() - input.len();
@@ -215,11 +230,16 @@ fn id(input: &[u8]) -> Lexed<'_, u32> {
 }
 
 /// `None` unless `digits` are decimal digits, and their value fits.
-#[inline]
 pub fn decimal_value(digits: &[u8]) -> Option<u64> {
-    digits.iter().try_fold(0u64, |value, &digit| {
-        value.checked_mul(10)?.checked_add(u64::from(char::from(digit).to_digit(10)?))
-    })
+    let mut value = 0u64;
+    for digit in digits {
+        // In wasm, `checked_mul` is a call that multiplies in 128 bits.
+        if !digit.is_ascii_digit() || value > u64::MAX / 10 {
+            return None;
+        }
+        value = (value * 10).checked_add(u64::from(digit - b'0'))?;
+    }
+    Some(value)
 }
 
 #[inline]
