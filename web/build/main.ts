@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { env } from "node:process";
 
 import { writePackage } from "./package";
+import { shrink } from "./shrink";
 import { completeSite } from "./site";
 
 function take(file: string): Buffer {
@@ -15,5 +16,7 @@ function take(file: string): Buffer {
 
 const site = env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("Trunk runs this script: use `cargo xtask dist`");
-const engine = { bindings: take(join(site, "engine.js")).toString(), wasm: take(join(site, "engine_bg.wasm")) };
+const linked = take(join(site, "engine_bg.wasm"));
+const wasm = env.WAVEPASS_UNSHRUNK ? linked : shrink(linked);
+const engine = { bindings: take(join(site, "engine.js")).toString(), wasm };
 await Promise.all([completeSite(site, engine), writePackage("target/npm", engine)]);

@@ -70,7 +70,8 @@ pub fn outcome(event: Event) -> Option<Report> {
         Event::Reply(Reply::Report(report)) => return Some(*report),
         Event::Reply(Reply::Panic(cause)) => (
             format!("the engine stopped: {cause}"),
-            "This is a bug in wavepass. Your text is safe, and the next edit runs it again.",
+            "This is a bug in wavepass. Your text is safe, and the next edit runs it again. \
+             The command line says more about the cause.",
         ),
         Event::Unavailable(cause) => {
             (format!("the engine did not load: {cause}"), "Reload the page to try again.")

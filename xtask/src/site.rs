@@ -1,27 +1,26 @@
 //! Builds and serves the page, with Trunk. Its last step, `web/build`, also writes the npm package.
 
-use anyhow::{Context, Result};
+use std::process::Command;
+
+use anyhow::Result;
 
 use crate::shell::{run, step};
 use crate::tools::Tools;
 
+/// The engine is served as it was linked, with the names of its functions and its panic messages.
 pub fn serve(args: &[String]) -> Result<()> {
-    trunk("serve", args)
+    run(trunk("serve")?.args(args).env("WAVEPASS_UNSHRUNK", "1"))
 }
 
 pub fn dist(args: &[String]) -> Result<()> {
-    trunk("build", args)
+    run(trunk("build")?.args(args))
 }
 
-fn trunk(action: &str, args: &[String]) -> Result<()> {
+fn trunk(action: &str) -> Result<Command> {
     let tools = Tools::new()?;
     tools.install_for_page()?;
     step("Building the page and the engine");
     let mut trunk = tools.command("trunk");
-    trunk.args([action, "--release", "--skip-version-check"]).args(args);
-    // Trunk downloads wasm-opt when it is missing; otherwise it needs no network.
-    if tools.find("wasm-opt").is_some() {
-        return run(trunk.arg("--offline"));
-    }
-    run(&mut trunk).context("if Trunk could not download wasm-opt, run `cargo install wasm-opt`")
+    trunk.args([action, "--release", "--skip-version-check", "--offline"]);
+    Ok(trunk)
 }

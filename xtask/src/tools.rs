@@ -45,7 +45,7 @@ impl Tools {
         command
     }
 
-    pub fn find(&self, program: &str) -> Option<PathBuf> {
+    fn find(&self, program: &str) -> Option<PathBuf> {
         let endings: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
         self.search_path()
             .iter()
@@ -56,15 +56,17 @@ impl Tools {
     fn search_path(&self) -> Vec<PathBuf> {
         let inherited = env::var_os("PATH").unwrap_or_default();
         let cached = ["bin", "trunk/bin", "rust/bin"].map(|folder| self.cache.join(folder));
-        cached.into_iter().chain(env::split_paths(&inherited)).collect()
+        // wasm-opt is an npm package, so that the lock file fixes the size of the download.
+        let npm = root().join("node_modules/.bin");
+        [npm].into_iter().chain(cached).chain(env::split_paths(&inherited)).collect()
     }
 
     /// Makes sure of everything that Trunk needs.
     pub fn install_for_page(&self) -> Result<()> {
         self.install_node_modules()?;
         self.install_wasm_target()?;
-        if self.find("trunk").is_none() || self.find("wasm-opt").is_none() {
-            self.conda_install("trunk", &[&format!("trunk={TRUNK}"), "binaryen"]);
+        if self.find("trunk").is_none() {
+            self.conda_install("trunk", &[&format!("trunk={TRUNK}")]);
         }
         if self.find("trunk").is_none() {
             self.cargo_install("trunk", TRUNK, &["--locked"])?;
