@@ -1,11 +1,14 @@
 //! The project's chores, run as `cargo xtask TASK`. A task is one module and one row of `TASKS`.
 
+mod bench;
+mod browser;
 mod checks;
 mod conformance;
 mod divergence;
 mod filecheck;
 mod generated;
 mod intrinsics;
+mod measure;
 mod pipelines;
 mod processors;
 mod record;
@@ -37,7 +40,12 @@ const TASKS: &[Task] = &[
         "take the shares from a file of conform's output, or --check",
         conformance::update,
     ),
-    ("scaling", "measure how reading grows with very long or deep input", scaling::report),
+    ("bench", "time LLVM, wavepass and the engine in Chromium on the given inputs", bench::report),
+    (
+        "scaling",
+        "measure how the cost of reading, or of `passes`, grows with the input",
+        scaling::report,
+    ),
     ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
     ("processors", "regenerate the GPU tables from LLVM 22, or --check them", processors::generate),
     (
@@ -45,7 +53,7 @@ const TASKS: &[Task] = &[
         "regenerate the divergence tables from LLVM 22, or --check them",
         divergence::generate,
     ),
-    ("size", "print the gzipped size of dist/, and check the engine's", size::report),
+    ("size", "check the gzipped size of the engine and of the first load", size::report),
     ("pipelines", "regenerate the -O pipelines from LLVM 22, or --check them", pipelines::generate),
     ("filecheck", "compare with FileCheck-22 on the lit tests in a folder", filecheck::compare),
     (

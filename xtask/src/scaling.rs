@@ -1,52 +1,108 @@
-//! Measures how the time and memory to read, verify and print a module grow with its size.
+//! Measures how time and memory grow when the input grows tenfold.
 
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
-use wait4::Wait4;
+use anyhow::{Context, Result};
 use wavepass_filetests::extremes::{DEEP, LONG};
+use wavepass_filetests::shapes::SHAPES;
 
-use crate::shell::{root, run};
+use crate::measure::{self, Cost};
+use crate::shell::root;
 
-const SIZES: [usize; 2] = [10_000, 100_000];
 const RUNS: usize = 3;
 
-pub fn report(_: &[String]) -> Result<()> {
-    run(Command::new("cargo").current_dir(root()).args(["build", "--release", "-p", "wavepass"]))?;
-    let input = root().join("target/scaling.ll");
-    println!("| Input | {} | {} | Growth |\n|---|---|---|---|", SIZES[0], SIZES[1]);
-    for (extremes, status) in [(LONG, 0), (DEEP, 1)] {
-        for (name, make) in extremes {
-            let [small, large] = SIZES.map(|size| {
-                fs::write(&input, make(size))?;
-                cheapest_run(&input, status).with_context(|| format!("{size} {name}"))
-            });
-            let ((ms, mb), (large_ms, large_mb)) = (small?, large?);
-            let growth = format!("{:.0}x, {:.0}x", large_ms / ms, large_mb / mb);
-            println!(
-                "| {name} | {ms:.0} ms, {mb:.0} MB | {large_ms:.0} ms, {large_mb:.0} MB | {growth} |"
-            );
-        }
+/// The passes that work on the body of a function, each after those that give it its usual input.
+const PIPELINES: &[&str] = &[
+    "mem2reg",
+    "sroa",
+    "mem2reg,early-cse",
+    "mem2reg,sccp",
+    "mem2reg,dce",
+    "mem2reg,adce",
+    "mem2reg,instsimplify",
+    "mem2reg,instcombine<no-verify-fixpoint>",
+    "mem2reg,simplifycfg",
+    "mem2reg,infer-address-spaces",
+    "mem2reg,print<uniformity>",
+    "mem2reg,loop-simplify,lcssa",
+    "mem2reg,lower-switch",
+    "mem2reg,lower-switch,fix-irreducible",
+    "mem2reg,lower-switch,unify-loop-exits",
+    "mem2reg,lower-switch,structurizecfg",
+    "kernel-info",
+    "amdgpu-simplifylib",
+    "always-inline",
+    "internalize,globaldce",
+    "strip",
+];
+
+/// With no argument, measures reading. With `passes`, the pipelines that hold the next one.
+pub fn report(args: &[String]) -> Result<()> {
+    let wavepass = measure::wavepass()?.display().to_string();
+    match args.split_first() {
+        Some((first, rest)) if first == "passes" => passes(&wavepass, &rest.concat()),
+        _ => reading(&wavepass),
     }
-    Ok(fs::remove_file(input)?)
 }
 
-/// Milliseconds of processor time and megabytes of peak memory, in 2 GB of address space.
-fn cheapest_run(input: &Path, status: i32) -> Result<(f64, f64)> {
-    let mut best = (f64::MAX, f64::MAX);
-    let peak = input.with_extension("kB");
-    for _ in 0..RUNS {
-        // A child's peak memory starts from its parent's, so a small process has to measure it.
-        let mut shell = Command::new("sh");
-        shell.args(["-c", r#"ulimit -v 2000000 && exec time -qf %M -o "$2" "$0" opt -S "$1""#]);
-        shell.arg(root().join("target/release/wavepass")).arg(input).arg(&peak);
-        let done = shell.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
-        ensure!(done.status.code() == Some(status), "wavepass ended with {}", done.status);
-        let time = (done.rusage.utime + done.rusage.stime).as_secs_f64() * 1e3;
-        let kilobytes: f64 = fs::read_to_string(&peak)?.trim().parse()?;
-        best = (best.0.min(time), best.1.min(kilobytes / 1e3));
+fn reading(wavepass: &str) -> Result<()> {
+    println!("| Input | 10,000 | 100,000 | Growth |\n|---|---|---|---|");
+    for (extremes, status) in [(LONG, 0), (DEEP, 1)] {
+        for &(name, make) in extremes {
+            let command = ["prlimit", "--as=2048000000", wavepass, "opt", "-S"];
+            let costs = tenfold(&command, make, 10_000, status).context(name)?;
+            let [small, large] =
+                costs.map(|cost| format!("{:.0} ms, {:.0} MB", cost.milliseconds, cost.megabytes));
+            println!("| {name} | {small} | {large} | {} |", growth(costs));
+        }
     }
-    Ok(best)
+    Ok(())
+}
+
+/// Each cell has our growth in time and in memory, and LLVM's where ours is more than 12 times.
+fn passes(wavepass: &str, wanted: &str) -> Result<()> {
+    let names: Vec<&str> = SHAPES.iter().map(|shape| shape.0).collect();
+    println!("| Passes | {} |\n|---|{}", names.join(" | "), "---|".repeat(names.len()));
+    for pipeline in PIPELINES.iter().filter(|pipeline| pipeline.contains(wanted)) {
+        print!("| `{pipeline}` |");
+        let passes = format!("-passes={pipeline}");
+        for &(name, make) in SHAPES {
+            let measure = |command: &[&str]| {
+                let command = [command, &["-S", &passes]].concat();
+                tenfold(&command, make, 1000, 0).with_context(|| format!("{pipeline} on {name}"))
+            };
+            let costs @ [small, large] = measure(&[wavepass, "opt"])?;
+            print!(" {}", growth(costs));
+            if large.milliseconds > 12.0 * small.milliseconds
+                || large.megabytes > 12.0 * small.megabytes
+            {
+                print!(" (LLVM: {})", growth(measure(&["opt-22"])?));
+            }
+            print!(" |");
+        }
+        println!();
+    }
+    Ok(())
+}
+
+fn tenfold(
+    command: &[&str],
+    make: fn(usize) -> String,
+    size: usize,
+    status: i32,
+) -> Result<[Cost; 2]> {
+    let input = root().join("target/scaling.ll").display().to_string();
+    let command = [command, &[&input]].concat();
+    let [small, large] = [size, 10 * size].map(|size| -> Result<Cost> {
+        fs::write(&input, make(size))?;
+        let costs: Result<Vec<Cost>> = (0..RUNS).map(|_| measure::cost(&command, status)).collect();
+        Ok(Cost::median(&costs?))
+    });
+    Ok([small?, large?])
+}
+
+fn growth([small, large]: [Cost; 2]) -> String {
+    let (time, memory) =
+        (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
+    format!("{time:.0}x, {memory:.0}x")
 }

@@ -84,6 +84,6 @@ pub const DEEP: &[Extreme] = &[
 ];
 
 /// `line(i, i + 1)` for each `i` below `count`.
-fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+pub(crate) fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
     (0..count).map(|i| line(i, i + 1) + "\n").collect()
 }

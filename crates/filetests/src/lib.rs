@@ -1,6 +1,7 @@
 //! The format of the file tests, shared by their runner and their recorder. See `tests/README.md`.
 
 pub mod extremes;
+pub mod shapes;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

@@ -1,0 +1,30 @@
+// The browser's side of `cargo xtask bench` and `cargo xtask size`. A question comes in as a line
+// of JSON, and its answer goes out as one.
+
+import { chromium } from "@playwright/test";
+import { env, stdin } from "node:process";
+import { createInterface } from "node:readline";
+
+import { EnginePage, type Run } from "./engine";
+import { coldLoads, edits, firstFiles } from "./page";
+import { serve } from "./server";
+
+type Question =
+  | ({ kind: "run" } & Run)
+  | { kind: "texts"; run: Run }
+  | { kind: "edits" | "coldLoads" | "firstFiles" };
+
+const browser = await chromium.launch({ executablePath: env.CHROMIUM });
+const [site, npm] = await Promise.all([serve("dist"), serve("target/npm")]);
+const engine = await EnginePage.open(browser, npm);
+
+function answer(question: Question): Promise<unknown> {
+  if (question.kind === "run") return engine.time(question);
+  if (question.kind === "texts") return engine.texts(question.run);
+  return { edits, coldLoads, firstFiles }[question.kind](browser, site);
+}
+
+for await (const line of createInterface({ input: stdin })) {
+  console.log(JSON.stringify(await answer(JSON.parse(line) as Question)));
+}
+await browser.close();

@@ -1,0 +1,92 @@
+// What a visitor waits for: the first result, and the result of each edit. Times are in milliseconds.
+
+import type { Browser, Page } from "@playwright/test";
+
+const OUTPUT = "[data-testid=output]";
+const TEN_MEGABITS = { offline: false, latency: 20, downloadThroughput: 1_250_000, uploadThroughput: 1_250_000 };
+
+/** A visit by someone who has nothing cached. The service worker starts only after the first result. */
+async function visit<T>(browser: Browser, measure: (page: Page) => Promise<T>): Promise<T> {
+  const context = await browser.newContext({ serviceWorkers: "block", viewport: { width: 1440, height: 900 } });
+  const result = await measure(await context.newPage());
+  await context.close();
+  return result;
+}
+
+/** Runs in the page: the time at which the first frame whose output holds `text` has been painted. */
+function painted([selector, text]: readonly [string, string]): Promise<number> {
+  return new Promise((resolve) => {
+    const look = (): void => {
+      if (document.querySelector(selector)?.textContent?.includes(text)) setTimeout(() => resolve(performance.now()));
+      else requestAnimationFrame(look);
+    };
+    requestAnimationFrame(look);
+  });
+}
+
+async function firstResult(page: Page, address: string): Promise<number> {
+  await page.goto(address, { waitUntil: "commit" });
+  return page.evaluate(painted, [OUTPUT, "ModuleID"] as const);
+}
+
+/** The names of the files that are fetched before the first result. */
+export function firstFiles(browser: Browser, site: string): Promise<string[]> {
+  return visit(browser, async (page) => {
+    const names: string[] = [];
+    page.on("request", (request) => request.url().startsWith(site) && names.push(request.url().slice(site.length)));
+    await firstResult(page, site);
+    return names.map((name) => name || "index.html");
+  });
+}
+
+export async function coldLoads(browser: Browser, site: string): Promise<number[]> {
+  const coldLoad = async (page: Page): Promise<number> => {
+    const session = await page.context().newCDPSession(page);
+    await session.send("Network.enable");
+    await session.send("Network.emulateNetworkConditions", TEN_MEGABITS);
+    return firstResult(page, site);
+  };
+  const times: number[] = [];
+  while (times.length < 5) times.push(await visit(browser, coldLoad));
+  return times;
+}
+
+/** 200 lines, whose first one names the module: typing there shows at the top of the output. */
+function kernel(): string {
+  const steps = Array.from({ length: 24 }, (_, at) => [
+    `step${at}:`,
+    `  %p${at} = getelementptr inbounds i32, ptr addrspace(1) %out, i32 ${at}`,
+    `  %v${at} = load i32, ptr addrspace(1) %p${at}`,
+    `  %c${at} = icmp ult i32 %v${at}, %size`,
+    `  %m${at} = mul i32 %v${at}, %size`,
+    `  %s${at} = select i1 %c${at}, i32 %m${at}, i32 ${at}`,
+    `  store i32 %s${at}, ptr addrspace(1) %p${at}`,
+    `  br i1 %c${at}, label %step${at + 1}, label %step24`,
+  ]);
+  const head = ['source_filename = "k"', 'target triple = "amdgcn-amd-amdhsa"', "define amdgpu_kernel void @k(ptr addrspace(1) %out) {"];
+  const entry = ["  %size = call i32 @llvm.amdgcn.wavefrontsize()", "  br label %step0"];
+  return [...head, ...entry, ...steps.flat(), "step24:", "  ret void", "}"].join("\n");
+}
+
+/** From each key's going down to the painting of the output that shows it. */
+export function edits(browser: Browser, site: string): Promise<number[]> {
+  return visit(browser, async (page) => {
+    const args = "-mcpu=gfx1100 -passes=sroa,early-cse,instcombine,simplifycfg";
+    await firstResult(page, `${site}#ir=${encodeURIComponent(kernel())}&args=${encodeURIComponent(args)}`);
+    const editor = page.getByRole("textbox", { name: "Input IR" });
+    for (const key of ["ControlOrMeta+Home", "End", "ArrowLeft"]) await editor.press(key);
+    const pressed = await page.evaluateHandle(() => {
+      const last = { time: 0 };
+      addEventListener("keydown", ({ timeStamp }) => (last.time = timeStamp), true);
+      return last;
+    });
+    const times: number[] = [];
+    while (times.length < 31) {
+      await page.waitForTimeout(150);
+      const shown = page.evaluate(painted, [OUTPUT, `"k${"x".repeat(times.length + 1)}"`] as const);
+      await page.keyboard.press("x");
+      times.push((await shown) - (await pressed.evaluate(({ time }) => time)));
+    }
+    return times;
+  });
+}

@@ -1,0 +1,114 @@
+//! How much of our output equals LLVM's, by the rules of the conformance suites.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use regex::{Captures, Regex};
+
+use super::Job;
+use crate::shell::{read, root};
+
+/// All that one run wrote.
+pub struct Outcome {
+    output: String,
+    messages: String,
+    parts: Vec<Vec<u8>>,
+}
+
+impl Outcome {
+    /// `command` writes its parts, if any, into `folder`.
+    pub fn of(command: &[&str], folder: &Path) -> Result<Self> {
+        _ = fs::remove_dir_all(folder);
+        fs::create_dir_all(folder)?;
+        let done = Command::new(command[0]).args(&command[1..]).output()?;
+        let messages = String::from_utf8(done.stderr)?;
+        ensure!(done.status.success(), "{} failed:\n{messages}", command[0]);
+        let parts = (0..).map_while(|index| fs::read(folder.join(format!("part{index}"))).ok());
+        Ok(Self { output: String::from_utf8(done.stdout)?, messages, parts: parts.collect() })
+    }
+
+    /// Whether `texts`, the output, the printouts or the parts of a report, are what was written.
+    pub fn holds(&self, job: Job, texts: Vec<String>) -> bool {
+        match job {
+            Job::Uniformity => findings(&texts.concat()) == findings(&self.messages),
+            Job::Split => texts.iter().map(String::as_bytes).eq(&self.parts),
+            _ => texts.concat() == self.output,
+        }
+    }
+}
+
+/// How many are equal, of how many, of what.
+pub fn score(
+    job: Job,
+    file: &str,
+    theirs: &Outcome,
+    ours: &Outcome,
+) -> Result<(usize, usize, &'static str)> {
+    Ok(match job {
+        Job::Print => (usize::from(theirs.output == ours.output), 1, "module"),
+        Job::Uniformity => {
+            pairs(&findings(&theirs.messages), &findings(&ours.messages), "functions")
+        }
+        Job::Split => pairs(&through_bitcode(theirs)?, &through_bitcode(ours)?, "parts"),
+        Job::CleanUp | Job::Structurize => {
+            let untouched = read(Command::new("opt-22").args(["-S", file]))?;
+            let [before, want, got] =
+                [&untouched, &theirs.output, &ours.output].map(|it| bodies(it));
+            let (before, want, got) = (before?, want?, got?);
+            let names: BTreeSet<_> = before.keys().chain(want.keys()).chain(got.keys()).collect();
+            let changed: Vec<_> = (names.into_iter())
+                .filter(|&name| [&want, &got].iter().any(|it| it.get(name) != before.get(name)))
+                .collect();
+            let equal = changed.iter().filter(|&&name| want.get(name) == got.get(name)).count();
+            let differs_elsewhere = equal == changed.len() && theirs.output != ours.output;
+            (equal, changed.len() + usize::from(differs_elsewhere), "functions")
+        }
+    })
+}
+
+fn pairs<T: PartialEq>(
+    theirs: &[T],
+    ours: &[T],
+    unit: &'static str,
+) -> (usize, usize, &'static str) {
+    let equal = theirs.iter().zip(ours).filter(|(a, b)| a == b).count();
+    (equal, theirs.len().max(ours.len()), unit)
+}
+
+/// Each definition, with `#N` and `!N` spelt out one level deep, so that their numbers do not count.
+fn bodies(text: &str) -> Result<BTreeMap<&str, String>> {
+    let number = Regex::new(r"([#!])\d+")?;
+    let meanings: BTreeMap<_, _> = (Regex::new(r"(?m)^(?:attributes )?([#!]\d+) = (.*)")?)
+        .captures_iter(text)
+        .map(|found| found.extract())
+        .map(|(_, [name, meaning])| (name, number.replace_all(meaning, "$1")))
+        .collect();
+    let spell = |used: &Captures| meanings.get(&used[0]).map_or(&used[1], |it| it).to_owned();
+    let definition = Regex::new(r#"(?ms)^define [^@\n]*(@"[^"]*"|@[^(]*).*?^\}$"#)?;
+    let definitions = definition.captures_iter(text).map(|found| found.extract());
+    Ok(definitions.map(|(body, [name])| (name, number.replace_all(body, spell).into())).collect())
+}
+
+/// The lines about each function, sorted, since LLVM lists some in the order of their addresses.
+fn findings(report: &str) -> Vec<Vec<&str>> {
+    let mut functions: Vec<Vec<&str>> =
+        report.split("UniformityInfo for").skip(1).map(|part| part.lines().collect()).collect();
+    functions.iter_mut().for_each(|lines| lines.sort_unstable());
+    functions
+}
+
+/// llvm-split writes bitcode, which keeps neither every name nor the order of predecessors.
+fn through_bitcode(outcome: &Outcome) -> Result<Vec<String>> {
+    let (scratch, predecessors) = (root().join("target/bench-part"), Regex::new(" *; preds = .*")?);
+    let convert = |part| {
+        fs::write(&scratch, part)?;
+        let script = r#"opt-22 -S < "$0" | llvm-as-22 | llvm-dis-22"#;
+        let text = read(Command::new("sh").args(["-c", script]).arg(&scratch))?;
+        ensure!(!text.is_empty(), "LLVM cannot read a part");
+        Ok(predecessors.replace_all(&text, "").into_owned())
+    };
+    outcome.parts.iter().map(convert).collect()
+}
