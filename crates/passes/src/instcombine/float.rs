@@ -177,7 +177,11 @@ fn cancel_signs(c: &mut Combiner, value: Value) -> Option<Value> {
     if let Some(([x], [y])) = find!(c, a, (fabs x)).zip(find!(c, b, (fabs y))) {
         let plain =
             (x == y || c.has_one_use(a) || c.has_one_use(b)).then(|| c.emit((op, flags), x, y))?;
-        return Some(if x == y { plain } else { c.call(Intrinsic::FABS, &[plain], flags) });
+        if x == y {
+            return Some(plain);
+        }
+        let magnitude = c.new_call(Intrinsic::FABS, &[c.ty(x)], &[plain], flags);
+        return Some(c.place(magnitude, c.suffixed(value, "")));
     }
     c.as_fneg(a).or(c.as_fneg(b))?;
     let mut flipped = |side: Value| {

@@ -286,7 +286,7 @@ impl Test {
         let x = Some(c.operand(self.operation, 0)).filter(|&x| {
             self.predicate.is_equality()
                 && c.has_one_use(self.operation)
-                && c.width(x) == self.bound.bits()
+                && c.compare_type(c.ty(x)) == c.ty(c.current)
                 && c.width(x) <= 64
         })?;
         let number =

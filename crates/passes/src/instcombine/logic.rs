@@ -66,7 +66,7 @@ fn constant_through_constant(c: &mut Combiner, value: Value) -> Option<Value> {
     let (op, inner_op, early, late) = match (inner_op, op) {
         (Xor, And) => (And, Xor, second.clone(), first.and(&second)),
         (Or, And) => (And, Or, second.and(&first.not()), first.and(&second)),
-        (Xor, Or) => (Or, Xor, second.clone(), first.and(&second.not())),
+        (Xor, Or) if !first.is_all_ones() => (Or, Xor, second.clone(), first.and(&second.not())),
         (Or, Xor) => (And, Xor, first.not(), first.xor(&second)),
         (Add, Xor) if second.is_signed_min() => return c.new_pair(Add, x, first.add(&second)),
         _ => return None,

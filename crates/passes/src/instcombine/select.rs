@@ -86,7 +86,12 @@ fn order_float_choice(c: &mut Combiner, select: Value) -> Option<Value> {
         .filter(|found| FloatPredicate::is_unordered(found.0) && c.has_one_use(condition))?;
     let flags = ((yes, no) == (x, y) || (yes, no) == (y, x)).then(|| c.flags(condition))?;
     let inverse = c.emit_named((predicate.inverse(), flags), x, y, c.suffixed(condition, ".inv"));
-    Some(c.new_op(Op::Select, flags | c.flags(select), c.ty(select), &[inverse, no, yes]))
+    Some(c.new_op(
+        Op::Select,
+        (flags & (Flags::NNAN | Flags::NINF)) | c.flags(select),
+        c.ty(select),
+        &[inverse, no, yes],
+    ))
 }
 
 /// `x == c ? f(x) : y` → `x == c ? f(c) : y`, and `x == y ? f(y) : f(x)` → `f(x)`

@@ -142,6 +142,8 @@ pub fn reuse_arm_as_bound(c: &mut Combiner, select: Value) -> Option<Value> {
     let (predicate, x, bound) = c.as_icmp_with_int(condition).filter(|found| {
         matches!(found.0, Ult | Ugt | Slt | Sgt) && c.ty(found.1) == c.ty(select)
     })?;
+    // A test for a range has its own form, which would be restored.
+    (predicate != Ult || !is!(c, x, (add _ (imm _)))).then_some(())?;
     let last = bound.add_i64(if matches!(predicate, Ult | Slt) { -1 } else { 1 });
     let is_arm =
         |int: &ApInt| [yes, no].iter().any(|&arm| c.int_or_splat(arm).as_ref() == Some(int));

@@ -36,7 +36,8 @@ pub fn recognize_float_extreme(c: &mut Combiner, select: Value) -> Option<Value>
         .filter(|found| (yes, no) == (found.1, found.2) || (no, yes) == (found.1, found.2))?;
     (c.has_flags(select, Flags::NNAN) && ignores_sign(c, select, Flags::NSZ)).then_some(())?;
     let intrinsic = if picks_greater(predicate)? == (yes == x) { I::MAXNUM } else { I::MINNUM };
-    let flags = (c.flags(select) - Flags::NINF) | (c.flags(condition) & Flags::NINF) | Flags::NSZ;
+    let of_inputs = Flags::NNAN | Flags::NINF;
+    let flags = (c.flags(select) - of_inputs) | (c.flags(condition) & of_inputs) | Flags::NSZ;
     Some(c.call(intrinsic, &[x, y], flags))
 }
 

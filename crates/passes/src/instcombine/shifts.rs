@@ -49,7 +49,7 @@ fn shift_round_trip(c: &mut Combiner, shift: Value) -> Option<Value> {
         find!(c, shift, (either (shl (as i (shr x n)) n) (lshr (as i (shl x n)) n)))?;
     let mask = (amount.is_constant() || c.has_one_use(inner))
         .then(|| c.emit(if c.is_binary(shift, Shl) { Shl } else { LShr }, -1, amount))?;
-    c.new_pair(And, x, mask)
+    c.new_pair(And, mask, x)
 }
 
 /// `(x & c) << n` → `(x << n) & (c << n)`, and the same for `|`, `^` and `+`
