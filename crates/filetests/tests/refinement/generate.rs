@@ -38,9 +38,9 @@ pub const PREDICATES: &[&str] =
     &["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge", "samesign ult"];
 const WIDTHS: [u32; 3] = [1, 4, 8];
 
-/// Instructions on `i4`, apart by `;`. `$n` is the result of the nth, and `A` is the latest value.
-/// The other capitals are filled at random: `V` a value, `C` a constant, `O` an operation, `P` a
-/// predicate, `L` logic, `S` a shift, `M` an extreme. A lower-case letter repeats the last.
+/// Instructions, apart by `;`. `$n` is the result of the nth, and `A` is the latest `i4`. The other
+/// capitals are filled at random: `V` a value, `C` a constant, `O` an operation, `P` a predicate,
+/// `D` a sum or a difference, `L` logic, `S` a shift, `M` an extreme. Lower case repeats the last.
 const SHAPES: &[&str] = &[
     "icmp P i4 A, C; icmp P i4 A, C; L i1 $0, $1",
     "icmp P i4 A, C; icmp p i4 V, c; L i1 $0, $1",
@@ -60,11 +60,28 @@ const SHAPES: &[&str] = &[
     "O i4 A, V; icmp P i4 $0, A",
     "O i4 C, A; O i4 $0, C; icmp P i4 $1, C",
     "call i4 @llvm.M.i4(i4 A, i4 V); icmp P i4 $0, V",
+    "call i4 @llvm.M.i4(i4 A, i4 C); icmp P i4 A, C; select i1 $1, i4 $0, i4 c",
     "O i4 A, C; call i4 @llvm.M.i4(i4 $0, i4 C); call i4 @llvm.M.i4(i4 $1, i4 V)",
     "S i4 A, C; O i4 $0, V; s i4 %y, c; O i4 $1, $2",
     "S i4 A, C; L i4 $0, V; S i4 $1, C",
     "L i4 A, V; L i4 $0, V; L i4 $1, V",
-    "urem i4 A, C; udiv i4 A, c; mul i4 $1, c; add i4 $0, $2",
+    "urem i4 A, 3; udiv i4 A, 3; urem i4 $1, C; mul i4 $2, 3; D i4 $0, $3",
+    "srem i4 A, 3; sdiv i4 A, 3; srem i4 $1, C; mul i4 $2, 3; D i4 $0, $3",
+    "L i4 A, %y; and i4 A, %y; D i4 $0, $1",
+    "sub i4 A, %y; add i4 $0, %x; D i4 $1, %y",
+    "D i4 A, C; d i4 %y, C; icmp P i4 $0, $1",
+    "add nsw i4 %y, -1; icmp P i4 A, %y; select i1 $1, i4 A, i4 $0",
+    "add nuw nsw i4 %y, 1; icmp P i4 A, %y; select i1 $1, i4 A, i4 $0",
+    "sub nsw i4 A, %y; sub nsw i4 %y, A; icmp P i4 A, %y; select i1 $2, i4 $0, i4 $1",
+    "sub i4 A, %y; icmp P i4 A, %y; select i1 $1, i4 $0, i4 0",
+    "D i4 0, A; call i4 @llvm.M.i4(i4 $0, i4 A)",
+    "call i4 @llvm.smin.i4(i4 A, i4 C); call i4 @llvm.smax.i4(i4 $0, i4 C)",
+    "ashr i4 A, 1; and i4 $0, 7; L i4 $0, $1",
+    "trunc i4 A to i1; trunc i4 %y to i1; xor i1 $0, true; xor i1 $1, true; select i1 $2, i1 $3, i1 false",
+    "trunc i4 A to i1; xor i1 $0, true; icmp P i4 %y, C; L i1 $1, $2; select i1 $3, i4 %x, i4 %y",
+    "sext i4 %y to i8; mul i8 $0, $0; zext i4 A to i8; D i8 $2, $1; and i8 $3, 15",
+    "sext i4 %y to i8; sext i4 A to i8; sdiv i8 $0, $1; srem i8 $1, $0; trunc nsw i8 $2 to i4; trunc nsw i8 $3 to i4; icmp P i4 $4, $5",
+    "zext i4 A to i8; call i8 @llvm.ctpop.i8(i8 $0)",
     "call i4 @llvm.ctlz.i4(i4 A, i1 true); icmp eq i4 A, 0; select i1 $1, i4 C, i4 $0",
     "call i4 @llvm.ctpop.i4(i4 A); icmp P i4 $0, C",
     "O i4 %y, C; call i4 @llvm.fshl.i4(i4 A, i4 V, i4 $0)",
@@ -132,6 +149,7 @@ impl Body {
                     "V" => known.operand(4, choice - choice % 3 * (choice & 1)),
                     "C" => (i32::from(choice % 16) - 8).to_string(),
                     "O" => pick(BINARY, choice).into(),
+                    "D" => pick(&BINARY[..7], choice).into(),
                     "P" => pick(PREDICATES, choice).into(),
                     "L" => pick(&["and", "or", "and", "or", "xor"], choice).into(),
                     "S" => pick(&BINARY[10..17], choice).into(),
@@ -148,13 +166,19 @@ impl Body {
                 text += &(filled.clone() + end);
                 last.insert(word.to_owned(), filled);
             }
-            let is_bool = text.starts_with("icmp") || !text.contains("i4");
-            self.push(&text, if is_bool { 1 } else { 4 });
+            let mut widths =
+                text.split(' ').filter_map(|word| word.strip_prefix('i')?.parse().ok());
+            let bits = match &text[..4] {
+                "icmp" => Some(1),
+                "call" => widths.next(),
+                _ => widths.next_back(),
+            };
+            self.push(&text, bits.unwrap());
         }
     }
 
     fn add(&mut self, [kind, detail, first, second, third]: [u8; 5]) {
-        if kind >= 180 {
+        if kind >= 150 {
             return self.add_shape(pick(SHAPES, detail), [kind, first, second, third]);
         }
         let back = if first < 200 { 0 } else { usize::from(first) % self.values.len() };

@@ -16,7 +16,7 @@ pub fn visit(c: &mut Combiner, select: Value) -> Option<Value> {
     rules!(c, select;
         select_on_not, use_condition_in_arms, select_as_logic, join_compares, select_de_morgan,
         select_as_extension, order_float_choice, recognize_float_extreme, recognize_magnitude,
-        select_on_equality, recognize_min_max, recognize_abs, reuse_arm_as_bound, select_on_negative,
+        select_on_equality, recognize_min_max, recognize_clamp, recognize_abs, reuse_arm_as_bound, select_on_negative,
         extreme_with_offset, count_with_zero, count_without_zero, saturate_difference,
         absolute_difference, move_tested_bit, select_the_addend, hoist_common_operation,
         select_before_extension, select_the_index, select_the_operand, select_on_phi,

@@ -159,3 +159,19 @@ pub fn reuse_arm_as_bound(c: &mut Combiner, select: Value) -> Option<Value> {
     c.swap_branch_weights(select.as_inst()?);
     c.set(select, 0, inverse)
 }
+
+/// `x < high ? smax(x, low) : high` → `smin(smax(x, low), high)`
+pub fn recognize_clamp(c: &mut Combiner, select: Value) -> Option<Value> {
+    let (condition, yes, no) = c.as_select(select)?;
+    let (predicate, x, limit) = c.as_icmp(condition)?;
+    let (predicate, inner) = if limit == no {
+        (predicate, yes)
+    } else {
+        (limit == yes).then(|| (predicate.inverse(), no))?
+    };
+    let kind = wavepass_analysis::pattern::MinMax::of_predicate(predicate)?;
+    let (_, _, bound) =
+        c.as_min_max_call(inner).filter(|found| (found.0, found.1) == (kind.inverse(), x))?;
+    let is_ordered = kind.predicate().holds(&c.int_or_splat(bound)?, &c.int_or_splat(limit)?);
+    is_ordered.then(|| c.call(kind.intrinsic(), &[inner, limit], Flags::empty()))
+}
