@@ -84,20 +84,23 @@ test("styles and keys stay on their own side, and the base address is a setting"
   expect(await shown.getByRole("link").getAttribute("href")).toContain(new URL("/play/#ir=", page.url()).href);
 });
 
-test("a run that never ends is stopped, even under a strict policy, and the others go on", async ({ page, serve }) => {
+test("a run that never ends is stopped, and the next one works, even under a strict policy", async ({ page, serve }) => {
   const site = await serve(filesOf("dist"));
   const worker = Object.keys(site.files).find((name) => /^engine-.*js$/.test(name));
   site.files[worker] = `addEventListener("message", ({ data }) => { while (data.args?.includes("-hang")); });${site.files[worker]}`;
   const policy = `default-src 'none'; script-src ${site.url}; frame-src ${site.url}`;
-  const docs = documentation(site.url, example(LANES, "-hang") + example(LANES));
+  const docs = documentation(site.url, example(LANES, "-hang"));
   docs["index.html"] = docs["index.html"].replace("<title>", `<meta http-equiv="Content-Security-Policy" content="${policy}">$&`);
   await page.clock.install();
   await page.goto((await serve(docs)).url);
-  await expect.poll(() => page.workers().length).toBe(1);
-  await page.clock.fastForward(31_000);
-  await expect(page.getByRole("status").first()).toContainText("limit of 30 seconds");
-  await expect(outputOf(page.locator("wavepass-example").last())).toContainText("store i32 64");
-  await expect(outputOf(page.locator("wavepass-example").last())).toHaveCSS("font-size", "12.5px");
+  const shown = page.locator("wavepass-example");
+  await expect(async () => {
+    await page.clock.fastForward(31_000);
+    expect(await shown.getByRole("status").textContent()).toContain("limit of 30 seconds");
+  }).toPass();
+  await shown.getByLabel("Arguments").fill(ARGS);
+  await expect(outputOf(shown)).toContainText("store i32 64");
+  await expect(outputOf(shown)).toHaveCSS("font-size", "12.5px");
 });
 
 test("an engine that does not load is reported, and the IR stays", async ({ page, serve }) => {

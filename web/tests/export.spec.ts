@@ -95,6 +95,16 @@ test("the bug report keeps hostile text in its blocks, and its link opens the wo
   await expect(ui.args).toHaveValue(HOSTILE_ARGS);
 });
 
+test("a bug report that is pasted back gives its run again", async ({ page, ui }) => {
+  await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx900"));
+  const report = await exported(page, "Bug report");
+  await page.goto(link(""));
+  await expect(ui.args).toHaveValue("");
+  await ui.paste(report);
+  await expect(ui.args).toHaveValue(/-passes=instcombine.*gfx900/);
+  await expect(ui.output).toContainText("store i32 64");
+});
+
 test("each export says that a subset and a switch of ours shaped it", async ({ page, ui }) => {
   await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx900 -wavepass-retarget"));
   for (const name of ["Output", "Lit test", "Bug report", "Shell command"]) {

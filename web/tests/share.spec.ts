@@ -25,7 +25,6 @@ test("a pasted report gives its result, and its link does so in a clean profile"
   const args = "-passes=instcombine -mcpu=gfx1100";
   await page.goto(link(""));
   await ui.paste(`The fold is wrong:\n\n\`\`\`\n$ opt -S ${args} bug.ll\n\`\`\`\n\n\`\`\`llvm\n${LANES}\`\`\`\n`);
-  await ui.args.fill(args);
   await expect(ui.output).toContainText("store i32 32");
   await ui.tab("Diff").click();
   const address = await copyLink(page);

@@ -7,7 +7,8 @@ use wavepass_api::{Catalogue, Severity, shell_line};
 use super::{Run, absent_from, is_caveat};
 
 impl Run<'_> {
-    /// Pasted into the page, the report gives this run again. `link` is absent if none can hold it.
+    /// The input comes first, so the page reads that if the report is pasted into it. `link` is
+    /// absent if none can hold the input.
     pub fn bug_report(&self, catalogue: &Catalogue, link: Option<&str>) -> String {
         let Catalogue { version, llvm_version, .. } = catalogue;
         let mut text =
