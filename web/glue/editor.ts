@@ -106,9 +106,12 @@ export class Editor {
     this.#listener = { moved, pasted, clickedCheck };
   }
 
-  #tell({ transactions, changes, selectionSet, state: { doc, selection } }: ViewUpdate): void {
+  #tell({ transactions, changes, selectionSet, startState, state: { doc, selection } }: ViewUpdate): void {
     if (!selectionSet || transactions.some((it) => it.annotation(byPage))) return;
     const { number, from, text } = doc.lineAt(selection.main.head);
+    const isSameLine = startState.doc.lineAt(startState.selection.main.head).number === number;
+    // Typing along a line selects nothing new, and need not have the page drawn again.
+    if (isSameLine && transactions.some((it) => it.isUserEvent("input.type") || it.isUserEvent("delete"))) return;
     const header = headerOf((index) => doc.line(index + 1).text, number - 1);
     const name = header === undefined ? undefined : nameIn(doc.line(header + 1).text);
     const argument = header === number - 1 ? argumentAt(text, selection.main.head - from) : undefined;

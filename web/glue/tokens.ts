@@ -11,7 +11,7 @@ const TYPES = `void ptr half bfloat float double fp128 x86_fp80 ppc_fp128 label 
 const CONSTANTS = "true false null none undef poison zeroinitializer splat";
 
 /** Colours stop at about this column. */
-export const LONG_LINE = 2000;
+export const LONG_LINE = 1000;
 
 const NAME = String.raw`(?:[-\w$.]+|"[^"]*")`;
 const oneOf = (words: string): string => `(?:${words.split(/\s+/).join("|")})(?![\\w.])`;

@@ -20,13 +20,20 @@ mod views;
 mod widgets;
 
 /// What the user has written: all that a link or a draft holds.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Work {
     pub ir: std::rc::Rc<str>,
     /// One line of `opt` arguments, as typed.
     pub args: String,
     /// The arguments of `llvm-split` that the Partitions view has set.
     pub split: String,
+}
+
+impl PartialEq for Work {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { ir, args, split } = self;
+        query::is_same_text(ir, &other.ir) && (args, split) == (&other.args, &other.split)
+    }
 }
 
 fn main() {

@@ -12,7 +12,7 @@ use yew::prelude::*;
 use crate::engine::{Engine, Event};
 
 /// A request that is cheap to copy and to compare.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct Query {
     pub ir: Rc<str>,
     pub tool: Tool,
@@ -20,6 +20,19 @@ pub struct Query {
     pub extras: Extras,
     /// The name and the text of a file that the arguments name.
     pub file: Option<(&'static str, Rc<str>)>,
+}
+
+impl PartialEq for Query {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { ir, tool, args, extras, file } = self;
+        is_same_text(ir, &other.ir)
+            && (tool, args, extras, file) == (&other.tool, &other.args, &other.extras, &other.file)
+    }
+}
+
+/// `==` would read megabytes of a shared text at every drawing.
+pub fn is_same_text(a: &Rc<str>, b: &Rc<str>) -> bool {
+    Rc::ptr_eq(a, b) || a == b
 }
 
 impl Query {

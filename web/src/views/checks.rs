@@ -18,22 +18,23 @@ pub const VIEW: View = View::new("Checks", |props| html!(<Checks ..props />));
 /// the output, as if by one RUN line. The report has no diagnostics unless the engine failed.
 #[hook]
 pub fn use_runs(props: &ViewProps) -> Answer {
-    let query = use_memo((props.query.ir.clone(), props.report.clone()), |(ir, report)| {
-        let query = Query { ir: ir.clone(), tool: Tool::Lit, ..Query::default() };
-        if ir.contains("RUN:") {
-            return Some(query);
-        }
-        let has_checks = ir.contains("; CHECK") || ir.contains(";CHECK");
-        (has_checks && report.settings.is_some()).then(|| {
-            let text = Part::Printouts.text(report).into_owned() + &report.output;
-            let (args, file) = (vec!["test.ll".to_owned()], Some(("-", text.into())));
-            Query { tool: Tool::FileCheck, args, file, ..query }
-        })
-    });
+    let query =
+        use_memo((props.query.clone(), props.report.clone()), |(Query { ir, .. }, report)| {
+            let query = Query { ir: ir.clone(), tool: Tool::Lit, ..Query::default() };
+            if ir.contains("RUN:") {
+                return Some(query);
+            }
+            let has_checks = ir.contains("; CHECK") || ir.contains(";CHECK");
+            (has_checks && report.settings.is_some()).then(|| {
+                let text = Part::Printouts.text(report).into_owned() + &report.output;
+                let (args, file) = (vec!["test.ll".to_owned()], Some(("-", text.into())));
+                Query { tool: Tool::FileCheck, args, file, ..query }
+            })
+        });
     let answer = use_answer((*query).clone());
-    let report = use_memo((answer.report, query), |(answered, query)| {
+    let report = use_memo((answer.report, (*query).clone()), |(answered, query)| {
         let mut report = Report::default();
-        if let Some((_, text)) = (**query).as_ref().and_then(|query| query.file.as_ref()) {
+        if let Some((_, text)) = query.as_ref().and_then(|query| query.file.as_ref()) {
             report.runs = vec![as_run_line(answered, text)];
         } else if answered.runs.is_empty() {
             report.diagnostics = answered.diagnostics.clone();

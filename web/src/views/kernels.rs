@@ -10,6 +10,7 @@ use yew::prelude::*;
 use super::rows::{List, Table};
 use super::{Action, View, ViewProps, frame};
 use crate::query::use_answer;
+use crate::selection::Selection;
 use crate::widgets::{empty, line_link, position_link};
 
 pub const VIEW: View = View::new("Kernels", |props| html!(<Kernels ..props />));
@@ -121,14 +122,20 @@ fn Kernels(props: &ViewProps) -> Html {
     let draw = Callback::from(move |index: usize| {
         row(&kernels(&report)[drawn.0[index]], &drawn.1, &cell, &view)
     });
+    // The table would scroll after the selected row, and away from the top of the new order.
+    let set_order = order.setter();
+    let on_order = props.select(move |selection, order| {
+        set_order.set(order);
+        *selection = Selection::default();
+    });
     let body = html! {
         if !rows.is_empty() {
             <p class="summary">
                 {"Where the passes changed a figure, it reads input → output. Select one for its lines."}
             </p>
             <Table label="Kernels" count={rows.len()} {selected} {draw}>
-                {heading(None, &order)}
-                {for columns.iter().map(|&index| heading(Some(index), &order))}
+                {heading(None, *order, &on_order)}
+                {for columns.iter().map(|&index| heading(Some(index), *order, &on_order))}
                 <th>{"Wave size"}</th>
             </Table>
             {open.map(|(kernel, column)| lines(kernel, column, props))}
@@ -171,13 +178,12 @@ fn sorted(kernels: &[Kernel], order: Order) -> Vec<usize> {
     sorted
 }
 
-fn heading(column: Option<usize>, order: &UseStateHandle<Order>) -> Html {
+fn heading(column: Option<usize>, order: Order, on_order: &Callback<Order>) -> Html {
     let descending = order.filter(|(by, _)| *by == column).map(|(_, descending)| descending);
     let next = Some((column, descending.map_or(column.is_some(), |descending| !descending)));
-    let order = order.clone();
     html! {
         <th aria-sort={descending.map(|it| if it { "descending" } else { "ascending" })}>
-            <button class="link" onclick={move |_| order.set(next)}>
+            <button class="link" onclick={on_order.reform(move |_| next)}>
                 {column.map_or("Function", |index| COLUMNS[index].heading)}
             </button>
         </th>

@@ -22,10 +22,12 @@ pub const VIEW: View = View::new("Partitions", |props| html!(<Partitions ..props
 fn Partitions(props: &ViewProps) -> Html {
     let choices = Choices::read(&props.split);
     let open_part = use_state(|| None);
-    let ir = use_memo((props.report.clone(), props.query.ir.clone()), |_| module_to_split(props));
-    let query = |choices: &Choices| ir.as_ref().clone().map(|ir| query(ir, choices, props));
+    let module = use_memo((props.report.clone(), props.query.clone()), |_| {
+        module_to_split(props).map(|ir| (ir.contains("!callees"), ir))
+    });
+    let query = |choices: &Choices| (*module).clone().map(|(_, ir)| query(ir, choices, props));
     let answer = use_answer(query(&choices));
-    let has_lists = ir.as_ref().as_ref().is_some_and(|ir| ir.contains("!callees"));
+    let has_lists = matches!(*module, Some((true, _)));
     let flipped = choices.ignoring_callees(!choices.ignores_callees);
     let other_side = use_answer(query(&flipped).filter(|_| has_lists));
 
