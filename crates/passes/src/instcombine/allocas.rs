@@ -43,8 +43,10 @@ enum Role {
 }
 
 /// Every use of `alloca` and of the pointers derived from it, unless one of them has no role.
+/// An ordinary variable, which is both stored to and read, is given up on as soon as that shows.
 fn roles(c: &Combiner, alloca: Value, limit: usize) -> Option<Vec<(Use, Role)>> {
     let (mut pointers, mut found) = (vec![alloca], Vec::new());
+    let (mut is_loaded, mut is_stored) = (false, false);
     while let Some(pointer) = pointers.pop() {
         for slot in c.uses(pointer) {
             let (user, index) = (
@@ -63,7 +65,9 @@ fn roles(c: &Combiner, alloca: Value, limit: usize) -> Option<Vec<(Use, Role)>> 
             };
             pointers.extend((role == Role::Derives).then_some(Value::from(user)));
             found.push((slot, role));
-            (found.len() <= limit).then_some(())?;
+            is_loaded |= role == Role::Reads;
+            is_stored |= matches!(c[user].op, Op::Store(_));
+            (found.len() <= limit && !(is_loaded && is_stored)).then_some(())?;
         }
     }
     Some(found)
