@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use wavepass_api::{Diagnostic, Topic};
 use wavepass_filecheck::Regex;
+use wavepass_ir::parse_double;
 use wavepass_passes::{Options, Remark, RemarkKind, SourceLocation, Switch};
 
 use crate::arguments::switches::{REMARKS, REMARKS_ANALYSIS, REMARKS_MISSED};
@@ -85,7 +86,7 @@ fn looks_like_another_type(text: &str) -> bool {
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
         || in_radix("0x", 16)
         || in_radix("0o", 8)
-        || starts_like_number && text.parse::<f64>().is_ok()
+        || starts_like_number && parse_double(text).is_some()
 }
 
 #[cfg(test)]

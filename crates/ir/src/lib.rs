@@ -49,7 +49,7 @@ pub use entities::{
     Alias, Arg, Asm, Block, Comdat, Const, Def, Function, Global, Inst, MetadataArg, Origin,
     Placeholder, Symbol, Use, Value, Variable,
 };
-pub use float::{ApFloat, FloatKind, Round};
+pub use float::{ApFloat, FloatKind, Round, parse_double};
 pub use function::{FunctionData, FunctionOperand};
 pub use global::{
     AliasData, CodeModel, ComdatData, ComdatSelection, DllStorage, GlobalData, Linkage, Sanitizers,

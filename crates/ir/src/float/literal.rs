@@ -1,6 +1,8 @@
 //! Floating-point constants as they are written in IR.
 
 use num_bigint::BigUint;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::Double;
 
 use super::{ApFloat, FloatKind};
 
@@ -48,6 +50,35 @@ impl ApFloat {
     }
 }
 
+/// Reads a decimal number as LLVM does. `str::parse` agrees, but brings a table of 10 kB.
+pub fn parse_double(text: &str) -> Option<f64> {
+    let general = || Some(f64::from_bits(text.parse::<Double>().ok()?.to_bits() as u64));
+    short_scientific(text).or_else(general)
+}
+
+/// `d.dddddde+dd`, as LLVM prints, where one operation on two exact doubles gives the value.
+fn short_scientific(text: &str) -> Option<f64> {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let &[first, b'.', a, b, c, d, e, f, b'e', sign @ (b'+' | b'-'), tens, ones] =
+        unsigned.as_bytes()
+    else {
+        return None;
+    };
+    let number = |digits: &[u8]| {
+        let push = |sum: i32, digit: &u8| {
+            digit.is_ascii_digit().then(|| sum * 10 + i32::from(digit - b'0'))
+        };
+        digits.iter().try_fold(0, push)
+    };
+    let (digits, written) = (number(&[first, a, b, c, d, e, f])?, number(&[tens, ones])?);
+    let exponent = if sign == b'-' { -written } else { written } - 6;
+    // 10^22 is the last power of ten that a double holds exactly.
+    let scale =
+        (exponent.abs() <= 22).then(|| (0..exponent.abs()).fold(1.0, |scale, _| scale * 10.0))?;
+    let value = if exponent < 0 { f64::from(digits) / scale } else { f64::from(digits) * scale };
+    Some(if unsigned.len() < text.len() { -value } else { value })
+}
+
 /// The bits of the double that equals a float, keeping a signalling NaN as it is.
 fn widen(bits: u32) -> u64 {
     let value = f32::from_bits(bits);
@@ -68,7 +99,7 @@ fn write_double(bits: u64, out: &mut Vec<u8>) {
     if value.is_finite() {
         let start = out.len();
         write_scientific(value, out);
-        if str::from_utf8(&out[start..]).is_ok_and(|text| text.parse() == Ok(value)) {
+        if str::from_utf8(&out[start..]).is_ok_and(|text| parse_double(text) == Some(value)) {
             return;
         }
         out.truncate(start);

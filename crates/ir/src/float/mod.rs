@@ -249,4 +249,5 @@ macro_rules! with_format {
     }};
 }
 
+pub use self::literal::parse_double;
 use with_format;

@@ -61,3 +61,24 @@ fn wide_integers_round_once() {
     assert_eq!(value.to_int(200, false).unwrap().low_u128(), (1 << 127) + (1 << 104));
     assert_eq!(value.to_int(128, true), None);
 }
+
+#[test]
+fn decimals_are_read_as_the_standard_library_reads_them() {
+    let odd =
+        ["1.", "+1.5", "0.1", "-0.000000e+00", "4.9e-324", "1.0e400", "1.0e-99999999999", "1.7E3"];
+    let printed = (0..40_000u32).map(|n| {
+        format!(
+            "{}.{:06}e{:+03}",
+            n % 10,
+            n.wrapping_mul(2_654_435_761) % 1_000_000,
+            n as i32 % 81 - 40
+        )
+    });
+    for text in printed.chain(odd.map(String::from)) {
+        let expected = text.parse::<f64>().unwrap().to_bits();
+        assert_eq!(super::parse_double(&text).map(f64::to_bits), Some(expected), "{text}");
+    }
+    for text in ["", "-", "x", "1.0000x0e+00", "1e", "1.2.3"] {
+        assert_eq!(super::parse_double(text), None, "{text}");
+    }
+}

@@ -1,5 +1,7 @@
 //! Command-line options, such as `-amdgpu-prelink`: how one is declared, and the values given.
 
+use wavepass_ir::parse_double;
+
 /// An option. A pass declares its own as constants and lists them in its registry entry.
 #[derive(Debug)]
 pub struct Switch {
@@ -72,7 +74,7 @@ impl Options {
         let expected = match switch.kind {
             SwitchKind::Flag if parse_flag(text).is_none() => "'true' or 'false'",
             SwitchKind::Count if text.parse::<u32>().is_err() => "a whole number",
-            SwitchKind::Real if text.parse::<f64>().is_err() => "a number",
+            SwitchKind::Real if parse_double(text).is_none() => "a number",
             _ => {
                 self.given.push((switch, value.map(str::to_owned)));
                 return Ok(());
@@ -101,7 +103,7 @@ impl Options {
     }
 
     pub fn real(&self, switch: &Switch) -> Option<f64> {
-        self.text(switch)?.parse().ok()
+        parse_double(self.text(switch)?)
     }
 
     /// The value, or `None` if the option was not given.

@@ -1,6 +1,6 @@
 //! Integer and floating-point literals, alignments and address spaces.
 
-use wavepass_ir::{Align, ApFloat, ApInt, FloatKind, Type};
+use wavepass_ir::{Align, ApFloat, ApInt, FloatKind, Type, parse_double};
 
 use super::{ParseErrorKind, Parser, Result};
 use crate::lexer::{Token, decimal_value};
@@ -26,12 +26,17 @@ impl IntLiteral {
 }
 
 impl Parser<'_> {
+    fn check_length(&self, number: &[u8]) -> Result<()> {
+        if number.len() <= MAX_DIGITS {
+            return Ok(());
+        }
+        let message = format!("a number may have at most {MAX_DIGITS} digits");
+        Err(self.error(message).of_kind(ParseErrorKind::Limit))
+    }
+
     pub(super) fn int_literal(&mut self) -> Result<IntLiteral> {
         let Token::Int(text) = self.token else { return Err(self.expected("an integer")) };
-        if text.len() > MAX_DIGITS {
-            let message = format!("an integer may have at most {MAX_DIGITS} digits");
-            return Err(self.error(message).of_kind(ParseErrorKind::Limit));
-        }
+        self.check_length(text)?;
         let value = match text {
             [b'u' | b's', _, _, digits @ ..] => ApInt::parse(digits, 16),
             [b'-', digits @ ..] => ApInt::parse(digits, 10).map(|magnitude| {
@@ -91,6 +96,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn float_literal(&mut self, text: &[u8], ty: Type) -> Result<ApFloat> {
+        self.check_length(text)?;
         let Some(kind) = self.module.float_kind(ty) else {
             return Err(self.wrong_type(self.at, "a floating-point type before this number", ty));
         };
@@ -151,7 +157,7 @@ impl Parser<'_> {
 fn float_value(text: &[u8], kind: FloatKind) -> Option<ApFloat> {
     let text = str::from_utf8(text).ok()?;
     let Some(hex) = text.strip_prefix("0x") else {
-        return ApFloat::from_double_literal(kind, text.parse::<f64>().ok()?.to_bits());
+        return ApFloat::from_double_literal(kind, parse_double(text)?.to_bits());
     };
     let number = |digits: &str| match digits {
         "" => Some(0),
