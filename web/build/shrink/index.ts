@@ -10,8 +10,8 @@ import { silencePanics } from "./panics";
 
 const SCRATCH = "target/glue/engine.wasm";
 const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "simd", "reference-types", "multivalue"];
-/** A function that is inlined into its one caller takes less room, but compresses worse. */
-const OPTIMISE = ["-Oz", "--one-caller-inline-max-function-size=0", "--low-memory-unused", "--zero-filled-memory"];
+/** These steps of `-Oz` make the file smaller, but its gzipped form larger. */
+const WITHOUT = ["--one-caller-inline-max-function-size=0", "--skip-pass=memory-packing"];
 
 function wasmOpt(binary: Binary, ...passes: string[]): Buffer {
   writeFileSync(SCRATCH, binary.write());
@@ -23,7 +23,7 @@ function wasmOpt(binary: Binary, ...passes: string[]): Buffer {
 export function shrink(wasm: Buffer): Buffer {
   const linked = new Binary(wasm);
   silencePanics(linked);
-  const optimised = new Binary(wasmOpt(linked, ...OPTIMISE, "--debuginfo"));
+  const optimised = new Binary(wasmOpt(linked, ...WITHOUT, "--low-memory-unused", "-Oz", "--debuginfo"));
   // wasm-opt renumbers the calls, and can be given an order only as names to sort.
   bySimilarity(optimised.functions).forEach((func, place) => (func.name = `f${String(place).padStart(6, "0")}`));
   return wasmOpt(optimised, "--reorder-functions-by-name");
