@@ -5,7 +5,7 @@ use wavepass_ir::{Arrange, Module, Triple};
 use wavepass_passes::{Pipeline, PipelineError};
 
 use crate::arguments::Arguments;
-use crate::arguments::switches::{DISABLE_OUTPUT, HELP, TEXT, VERSION};
+use crate::arguments::switches::{DISABLE_OUTPUT, DUMP, HELP, TEXT, VERSION};
 use crate::catalogue::{help_text, passes_text, version_text};
 use crate::load::Loader;
 use crate::optimize::Optimizer;
@@ -73,7 +73,8 @@ pub(crate) fn note_arguments(arguments: &Arguments, report: &mut Report) {
     given.arrange_by_key(|switch| switch.name);
     given.dedup_by_key(|switch| switch.name);
     for switch in given {
-        if switch.departs_from_llvm() && arguments.options.flag(switch) {
+        if switch.departs_from_llvm() && switch.name != DUMP.name && arguments.options.flag(switch)
+        {
             let note =
                 format!("-{} is wavepass's own: the result may differ from LLVM 22's", switch.name);
             report.diagnostics.push(Diagnostic::note(Topic::Departure, note));

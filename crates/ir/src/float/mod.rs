@@ -8,6 +8,8 @@ mod tests;
 
 pub use rustc_apfloat::Round;
 
+pub use self::literal::parse_double;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatKind {
     Half,
@@ -249,5 +251,4 @@ macro_rules! with_format {
     }};
 }
 
-pub use self::literal::parse_double;
 use with_format;
