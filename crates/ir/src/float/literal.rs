@@ -53,7 +53,8 @@ impl ApFloat {
 /// Reads a decimal number as LLVM does. `str::parse` agrees, but brings a table of 10 kB.
 pub fn parse_double(text: &str) -> Option<f64> {
     let general = || Some(f64::from_bits(text.parse::<Double>().ok()?.to_bits() as u64));
-    short_scientific(text).or_else(general)
+    // APFloat would take an exponent with no digits.
+    short_scientific(text).or_else(general).filter(|_| !text.ends_with(['e', 'E', '+', '-']))
 }
 
 /// `d.dddddde+dd`, as LLVM prints, where one operation on two exact doubles gives the value.
