@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use wavepass_driver::{InputFile, Report, Request, Settings, Severity, Tool, Topic};
 
-/// A run is short, so much of it goes to page faults. This allocator asks for huge pages.
+/// A run makes many small allocations, and this is quicker at them than the system's allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
