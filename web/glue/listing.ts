@@ -8,7 +8,9 @@ import { DIVIDER, type Emphasis, type Range, rowsOf } from "./rows";
 import { LONG_LINE, nextToken } from "./tokens";
 import { isStop, lineOf, type Value, valueAt } from "./values";
 
-const BLOCK_LINES = 100;
+/** An edit redraws the blocks that it changes, so they are small unless that makes too many. */
+const BLOCK_LINES = { short: 20, long: 100 };
+const SCREEN_LINES = 40;
 /** Up to this many characters are laid out at once. */
 const SHORT_LISTING = 400_000;
 /** In pixels, as in `code.css`. */
@@ -24,7 +26,7 @@ interface Block {
 const DIFF_LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
 /** Leaves out the line break after each block. An empty last line would not show, so none has one. */
-function* blocksOf(text: string): Generator<Block> {
+function* blocksOf(text: string, size: number): Generator<Block> {
   for (let from = 0, firstLine = 0; from < text.length; ) {
     let end = from - 1;
     let lineCount = 0;
@@ -32,7 +34,7 @@ function* blocksOf(text: string): Generator<Block> {
       end = text.indexOf("\n", end + 1);
       if (end < 0) end = text.length;
       lineCount++;
-    } while (end < text.length - 1 && (lineCount < BLOCK_LINES || text[end - 1] === "\n"));
+    } while (end < text.length - 1 && (lineCount < size || text[end - 1] === "\n"));
     yield { text: text.slice(from, end), firstLine, lineCount };
     from = end + 1;
     firstLine += lineCount;
@@ -179,8 +181,10 @@ export class Listing {
     const nodes = [...this.#parent.children];
     const { scrollTop, scrollHeight } = this.#parent;
     const blockOnScreen = Math.floor((nodes.length * scrollTop) / (scrollHeight || 1));
+    const isLong = text.length > SHORT_LISTING;
+    const size = isLong ? BLOCK_LINES.long : BLOCK_LINES.short;
     let count = 0;
-    for (const block of blocksOf(text)) {
+    for (const block of blocksOf(text, size)) {
       const old = nodes[count++];
       const before = old && this.#blocks.get(old);
       if (before?.text === block.text && before.firstLine === block.firstLine) continue;
@@ -192,13 +196,14 @@ export class Listing {
         this.#parent.append(node);
       }
       // Colouring what is on screen at once spares a flash of plain text at every edit.
-      if (Math.abs(count - 1 - blockOnScreen) <= 1) this.#paint(node);
+      const linesDown = (count - 1 - blockOnScreen) * size;
+      if (-size <= linesDown && linesDown < SCREEN_LINES + size) this.#paint(node);
     }
     for (const old of nodes.slice(count)) {
       this.#observer.unobserve(old);
       old.remove();
     }
-    this.#parent.classList.toggle("long", text.length > SHORT_LISTING);
+    this.#parent.classList.toggle("long", isLong);
   }
 
   close(): void {
