@@ -10,6 +10,8 @@ use crate::measure::{self, Cost};
 use crate::shell::root;
 
 const RUNS: usize = 3;
+/// A run this long is not repeated.
+const LONG_RUN_MS: f64 = 2000.0;
 
 /// The passes that work on the body of a function, each after those that give it its usual input.
 const PIPELINES: &[&str] = &[
@@ -69,7 +71,7 @@ fn passes(wavepass: &str, wanted: &str) -> Result<()> {
         for &(name, make) in SHAPES {
             let measure = |command: &[&str]| {
                 let command = [command, &["-S", &passes]].concat();
-                tenfold(&command, make, 1000, 0).with_context(|| format!("{pipeline} on {name}"))
+                tenfold(&command, make, 400, 0).with_context(|| format!("{pipeline} on {name}"))
             };
             let costs @ [small, large] = measure(&[wavepass, "opt"])?;
             print!(" {}", growth(costs));
@@ -95,8 +97,11 @@ fn tenfold(
     let command = [command, &[&input]].concat();
     let [small, large] = [size, 10 * size].map(|size| -> Result<Cost> {
         fs::write(&input, make(size))?;
-        let costs: Result<Vec<Cost>> = (0..RUNS).map(|_| measure::cost(&command, status)).collect();
-        Ok(Cost::median(&costs?))
+        let mut costs = vec![measure::cost(&command, status)?];
+        while costs.len() < RUNS && costs[0].milliseconds < LONG_RUN_MS {
+            costs.push(measure::cost(&command, status)?);
+        }
+        Ok(Cost::median(&costs))
     });
     Ok([small?, large?])
 }
