@@ -8,6 +8,8 @@ export default defineConfig({
   testDir: "web/tests",
   outputDir: "target/playwright",
   forbidOnly: true,
+  // A test that needs its second try is listed as flaky, which is a bug to find.
+  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   timeout: 90_000,
   expect: { timeout: 20_000 },
