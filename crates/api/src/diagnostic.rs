@@ -99,6 +99,8 @@ pub enum Topic {
     Verifier,
     /// A pass met something that it warns of or cannot handle.
     Pass,
+    /// `opt` would have crashed on this input, so the result is wavepass's alone.
+    LlvmAborts,
     /// A pass that ran is a subset of LLVM's, which may do more.
     Subset,
     /// A `-wavepass-*` switch makes the result depart from LLVM's.

@@ -45,7 +45,8 @@ impl<'a> Spans<'a> {
         make: fn(Topic, String) -> Diagnostic,
         message: Message,
     ) -> Diagnostic {
-        let mut diagnostic = make(Topic::Pass, message.text);
+        let topic = if message.llvm_aborts { Topic::LlvmAborts } else { Topic::Pass };
+        let mut diagnostic = make(topic, message.text);
         diagnostic.hint = message.hint;
         diagnostic.span = self.of_origin(message.origin);
         diagnostic

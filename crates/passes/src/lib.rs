@@ -4,72 +4,50 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
-mod adce;
-mod dce;
-mod early_cse;
-mod fix_irreducible;
-mod framework;
-mod global_dce;
-mod infer_address_spaces;
-mod inlining;
-mod instcombine;
-mod instsimplify;
-mod internalize;
-mod kernel_info;
-mod lcssa;
-mod libcalls;
-mod loop_simplify;
-mod lower_switch;
-mod mem2reg;
-mod names;
-mod print_costs;
-mod print_uniformity;
-mod sccp;
-mod simplifycfg;
-pub mod split;
-mod sroa;
-mod structurize;
-mod unify_loop_exits;
-mod verify;
-mod wildcard;
+mod defaults;
+mod manager;
+mod pipeline;
 
 use wavepass_analysis::{Cycles, Loops, Uniformity};
 use wavepass_ir::{DomTree, PostDomTree};
 
-pub use self::framework::*;
+pub use wavepass_gpu::split;
+pub use wavepass_pipeline::*;
+
+pub use self::pipeline::{Pipeline, level_of};
 
 /// Every pass. Lists that users see are sorted by name, so the order here means nothing.
 #[rustfmt::skip]
 pub static PASSES: &[&PassEntry] = &[
-    &adce::PASS,
-    &dce::PASS,
-    &mem2reg::PASS,
-    &simplifycfg::PASS,
-    &sroa::PASS,
-    &verify::FUNCTION_PASS,
-    &verify::PASS,
-    &fix_irreducible::PASS,
-    &infer_address_spaces::PASS,
-    &lcssa::PASS,
-    &loop_simplify::PASS,
-    &lower_switch::PASS,
-    &print_uniformity::PASS,
-    &structurize::PASS,
-    &unify_loop_exits::PASS,
-    &kernel_info::PASS,
-    &instcombine::PASS,
-    &instsimplify::PASS,
-    &early_cse::PASS,
-    &sccp::PASS,
-    &print_costs::PASS,
-    &libcalls::SIMPLIFY_PASS,
-    &libcalls::NATIVE_PASS,
-    &inlining::always::PASS,
-    &inlining::image_reads::PASS,
-    &global_dce::PASS,
-    &internalize::PASS,
-    &names::STRIP_PASS,
-    &names::NAMER_PASS,
+    &wavepass_combine::instcombine::PASS,
+    &wavepass_combine::instsimplify::PASS,
+    &wavepass_gpu::fix_irreducible::PASS,
+    &wavepass_gpu::infer_address_spaces::PASS,
+    &wavepass_gpu::kernel_info::PASS,
+    &wavepass_gpu::libcalls::NATIVE_PASS,
+    &wavepass_gpu::libcalls::SIMPLIFY_PASS,
+    &wavepass_gpu::structurize::PASS,
+    &wavepass_gpu::unify_loop_exits::PASS,
+    &wavepass_inspect::names::NAMER_PASS,
+    &wavepass_inspect::names::STRIP_PASS,
+    &wavepass_inspect::print_costs::PASS,
+    &wavepass_inspect::print_uniformity::PASS,
+    &wavepass_inspect::verify::FUNCTION_PASS,
+    &wavepass_inspect::verify::PASS,
+    &wavepass_ipo::global_dce::PASS,
+    &wavepass_ipo::inlining::always::PASS,
+    &wavepass_ipo::inlining::image_reads::PASS,
+    &wavepass_ipo::internalize::PASS,
+    &wavepass_loops::lcssa::PASS,
+    &wavepass_loops::loop_simplify::PASS,
+    &wavepass_scalar::adce::PASS,
+    &wavepass_scalar::dce::PASS,
+    &wavepass_scalar::early_cse::PASS,
+    &wavepass_scalar::lower_switch::PASS,
+    &wavepass_scalar::mem2reg::PASS,
+    &wavepass_scalar::sccp::PASS,
+    &wavepass_scalar::simplifycfg::PASS,
+    &wavepass_scalar::sroa::PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.

@@ -4,6 +4,7 @@
 
 mod alias_tags;
 mod cfg;
+mod copy;
 mod dead;
 mod debug;
 mod inline;
@@ -16,6 +17,7 @@ mod tbaa;
 
 pub use alias_tags::*;
 pub use cfg::*;
+pub use copy::{Copies, copy_inst, copy_records};
 pub use dead::*;
 pub use debug::*;
 pub use inline::{InlineOptions, NotInlined, inline_call, is_inlinable};

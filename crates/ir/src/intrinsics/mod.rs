@@ -29,6 +29,35 @@ impl Intrinsic {
         (0..tables::SIGNATURE_OF.len() as u16).map(Intrinsic)
     }
 
+    /// Whether the first two arguments may change places.
+    pub fn is_commutative(self) -> bool {
+        matches!(
+            self,
+            Self::SMAX
+                | Self::SMIN
+                | Self::UMAX
+                | Self::UMIN
+                | Self::UADD_WITH_OVERFLOW
+                | Self::SADD_WITH_OVERFLOW
+                | Self::UMUL_WITH_OVERFLOW
+                | Self::SMUL_WITH_OVERFLOW
+                | Self::MAXNUM
+                | Self::MINNUM
+                | Self::MAXIMUM
+                | Self::MINIMUM
+                | Self::MAXIMUMNUM
+                | Self::MINIMUMNUM
+                | Self::SADD_SAT
+                | Self::UADD_SAT
+                | Self::SMUL_FIX
+                | Self::UMUL_FIX
+                | Self::SMUL_FIX_SAT
+                | Self::UMUL_FIX_SAT
+                | Self::FMA
+                | Self::FMULADD
+        )
+    }
+
     fn index(self) -> usize {
         self.0.into()
     }

@@ -1,6 +1,7 @@
 //! Adding and removing edges and blocks. A dominator tree is updated only where one is passed.
 
 mod blocks;
+mod branch_chain;
 mod hub;
 mod phis;
 mod split;
@@ -9,9 +10,13 @@ mod unreachable;
 mod weights;
 
 pub use blocks::{erase_dead_blocks, merge_into_predecessor};
+pub use branch_chain::{
+    SAME_SIDE_FIRST, absorb_branch, disagreeing_successors, either_weights, fold_lone_test,
+    logical, shared_target,
+};
 pub use hub::{Guards, Hub, TakenEntry, invert_condition, split_callbr_edge};
 pub use phis::{
-    fold_single_entry_phis, remove_duplicate_phis, remove_predecessor,
+    add_edge, fold_single_entry_phis, remove_duplicate_phis, remove_predecessor,
     remove_predecessor_keeping_phis,
 };
 pub use split::{

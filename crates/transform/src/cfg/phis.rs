@@ -66,3 +66,10 @@ pub fn remove_duplicate_phis(module: &mut Module, block: Block) -> bool {
     }
     changed
 }
+
+/// Gives the phis of `block` an entry for `from`, with the values that `like` brings.
+pub fn add_edge(m: &mut Module, block: Block, from: Block, like: Block) {
+    for phi in m.phis(block).collect::<Vec<_>>() {
+        m.incoming_value(phi, like).into_iter().for_each(|value| m.add_incoming(phi, value, from));
+    }
+}

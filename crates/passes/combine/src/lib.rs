@@ -1,0 +1,6 @@
+//! The passes that rewrite a few instructions at a time.
+//!
+//! Internal to wavepass: the interface may change in any release.
+
+pub mod instcombine;
+pub mod instsimplify;

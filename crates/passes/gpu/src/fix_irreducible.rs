@@ -1,0 +1,143 @@
+//! `fix-irreducible`: gives each cycle that has several entries a new header, which leads to them.
+
+use rustc_hash::FxHashSet;
+use wavepass_analysis::{Cycle, Cycles, Loops};
+use wavepass_ir::{Block, DomTree, Function, Module, Op, Value, Visit};
+use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
+use wavepass_transform::{Guards, Hub, split_callbr_edge};
+
+use crate::redirect::unsupported_terminator;
+
+pub const PASS: PassEntry = PassEntry::function("fix-irreducible", "FixIrreduciblePass", run)
+    .describe("Turns cycles with several entries into natural loops");
+
+struct Fixer<'m> {
+    m: &'m mut Module,
+    dominators: DomTree,
+    cycles: Cycles,
+    loops: Option<Loops>,
+}
+
+fn run(cx: &mut Context, function: Function) -> PassResult {
+    let cycles = cx.analysis::<Cycles>(function);
+    let all = cycles.walk(cycles.tops().iter().copied()).filter_map(Visit::entered);
+    let irreducible: Vec<Cycle> = all.filter(|&cycle| !cycles.is_reducible(cycle)).collect();
+    drop((cycles, cx.analysis::<DomTree>(function)));
+    if irreducible.is_empty() {
+        return Ok(Preserved::all());
+    }
+    let mut fixer = Fixer {
+        dominators: cx.analyses.take(cx.module, function),
+        cycles: cx.analyses.take(cx.module, function),
+        loops: cx.analyses.take_cached(function),
+        m: cx.module,
+    };
+    let guards =
+        irreducible.into_iter().map(|cycle| fixer.fix(cycle)).collect::<Result<Vec<_>, _>>()?;
+    if let Some(warning) = settle_llvm_bugs(fixer.m, guards.into_iter().flatten())? {
+        cx.host.warn(warning);
+    }
+    cx.analyses.put(function, fixer.dominators);
+    cx.analyses.put(function, fixer.cycles);
+    fixer.loops.map(|loops| cx.analyses.put(function, loops));
+    Ok(Preserved::none().and::<DomTree>().and::<Cycles>().and::<Loops>())
+}
+
+/// A miscompile of LLVM's is kept. Where LLVM leaves invalid IR and aborts, the IR is mended, unless
+/// it would be wrong too.
+fn settle_llvm_bugs(
+    m: &mut Module,
+    hubs: impl Iterator<Item = Guards>,
+) -> Result<Option<Message>, Message> {
+    let (mut miscompiled, mut mended) = (None, None);
+    for hub in hubs {
+        miscompiled = miscompiled.or(hub.miscompiled);
+        for entry in hub.taken_entries {
+            if entry.restore(m) {
+                mended = Some(entry.phi);
+            } else if entry.matters {
+                miscompiled = miscompiled.or(Some(entry.phi.into()));
+            }
+        }
+    }
+    let message = |text: &str, value: Value| {
+        let hint = "LLVM mishandles a block that enters an irreducible cycle and branches to itself, or to one block twice, or to both the header and another entry";
+        Message::new(text).with_hint(hint).at(m.origin(value))
+    };
+    match (miscompiled, mended) {
+        (None, None) => Ok(None),
+        (Some(value), None) => Ok(Some(message(
+            "fix-irreducible changes what this code does, as it does in LLVM 22",
+            value,
+        ))),
+        (None, Some(phi)) => Ok(Some(message(
+            "LLVM 22's fix-irreducible leaves this phi invalid; here it is mended",
+            phi.into(),
+        ))),
+        (Some(_), Some(phi)) => {
+            Err(message("fix-irreducible breaks this phi, as it does in LLVM 22", phi.into()))
+        }
+    }
+}
+
+impl Fixer<'_> {
+    fn fix(&mut self, cycle: Cycle) -> Result<Option<Guards>, Message> {
+        let mut hub = Hub::default();
+        let header = self.cycles.header(cycle);
+        for from in self.sources(cycle, &[header], true) {
+            let mut wanted = Some(header);
+            let takes_once = self.m[self.m.terminator(from)].op == Op::Br;
+            self.add_edges(&mut hub, from, &mut |_, to| {
+                to == header && (wanted.take().is_some() || !takes_once)
+            })?;
+        }
+        for from in self.sources(cycle, self.cycles.entries(cycle), false) {
+            self.add_edges(&mut hub, from, &mut |cycles, to| cycles.contains(cycle, to))?;
+        }
+        let Some(guards) = hub.build(self.m, &mut self.dominators, "irr", u32::MAX) else {
+            return Ok(None);
+        };
+        if let Some(loops) = &mut self.loops {
+            loops.add_loop(&guards.blocks, self.cycles.blocks(cycle));
+        }
+        guards.blocks.iter().for_each(|&guard| self.cycles.add_block(guard, Some(cycle)));
+        self.cycles.set_header(cycle, guards.blocks[0]);
+        Ok(Some(guards))
+    }
+
+    /// The predecessors of `targets` that are `inside` the cycle, or else outside it, once each.
+    fn sources(&self, cycle: Cycle, targets: &[Block], inside: bool) -> Vec<Block> {
+        let mut seen = FxHashSet::default();
+        let all = targets.iter().flat_map(|&target| self.m.predecessors(target));
+        all.filter(|&from| self.cycles.contains(cycle, from) == inside && seen.insert(from))
+            .collect()
+    }
+
+    fn add_edges(
+        &mut self,
+        hub: &mut Hub,
+        from: Block,
+        chosen: &mut dyn FnMut(&Cycles, Block) -> bool,
+    ) -> Result<(), Message> {
+        let terminator = self.m.terminator(from);
+        match self.m[terminator].op {
+            Op::Br => hub.add(self.m, from, |to| chosen(&self.cycles, to)),
+            Op::CallBr(_) => {
+                for (index, to) in self.m.successors(from).enumerate().collect::<Vec<_>>() {
+                    if chosen(&self.cycles, to) {
+                        let new =
+                            split_callbr_edge(self.m, &mut self.dominators, terminator, index);
+                        for forest in
+                            self.loops.as_deref_mut().into_iter().chain([&mut *self.cycles])
+                        {
+                            forest.add_block(new, forest.common(from, to));
+                        }
+                        hub.add(self.m, new, |_| true);
+                    }
+                }
+            }
+            _ => return Err(unsupported_terminator(self.m, PASS.name, from)),
+        }
+        Ok(())
+    }
+}

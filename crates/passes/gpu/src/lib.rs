@@ -1,0 +1,12 @@
+//! The passes that exist for GPUs.
+//!
+//! Internal to wavepass: the interface may change in any release.
+
+pub mod fix_irreducible;
+pub mod infer_address_spaces;
+pub mod kernel_info;
+pub mod libcalls;
+mod redirect;
+pub mod split;
+pub mod structurize;
+pub mod unify_loop_exits;

@@ -1,0 +1,144 @@
+//! `structurizecfg`: rewrites each region so that its branches nest like `if` and `do ... while`.
+//!
+//! The parts of a region are put in a row, with `Flow` blocks between them. Each `Flow` block either
+//! enters the next part or skips it, on a condition that phis carry from the old branches.
+
+mod conditions;
+mod flow;
+mod order;
+mod phis;
+mod uniform;
+
+use wavepass_analysis::cost::{CostKind, CostModel};
+use wavepass_analysis::{Region, Regions, Uniformity};
+use wavepass_ir::{Block, DomTree, Function, Module, Op, PostDomTree};
+use wavepass_pipeline::{
+    Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved, Switch,
+};
+
+pub const PASS: PassEntry = PassEntry::function_with(
+    "structurizecfg",
+    "StructurizeCFGPass",
+    &["skip-uniform-regions"],
+    build,
+)
+.describe("Rewrites control flow so that branches nest, as a wave that diverges needs")
+.switches(&[&SKIP_UNIFORM, &RELAXED]);
+
+const SKIP_UNIFORM: Switch = Switch::flag(
+    "structurizecfg-skip-uniform-regions",
+    "Overrides structurizecfg's skip-uniform-regions parameter",
+);
+
+const RELAXED: Switch = Switch::flag(
+    "structurizecfg-relaxed-uniform-regions",
+    "Lets structurizecfg skip a region with one uniform branch around divergent ones (on)",
+);
+
+/// The region in hand.
+struct Site<'a> {
+    m: &'a mut Module,
+    function: Function,
+    costs: &'a CostModel,
+    dominators: &'a mut DomTree,
+    regions: &'a mut Regions,
+    region: Region,
+}
+
+/// A part of a region: one block, or a nested region.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Node {
+    entry: Block,
+    nested: Option<Region>,
+}
+
+fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
+    let skip_uniform = parameters.has("skip-uniform-regions");
+    Ok(Box::new(move |cx, function| {
+        run(cx, function, cx.options.flag_or(&SKIP_UNIFORM, skip_uniform))
+    }))
+}
+
+fn run(cx: &mut Context, function: Function, skip_uniform: bool) -> PassResult {
+    let uniformity = skip_uniform.then(|| cx.analysis::<Uniformity>(function));
+    let relaxed = cx.options.flag_or(&RELAXED, true);
+    let mut dominators: DomTree = cx.analyses.take(cx.module, function);
+    let post_dominators = cx.analysis::<PostDomTree>(function);
+    let mut regions = Regions::new(cx.module, &dominators, &post_dominators);
+    let costs = &CostModel::new(cx.module, function, CostKind::SizeAndLatency);
+    let inner_first: Vec<Region> = regions.preorder().into_iter().rev().collect();
+    for &region in &inner_first {
+        let mut site = Site {
+            m: cx.module,
+            function,
+            costs,
+            dominators: &mut dominators,
+            regions: &mut regions,
+            region,
+        };
+        let order = site.order();
+        if uniformity
+            .as_ref()
+            .is_some_and(|uniformity| site.mark_if_uniform(&order, uniformity, relaxed))
+            || site.starts_with_callbr()
+        {
+            continue;
+        }
+        order
+            .iter()
+            .filter_map(|&node| site.lost_terminator(node))
+            .for_each(|warning| cx.host.warn(warning));
+        site.structurize(order);
+    }
+    cx.analyses.put(function, dominators);
+    Ok(Preserved::none().and::<DomTree>().if_changed(!inner_first.is_empty()))
+}
+
+impl Site<'_> {
+    fn structurize(&mut self, order: Vec<Node>) {
+        let predicates = self.collect_predicates(&order);
+        let mut flow = self.create_flow(order, &predicates);
+        self.set_conditions(&flow, &predicates);
+        let phis = self.restore_phis(&mut flow);
+        self.use_hoisted_values(&phis, &predicates.hoisted);
+        self.fold_negations(&predicates);
+        self.simplify_phis(&phis);
+        self.restore_dominance();
+    }
+
+    fn entry(&self) -> Block {
+        self.regions.entry(self.region)
+    }
+
+    fn exit(&self) -> Block {
+        self.regions.exit(self.region)
+    }
+
+    fn contains(&self, block: Block) -> bool {
+        self.regions.contains(self.dominators, self.region, block)
+    }
+
+    /// The part that holds `block`.
+    fn node_around(&self, block: Block) -> Node {
+        let nested = self.regions.child_around(self.region, block);
+        Node { entry: nested.map_or(block, |nested| self.regions.entry(nested)), nested }
+    }
+
+    fn starts_with_callbr(&self) -> bool {
+        matches!(self.m[self.m.terminator(self.entry())].op, Op::CallBr(_))
+    }
+
+    /// A warning if `node` ends in a terminator that LLVM replaces without keeping its choice.
+    fn lost_terminator(&self, node: Node) -> Option<Message> {
+        let terminator = self.m.terminator(node.entry);
+        let op = self.m[terminator].op;
+        (node.nested.is_none() && op != Op::Br).then(|| {
+            let text = format!(
+                "structurizecfg drops this '{}' and branches on undef instead, as LLVM does",
+                op.keyword()
+            );
+            let warning = Message::new(text).at(self.m.origin(terminator));
+            if op == Op::Switch { warning.with_hint("run lower-switch first") } else { warning }
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! The passes that look across functions.
+//!
+//! Internal to wavepass: the interface may change in any release.
+
+pub mod global_dce;
+pub mod inlining;
+pub mod internalize;
+mod wildcard;

@@ -1,0 +1,6 @@
+//! The passes that put loops into shape and optimise them.
+//!
+//! Internal to wavepass: the interface may change in any release.
+
+pub mod lcssa;
+pub mod loop_simplify;

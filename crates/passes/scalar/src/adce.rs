@@ -1,0 +1,208 @@
+//! `adce`: takes everything to be dead until something with an effect needs it. Unlike `dce`, this
+//! removes dead cycles, and branches that decide nothing.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavepass_analysis::iterated_frontier;
+use wavepass_ir::{
+    Block, Field, Function, Inst, Md, MdKind, Module, NodeKind, Op, PostDomTree, Visit, depth_first,
+};
+use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
+use wavepass_transform::{remove_predecessor, salvage_debug_info};
+
+pub const PASS: PassEntry = PassEntry::function("adce", "ADCEPass", run)
+    .describe("Erases all that nothing with an effect depends on, branches included");
+
+fn run(cx: &mut Context, function: Function) -> PassResult {
+    let post_dominators = cx.analysis::<PostDomTree>(function);
+    let module = &mut *cx.module;
+    let version = module[function].version();
+    let mut live = Liveness::find(module, function, &post_dominators).insts;
+    let rerouted = bypass_dead_branches(module, function, &mut live);
+    erase_dead(module, function, &live);
+    let preserved = if rerouted { Preserved::none() } else { Preserved::cfg() };
+    Ok(preserved.if_changed(module[function].version() != version))
+}
+
+struct Liveness<'m> {
+    module: &'m Module,
+    insts: FxHashSet<Inst>,
+    /// Live instructions whose operands are not marked yet.
+    pending: Vec<Inst>,
+    /// By block number.
+    blocks: Vec<BlockState>,
+    /// Blocks whose controlling branches are not marked yet.
+    newly_needed: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct BlockState {
+    live: bool,
+    /// It matters whether the block runs: it is live, or it feeds a live phi.
+    needed: bool,
+    has_live_phi: bool,
+}
+
+impl<'m> Liveness<'m> {
+    fn find(module: &'m Module, function: Function, post_dominators: &PostDomTree) -> Self {
+        let blocks = vec![BlockState::default(); module.block_number_limit(function)];
+        let mut live = Liveness {
+            module,
+            insts: FxHashSet::default(),
+            pending: vec![],
+            blocks,
+            newly_needed: vec![],
+        };
+        live.mark_roots(function, post_dominators);
+        while !live.pending.is_empty() {
+            live.mark_operands();
+            let needed = std::mem::take(&mut live.newly_needed);
+            let is_undecided = |block| !live.insts.contains(&module.terminator(block));
+            for block in iterated_frontier(
+                post_dominators,
+                needed,
+                |block| module.predecessors(block),
+                is_undecided,
+            ) {
+                live.mark(module.terminator(block));
+            }
+        }
+        live
+    }
+
+    fn mark_roots(&mut self, function: Function, post_dominators: &PostDomTree) {
+        let module = self.module;
+        for inst in module.function_insts(function) {
+            let op = module[inst].op;
+            let leaves = op.is_terminator() && !matches!(op, Op::Br | Op::Switch);
+            if leaves || op.is_eh_pad() || module.may_have_side_effects(inst) {
+                self.mark(inst);
+            }
+        }
+        // A loop may never end, so it stays, and so does all that leads only to no return.
+        for (latch, _) in module.back_edges(function) {
+            self.mark(module.terminator(latch));
+        }
+        let mut dead_ends = post_dominators.tops().to_vec();
+        dead_ends.retain(|&top| module[module.terminator(top)].op != Op::Ret);
+        for block in post_dominators.walk(&dead_ends).filter_map(Visit::entered) {
+            self.mark(module.terminator(block));
+        }
+        self.mark_block(module.entry_block(function));
+    }
+
+    fn mark(&mut self, inst: Inst) {
+        if self.insts.insert(inst) {
+            self.pending.push(inst);
+        }
+    }
+
+    fn mark_block(&mut self, block: Block) {
+        if !std::mem::replace(&mut self.blocks[self.module.block_number(block)].live, true) {
+            self.need(block);
+            let terminator = self.module.terminator(block);
+            if self.module.as_jump(terminator).is_some() {
+                self.mark(terminator);
+            }
+        }
+    }
+
+    fn need(&mut self, block: Block) {
+        if !std::mem::replace(&mut self.blocks[self.module.block_number(block)].needed, true) {
+            self.newly_needed.push(block);
+        }
+    }
+
+    fn mark_operands(&mut self) {
+        let module = self.module;
+        while let Some(inst) = self.pending.pop() {
+            let block = module.block_of(inst);
+            self.mark_block(block);
+            module
+                .operands(inst)
+                .iter()
+                .filter_map(|operand| operand.as_inst())
+                .for_each(|operand| self.mark(operand));
+            if module.as_jump(inst).is_none() {
+                module.targets(inst).for_each(|target| self.mark_block(target));
+            }
+            if module[inst].op == Op::Phi
+                && !std::mem::replace(
+                    &mut self.blocks[module.block_number(block)].has_live_phi,
+                    true,
+                )
+            {
+                module.predecessors(block).for_each(|from| self.need(from));
+            }
+        }
+    }
+}
+
+/// Turns each dead branch into a jump towards the exit. True if there was one.
+fn bypass_dead_branches(
+    module: &mut Module,
+    function: Function,
+    live: &mut FxHashSet<Inst>,
+) -> bool {
+    let terminators = module.blocks(function).map(|block| module.terminator(block));
+    let dead: Vec<Inst> = terminators
+        .filter(|&branch| live.insert(branch) && module.as_jump(branch).is_none())
+        .collect();
+    if dead.is_empty() {
+        return false;
+    }
+    let exits = module.blocks(function).filter(|&block| module.successors(block).next().is_none());
+    let backwards = depth_first(exits, |block| module.predecessors(block).collect::<Vec<_>>());
+    let closeness: FxHashMap<Block, usize> = backwards.filter_map(Visit::left).zip(0..).collect();
+    for branch in dead {
+        let (block, mut targets) =
+            (module.block_of(branch), module.targets(branch).collect::<Vec<_>>());
+        let closest = (0..targets.len())
+            .rev()
+            .max_by_key(|&index| closeness.get(&targets[index]).unwrap_or(&0));
+        let kept = targets.remove(closest.unwrap_or(0));
+        targets.into_iter().for_each(|target| remove_predecessor(module, target, block));
+        live.insert(module.build_at(branch).jump(kept));
+        module.erase_inst(branch);
+    }
+    true
+}
+
+fn erase_dead(module: &mut Module, function: Function, live: &FxHashSet<Inst>) {
+    if module.has_records() {
+        erase_records_of_dead_scopes(module, function, live);
+    }
+    let dead: Vec<Inst> =
+        module.function_insts(function).rev().filter(|inst| !live.contains(inst)).collect();
+    dead.iter().for_each(|&inst| salvage_debug_info(module, inst));
+    dead.iter().for_each(|&inst| module.drop_operands(inst));
+    dead.iter().for_each(|&inst| module.erase_inst(inst));
+}
+
+/// A variable is of no use in a scope that has no code left.
+fn erase_records_of_dead_scopes(module: &mut Module, function: Function, live: &FxHashSet<Inst>) {
+    let mut alive: FxHashSet<Md> = FxHashSet::default();
+    let mut stack = Vec::new();
+    for inst in module.function_insts(function) {
+        alive.extend(module.attachment(inst, MdKind::ASSIGN_ID));
+        stack.extend(module[inst].loc.filter(|_| live.contains(&inst)));
+        while let Some(md) = stack.pop() {
+            if alive.insert(md) && module.node_kind(md) != Some(NodeKind::Subprogram) {
+                stack.extend(
+                    [Field::Scope, Field::InlinedAt]
+                        .into_iter()
+                        .filter_map(|field| module.field(md, field)),
+                );
+            }
+        }
+    }
+    let mut records: Vec<_> =
+        module.function_insts(function).flat_map(|inst| module.records(inst)).collect();
+    records.retain(|&record| {
+        let ties = [
+            module.field(module[record].loc, Field::Scope),
+            module[record].assignment.as_ref().map(|it| it.id),
+        ];
+        !ties.iter().flatten().any(|md| alive.contains(md))
+    });
+    records.into_iter().for_each(|record| module.erase_record(record));
+}

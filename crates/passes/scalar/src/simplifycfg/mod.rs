@@ -1,0 +1,233 @@
+//! `simplifycfg`: tries a list of rules on each block, until none applies anywhere.
+//!
+//! The order of the rules, and when a block is tried again, are LLVM's. They decide the output.
+
+mod common_target;
+mod compare_chains;
+mod comparisons;
+mod dead_ends;
+mod edges;
+mod empty_blocks;
+mod hoist;
+mod lookup;
+mod returns;
+mod sink;
+mod speculate;
+mod stores;
+mod switch_cases;
+mod switch_values;
+mod thread;
+
+use rustc_hash::FxHashSet;
+use wavepass_analysis::cost::{CostKind, CostModel};
+use wavepass_analysis::{Conditions, Query};
+use wavepass_ir::{AttrKind, Block, Function, Inst, Module, Op, Value};
+use wavepass_pipeline::{
+    Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved,
+};
+use wavepass_transform::{
+    erase_dead_blocks, erase_if_dead, fold_terminator, merge_into_predecessor,
+    remove_duplicate_phis, remove_unreachable_blocks,
+};
+
+pub const PASS: PassEntry =
+    PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
+        .describe("Removes, merges and speculates blocks, and folds branches and switches")
+        .subset("indirect branches, switches on pointers or on powers of two, most exception handling, most costs of targets other than AMDGPU, and some branch weights");
+
+const PARAMETERS: &[&str] = &[
+    "bonus-inst-threshold=N",
+    "[no-]forward-switch-cond",
+    "[no-]hoist-common-insts",
+    "[no-]keep-loops",
+    "[no-]simplify-cond-branch",
+    "[no-]sink-common-insts",
+    "[no-]speculate-blocks",
+    "[no-]speculate-unpredictables",
+    "[no-]switch-range-to-icmp",
+    // Only GPUs are modelled, and they have no such loads and stores.
+    "[no-]hoist-loads-stores-with-cond-faulting",
+    "[no-]switch-to-arithmetic",
+    "[no-]switch-to-lookup",
+];
+
+#[derive(Clone, Copy)]
+struct Options {
+    bonus_insts: usize,
+    forward_switch_value: bool,
+    hoist: bool,
+    keep_loops: bool,
+    simplify_branches: bool,
+    sink: bool,
+    speculate: bool,
+    ranges_to_compares: bool,
+    to_arithmetic: bool,
+    to_lookup: bool,
+}
+
+fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
+    let options = Options {
+        bonus_insts: parameters.number("bonus-inst-threshold", 1)?,
+        forward_switch_value: parameters.flag("forward-switch-cond", false),
+        hoist: parameters.flag("hoist-common-insts", false),
+        keep_loops: parameters.flag("keep-loops", true),
+        simplify_branches: parameters.flag("simplify-cond-branch", true),
+        sink: parameters.flag("sink-common-insts", false),
+        speculate: parameters.flag("speculate-blocks", true),
+        ranges_to_compares: parameters.flag("switch-range-to-icmp", false),
+        to_arithmetic: parameters.flag("switch-to-arithmetic", false),
+        to_lookup: parameters.flag("switch-to-lookup", false),
+    };
+    Ok(Box::new(move |cx, function| run(cx, function, options)))
+}
+
+fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult {
+    let m = &mut *cx.module;
+    if m.function_has_attr(function, AttrKind::OptForFuzzing) {
+        (options.simplify_branches, options.speculate) = (false, false);
+    }
+    let kind = if m.function_has_attr(function, AttrKind::MinSize) {
+        CostKind::CodeSize
+    } else {
+        CostKind::SizeAndLatency
+    };
+    let costs = CostModel::new(m, function, kind);
+    let steps_left = 1000 * (m.function_insts(function).count() + 1);
+    let mut changed = remove_unreachable_blocks(m, function) | returns::merge_returns(m, function);
+    let mut simplifier = Simplifier {
+        assumptions: Conditions::assumed_in(m, function),
+        m,
+        function,
+        options,
+        costs,
+        loop_headers: FxHashSet::default(),
+        steps_left,
+    };
+    changed |= simplifier.sweep()?;
+    if changed && remove_unreachable_blocks(simplifier.m, function) {
+        while simplifier.sweep()? | remove_unreachable_blocks(simplifier.m, function) {}
+    }
+    Ok(Preserved::none().if_changed(changed))
+}
+
+struct Simplifier<'m> {
+    m: &'m mut Module,
+    function: Function,
+    options: Options,
+    costs: CostModel,
+    assumptions: Conditions,
+    loop_headers: FxHashSet<Block>,
+    /// Stops two rules that undo each other.
+    steps_left: usize,
+}
+
+/// Looks at the terminator of a block. `None` means that it did not apply, and changed nothing.
+type Rule<'m> = fn(&mut Simplifier<'m>, Inst) -> Option<Next>;
+
+/// What follows a change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Next {
+    SameBlock,
+    NextBlock,
+}
+
+impl<'m> Simplifier<'m> {
+    /// Goes over all blocks until nothing changes. True if anything did.
+    fn sweep(&mut self) -> Result<bool, Message> {
+        self.loop_headers =
+            self.m.back_edges(self.function).into_iter().map(|edge| edge.1).collect();
+        let start = self.m[self.function].version();
+        loop {
+            let before = self.m[self.function].version();
+            let mut next = Some(self.m.entry_block(self.function));
+            while let Some(block) = next.filter(|&block| !self.m.is_erased(block)) {
+                next = self.m.next_block(block);
+                while self.simplify(block)? == Some(Next::SameBlock) {}
+            }
+            if self.m[self.function].version() == before {
+                return Ok(before != start);
+            }
+        }
+    }
+
+    fn simplify(&mut self, block: Block) -> Result<Option<Next>, Message> {
+        let next = self.try_rules(block);
+        if next.is_some() {
+            self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| {
+                Message::new("simplifycfg does not settle on this function")
+                    .at(self.m.origin(self.function))
+            })?;
+        }
+        Ok(next)
+    }
+
+    fn try_rules(&mut self, block: Block) -> Option<Next> {
+        let m = &mut *self.m;
+        if !m.is_entry_block(block)
+            && (m.predecessors(block).next().is_none()
+                || m.single_predecessor(block) == Some(block))
+        {
+            erase_dead_blocks(m, &[block]);
+            return Some(Next::NextBlock);
+        }
+        fold_terminator(m, block, true);
+        remove_duplicate_phis(m, block);
+        if dead_ends::cut_undefined_edge(m, block) {
+            return Some(Next::SameBlock);
+        } else if merge_into_predecessor(m, block)
+            || (self.options.sink && sink::sink_common_code(m, block).is_some())
+            || self.phis_to_selects(block).is_some()
+        {
+            return Some(Next::NextBlock);
+        }
+        let terminator = self.m.terminator(block);
+        let rules: &[Rule<'m>] = match self.m[terminator].op {
+            Op::Br if self.m.as_jump(terminator).is_some() => {
+                &[Self::bypass_empty_block, Self::compare_into_switch]
+            }
+            Op::Br if self.options.simplify_branches => &[
+                Self::use_what_predecessor_compared,
+                Self::join_comparisons,
+                Self::compare_chain_to_switch,
+                Self::use_implied_condition,
+                Self::fold_into_predecessor_branch,
+                Self::hoist_common_code,
+                Self::speculate_side_block,
+                Self::thread_known_edges,
+                Self::combine_with_predecessor_branch,
+                Self::merge_conditional_stores,
+                Self::merge_mirrored_branches,
+            ],
+            Op::Switch => &[
+                Self::use_what_predecessor_compared,
+                Self::switch_on_select,
+                Self::join_comparisons,
+                Self::switch_range_to_compare,
+                Self::remove_impossible_cases,
+                Self::switch_to_select,
+                Self::forward_switch_value,
+                Self::switch_to_lookup,
+                Self::compact_cases,
+                Self::hoist_common_code,
+                Self::merge_equal_cases,
+            ],
+            Op::Unreachable => &[Self::shorten_dead_end],
+            _ => &[],
+        };
+        rules.iter().find_map(|rule| rule(self, terminator))
+    }
+
+    /// The branch that alone leads here has settled the condition.
+    fn use_implied_condition(&mut self, branch: Inst) -> Option<Next> {
+        let condition = self.m.operand(branch, 0);
+        let known = Query::default().at(branch).facts(self.m).implied_by_branch(condition)?;
+        self.m.set_operand(branch, 0, Value::bool(known));
+        erase_if_dead(self.m, condition);
+        Some(Next::SameBlock)
+    }
+}
+
+/// `None` unless `holds`, for rules that are written as a list of requirements.
+fn require(holds: bool) -> Option<()> {
+    holds.then_some(())
+}
