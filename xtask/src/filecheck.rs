@@ -56,9 +56,9 @@ fn tests_in(folder: &Path) -> Result<Vec<PathBuf>> {
 
 fn compare_file(path: &Path, scratch: &Path, tally: &mut Tally) -> Result<()> {
     let (test, name) = (fs::read(path)?, path.to_string_lossy());
-    let lines = script::lines(&test).into_iter().filter(|line| line.is_run);
-    for pipeline in lines.flat_map(|line| line.parse(&name).unwrap_or_default()) {
-        let [opt, checker] = &pipeline[..] else { continue };
+    let lines = script::Script::read(&test).lines;
+    for step in lines.iter().flat_map(|line| line.parse(&name).unwrap_or_default()) {
+        let [opt, checker] = &step.pipeline[..] else { continue };
         let checks_itself = checker.words.iter().any(|word| *word == name);
         if opt.words[0] != "opt" || checker.words[0] != "FileCheck" || !checks_itself {
             continue;

@@ -166,6 +166,8 @@ pub struct Settings {
     pub features: Vec<String>,
     /// Every other option, as `-name` or `-name=value`, in the order given.
     pub switches: Vec<String>,
+    /// Those of them that make the result depart from LLVM's, and that `command` leaves out.
+    pub departures: Vec<String>,
     /// The shell command that runs the same thing with LLVM. It leaves out the `-wavepass-*`
     /// switches, which LLVM does not have.
     pub command: String,

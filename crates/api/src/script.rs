@@ -32,8 +32,11 @@ pub struct RunLine {
     pub text: String,
     /// Whether it passed.
     pub status: Status,
-    /// Why it failed or was skipped.
+    /// Why it failed or was skipped; for a line that passed, what to bear in mind.
     pub reason: Option<String>,
+    /// Whether it was skipped because it failed here, although it may not under LLVM. The test
+    /// does not succeed then.
+    pub is_in_doubt: bool,
     /// What its programs said.
     pub diagnostics: Vec<Diagnostic>,
     /// The text that its last FileCheck read.

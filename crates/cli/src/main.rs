@@ -131,13 +131,30 @@ fn write_report(report: &Report, settings: &Settings) -> Result<(), String> {
     let input_name = settings.input_file.as_deref().unwrap_or("<stdin>");
     // With standard error closed there is nowhere to complain.
     _ = io::stderr().write_all(wavepass_driver::messages(report, input_name).as_bytes());
-    for file in &report.files {
-        write_file(&file.name, &file.text)?;
+    let output = settings.output_file.as_deref().unwrap_or("-");
+    let mut files: Vec<_> = report.files.iter().map(|it| (&*it.name, &*it.text)).collect();
+    files.extend((!report.output.is_empty()).then_some((output, &*report.output)));
+    write_all_or_none(&files)
+}
+
+/// Opens every file before it changes any, so that a run which cannot write one leaves the others.
+fn write_all_or_none(files: &[(&str, &str)]) -> Result<(), String> {
+    let mut created = Vec::new();
+    let opened = files.iter().filter(|(path, _)| *path != "-").try_for_each(|&(path, _)| {
+        match fs::metadata(path) {
+            Err(_) => File::create(path).map(|_| created.push(path)),
+            // The reader of a named pipe would take the first closing for the end.
+            Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+            Ok(_) => File::options().append(true).open(path).map(drop),
+        }
+        .map_err(|error| format!("cannot write '{path}': {error}"))
+    });
+    let outcome =
+        opened.and_then(|()| files.iter().try_for_each(|(path, text)| write_file(path, text)));
+    if outcome.is_err() {
+        created.into_iter().for_each(|path| drop(fs::remove_file(path)));
     }
-    match &settings.output_file {
-        Some(path) if !report.output.is_empty() => write_file(path, &report.output),
-        _ => write_stdout(&report.output),
-    }
+    outcome
 }
 
 fn write_file(path: &str, text: &str) -> Result<(), String> {

@@ -183,3 +183,20 @@ fn makes_links_and_session_files() {
     assert!(run("link --base=", MODULE).err.contains("WAVEPASS_BASE"));
     assert_eq!(run("link --base=/ -nonsense", MODULE).status, 1);
 }
+
+#[test]
+fn a_run_that_cannot_write_one_file_writes_none() {
+    let args = "opt -S -passes=kernel-info -pass-remarks-output=";
+    _ = fs::remove_file(scratch("unwritten.yaml"));
+    let done = run(&format!("{args}unwritten.yaml -o absent/out.ll"), MODULE);
+    assert!(done.status == 1 && done.err.contains("cannot write 'absent/out.ll'"), "{}", done.err);
+    assert!(!fs::exists(scratch("unwritten.yaml")).unwrap());
+
+    fs::write(scratch("kept.yaml"), "old").unwrap();
+    fs::write(scratch("kept.ll"), "old").unwrap();
+    assert_eq!(run(&format!("{args}kept.yaml -o absent/out.ll"), MODULE).status, 1);
+    assert_eq!(run(&format!("{args}absent/out.yaml -o kept.ll"), MODULE).status, 1);
+    for name in ["kept.yaml", "kept.ll"] {
+        assert_eq!(fs::read_to_string(scratch(name)).unwrap(), "old");
+    }
+}

@@ -80,7 +80,7 @@ fn switch_info(switch: &Switch) -> SwitchInfo {
     info.description = switch.description.to_owned();
     info.value = (switch.kind != SwitchKind::Flag).then(|| switch.placeholder.to_owned());
     info.passes = readers.map(|pass| pass.name.to_owned()).collect();
-    info.departs_from_llvm = switch.departs_from_llvm();
+    info.departs_from_llvm = switch.changes_result;
     info
 }
 
@@ -97,7 +97,7 @@ pub(crate) fn help_text() -> String {
 pub(crate) fn option_list(switches: &[&Switch]) -> String {
     let mut text = String::new();
     for switch in switches {
-        let Switch { name, placeholder, description, kind } = switch;
+        let Switch { name, placeholder, description, kind, .. } = switch;
         let usage = match kind {
             SwitchKind::Flag => format!("-{name}"),
             SwitchKind::OptionalText => format!("-{name}[=<{placeholder}>]"),

@@ -42,52 +42,38 @@
 mod arguments;
 mod catalogue;
 mod diff;
-mod dumps;
-mod filecheck;
-mod lit;
-mod load;
-mod opt;
-mod optimize;
-mod paste;
-mod printing;
-mod reduce;
-mod remarks;
+mod input;
+mod passes;
 mod render;
-mod renumber;
-mod spans;
-mod split;
-mod target;
-mod watch;
+mod tools;
 
 pub use wavepass_api::*;
-use wavepass_ir::Module;
 
-use self::arguments::Arguments;
 pub use self::catalogue::catalogue;
 #[doc(hidden)]
-pub use self::reduce::ReduceHost;
-#[doc(hidden)]
 pub use self::render::{messages, printable};
+#[doc(hidden)]
+pub use self::tools::reduce::ReduceHost;
 
 /// Runs a tool on one module. Every failure is a diagnostic in the report.
 pub fn run(request: &Request) -> Report {
-    run_keeping_module(request, &mut ()).0
+    tools::run(request, &mut ()).0
 }
 
 /// As [`run`], but leaks the module: a process that is about to exit need not free it.
 #[doc(hidden)]
 pub fn run_before_exit(request: &Request) -> Report {
-    let (report, module) = run_keeping_module(request, &mut ());
+    let (report, module) = tools::run(request, &mut ());
     std::mem::forget(module);
     report
 }
 
 /// As [`run`], unless the request holds a question from one of the page's views.
 #[doc(hidden)]
-pub fn run_for_page(request: &Request, clock: watch::Clock) -> Report {
+pub fn run_for_page(request: &Request, clock: tools::watch::Clock) -> Report {
     let Some(question) = &request.extras.question else { return run(request) };
     let mut report = Report::default();
-    match watch::answer(question, request, clock) {
+    match tools::watch::answer(question, request, clock) {
         Ok(finding) => report.finding = Some(finding),
         Err(error) => report.diagnostics.push(error),
     }
@@ -97,67 +83,17 @@ pub fn run_for_page(request: &Request, clock: watch::Clock) -> Report {
 /// As [`run`], for a caller that can run programs and show progress.
 #[doc(hidden)]
 pub fn reduce_with(request: &Request, host: &mut dyn ReduceHost) -> Report {
-    run_keeping_module(request, host).0
+    tools::run(request, host).0
 }
 
 /// What the arguments of `request` mean, or `None` if [`run`] would refuse them. It is quick, and
 /// does not look at the IR, so it can tell a caller which files to read.
 pub fn settings(request: &Request) -> Option<Settings> {
-    try_settings(request).ok()
+    tools::settings(request).ok()
 }
 
 /// The text of a file, decoded as a run would decode it.
 #[doc(hidden)]
 pub fn decode(file: &[u8]) -> Option<String> {
-    String::from_utf8(paste::decode(file, &mut Report::default()).ok()?.into()).ok()
-}
-
-fn try_settings(request: &Request) -> Result<Settings, Diagnostic> {
-    match request.tool {
-        Tool::FileCheck => filecheck::settings(request),
-        Tool::Lit => lit::settings(request),
-        Tool::Reduce => reduce::settings(request),
-        _ => Ok(arguments(request)?.settings(request.file_name.as_deref())),
-    }
-}
-
-fn arguments(request: &Request) -> Result<Arguments, Diagnostic> {
-    match request.tool {
-        Tool::Opt => Arguments::parse(&request.args),
-        Tool::Split => Arguments::parse_for(Tool::Split, &request.args),
-        _ => Err(Diagnostic::error(Topic::Arguments, "this release does not have that tool")),
-    }
-}
-
-fn other_file<'a>(request: &'a Request, name: &str) -> Result<&'a [u8], Diagnostic> {
-    let file = request.files.iter().find(|file| file.name == name);
-    let missing = || Diagnostic::error(Topic::Input, format!("the request has no file '{name}'"));
-    Ok(&file.ok_or_else(missing)?.bytes)
-}
-
-fn run_keeping_module(request: &Request, host: &mut dyn ReduceHost) -> (Report, Option<Module>) {
-    let mut report = Report::default();
-    if request.extras.commands {
-        report.commands = lit::choices(&request.ir);
-    }
-    let module = run_tool(request, host, &mut report).unwrap_or_else(|error| {
-        report.diagnostics.push(error);
-        None
-    });
-    (report, module)
-}
-
-fn run_tool(
-    request: &Request,
-    host: &mut dyn ReduceHost,
-    report: &mut Report,
-) -> Result<Option<Module>, Diagnostic> {
-    report.settings = Some(try_settings(request)?);
-    match request.tool {
-        Tool::FileCheck => filecheck::run(request, report).map(|()| None),
-        Tool::Lit => lit::run(request, report).map(|()| None),
-        Tool::Reduce => reduce::run(request, host, report).map(|()| None),
-        Tool::Split => split::run(request, &arguments(request)?, report),
-        _ => opt::run(request, &arguments(request)?, report),
-    }
+    String::from_utf8(input::paste::decode(file, &mut Report::default()).ok()?.into()).ok()
 }

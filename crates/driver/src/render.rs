@@ -12,14 +12,18 @@ pub fn messages(report: &Report, input_name: &str) -> String {
     for diagnostic in others {
         write_diagnostic(&mut text, diagnostic, input_name);
     }
-    for printout in &report.printouts {
-        text.push_str(&printout.text);
-    }
-    for remark in &report.remarks {
-        _ = writeln!(text, "{remark}");
-    }
+    text += &findings(report);
     for diagnostic in errors {
         write_diagnostic(&mut text, diagnostic, input_name);
+    }
+    text
+}
+
+/// The printouts and the remarks, which are in LLVM's own words.
+pub(crate) fn findings(report: &Report) -> String {
+    let mut text: String = report.printouts.iter().map(|it| it.text.as_str()).collect();
+    for remark in &report.remarks {
+        _ = writeln!(text, "{remark}");
     }
     text
 }

@@ -1,6 +1,6 @@
-//! Commands in the input, `lit`, `filecheck`, the default pipelines and `reduce`.
+//! Commands in the input, `filecheck`, the default pipelines and `reduce`.
 
-use wavepass_driver::{InputFile, Report, Request, Status, Tool, Topic, run};
+use wavepass_driver::{InputFile, Request, Status, Tool, Topic, run};
 
 const KERNEL: &str = r#"
 target triple = "amdgcn-amd-amdhsa"
@@ -37,16 +37,6 @@ fn request(tool: Tool, input: &str, args: &[&str]) -> Request {
     request
 }
 
-fn lit(script: &str) -> Report {
-    let mut request = request(Tool::Lit, &format!("{script}\n{KERNEL}"), &[]);
-    request.file_name = Some("my tests/it's.ll".to_owned());
-    run(&request)
-}
-
-fn statuses(report: &Report) -> Vec<Status> {
-    report.runs.iter().map(|run| run.status).collect()
-}
-
 fn reduce(args: &[&str]) -> String {
     let report = run(&request(Tool::Reduce, KERNEL, args));
     assert!(report.succeeded(), "{:?}", report.diagnostics);
@@ -77,45 +67,6 @@ fn commands_become_choices() {
     assert_eq!(choices, ["-passes=sroa -S", printing, "-passes=dce -mcpu=gfx900", ""]);
     assert_eq!((commands[2].span.start.line, commands[2].span.end.line), (4, 5));
     assert!(commands[3].skipped.as_ref().unwrap().contains("'llc'"));
-}
-
-#[test]
-fn lit_follows_pipes_files_and_not() {
-    let report = lit("; RUN: opt -S -O3 -mcpu=gfx1100 < %s | FileCheck %s -DSIZE=32
-        ; RUN: llvm-as %s -o %t.bc && opt -passes=instcombine -mcpu=gfx900 %t.bc \\
-        ; RUN:   | llvm-dis > %t.ll
-        ; RUN: FileCheck -DSIZE=64 %s --input-file %t.ll
-        ; RUN: not FileCheck -DSIZE=32 %s < %t.ll
-        ; RUN: not opt -passes=nonsense %s 2>&1 | FileCheck %s --check-prefix=ERROR
-        ; RUN: llvm-split -mtriple=amdgcn-amd-amdhsa -j 1 -o %t.part %s
-        ; RUN: clspv-opt %t.part0 --passes=dce -o - | FileCheck %s --check-prefix=PART
-        ; CHECK: store i32 [[SIZE]],
-        ; ERROR: unknown pass
-        ; PART: define amdgpu_kernel");
-    assert_eq!(statuses(&report), [Status::Passed; 7], "{:#?}", report.runs);
-    assert!(report.succeeded());
-}
-
-#[test]
-fn lit_fails_with_the_check_that_failed() {
-    let report = lit("; RUN: opt -S %s | FileCheck %s\n; RUN: not opt -S %s\n; CHECK: fmul");
-    assert_eq!(statuses(&report), [Status::Failed; 2]);
-    assert_eq!(report.runs[0].checks[0].span.as_ref().unwrap().start.line, 3);
-    assert!(!report.succeeded());
-}
-
-#[test]
-fn lit_skips_what_it_cannot_judge() {
-    let skipped = "; RUN: llc %s -o %t\n; RUN: not FileCheck %s < %t\n\
-                   ; RUN: not opt -passes=asan %s\n; RUN: not opt -debug-only=x %s\n\
-                   ; RUN: opt %s || true";
-    let report = lit(skipped);
-    assert_eq!(statuses(&report), [Status::Skipped; 5]);
-    assert!(!report.succeeded() && !lit("").succeeded());
-
-    let report = lit(&format!("; RUN: opt -S %s -o %t\n{skipped}"));
-    assert_eq!(statuses(&report)[1..], [Status::Skipped; 5]);
-    assert!(report.succeeded());
 }
 
 #[test]

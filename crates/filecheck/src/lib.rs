@@ -74,6 +74,11 @@ pub fn passed(outcomes: &[Outcome]) -> bool {
     outcomes.iter().all(|outcome| !matches!(outcome.verdict, Verdict::Failed(_)))
 }
 
+/// Whether the reason for a failure or an error is a limit that LLVM's FileCheck does not have.
+pub fn is_own_limit(reason: &str) -> bool {
+    reason.contains("the limit of ")
+}
+
 fn lossy(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }

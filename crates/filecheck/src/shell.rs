@@ -3,8 +3,24 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-/// Commands joined by `|`.
-pub type Pipeline = Vec<Command>;
+/// Commands joined by `|`, and when they run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    pub runs: Runs,
+    pub pipeline: Vec<Command>,
+}
+
+/// What joins a step to those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Runs {
+    /// `;`
+    #[default]
+    Always,
+    /// `&&`
+    AfterSuccess,
+    /// `||`
+    AfterFailure,
+}
 
 /// A program with its arguments and redirections.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,12 +45,12 @@ pub enum Sink {
     },
 }
 
-/// Reads pipelines that are joined by `&&` or `;`. Each word goes through `substitute` once it is
+/// Reads the steps of a line. Each word goes through `substitute` once it is
 /// cut out, so a file name with spaces or quotes stays one word.
-pub fn parse(line: &str, substitute: &dyn Fn(&str) -> String) -> Result<Vec<Pipeline>, String> {
+pub fn parse(line: &str, substitute: &dyn Fn(&str) -> String) -> Result<Vec<Step>, String> {
     let fresh = || Command { output: Sink::Pipe, ..Command::default() };
     let mut lexer = Lexer(line.chars().peekable());
-    let (mut pipelines, mut pipeline, mut command) = (Vec::new(), Vec::new(), fresh());
+    let (mut steps, mut step, mut command) = (Vec::new(), Step::default(), fresh());
     loop {
         let operator = match lexer.token()? {
             Token::Word(word) => {
@@ -43,7 +59,7 @@ pub fn parse(line: &str, substitute: &dyn Fn(&str) -> String) -> Result<Vec<Pipe
             }
             Token::Operator(operator) => operator,
         };
-        if !matches!(operator.as_str(), "" | ";" | "&&" | "|" | "|&") {
+        if !matches!(operator.as_str(), "" | ";" | "&&" | "||" | "|" | "|&") {
             let target = match lexer.token()? {
                 Token::Word(target) if operator.contains(['<', '>']) => substitute(&target),
                 _ => return Err(format!("cannot follow the shell's '{operator}' here")),
@@ -55,15 +71,21 @@ pub fn parse(line: &str, substitute: &dyn Fn(&str) -> String) -> Result<Vec<Pipe
             command.errors = command.output.clone();
         }
         if !command.words.is_empty() {
-            pipeline.push(std::mem::replace(&mut command, fresh()));
-        } else if !(operator.is_empty() && pipeline.is_empty()) {
+            step.pipeline.push(std::mem::replace(&mut command, fresh()));
+        } else if !(operator.is_empty() && step == Step::default()) {
             return Err("a command is missing".to_owned());
         }
-        if !operator.starts_with('|') && !pipeline.is_empty() {
-            pipelines.push(std::mem::take(&mut pipeline));
+        let runs = match operator.as_str() {
+            "|" | "|&" => continue,
+            "&&" => Runs::AfterSuccess,
+            "||" => Runs::AfterFailure,
+            _ => Runs::Always,
+        };
+        if !step.pipeline.is_empty() {
+            steps.push(std::mem::replace(&mut step, Step { runs, pipeline: Vec::new() }));
         }
         if operator.is_empty() {
-            return Ok(pipelines);
+            return Ok(steps);
         }
     }
 }
@@ -99,7 +121,8 @@ impl Lexer<'_> {
         let mut text = String::new();
         let mut ahead = self.0.clone();
         match (ahead.next(), ahead.next()) {
-            (None | Some('#'), _) => return Ok(Token::Operator(text)),
+            (None, _) => return Ok(Token::Operator(text)),
+            (Some('#'), _) => return Err("only some of lit's shells take '#' for a comment".into()),
             (Some('1' | '2'), Some('>')) => text.extend(self.0.next()),
             _ => {}
         }

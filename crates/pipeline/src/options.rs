@@ -11,6 +11,10 @@ pub struct Switch {
     pub kind: SwitchKind,
     /// A word for the value in `--help`; empty for a flag.
     pub placeholder: &'static str,
+    /// Whether `opt` would refuse it, so that a command for LLVM leaves it out.
+    pub llvm_lacks: bool,
+    /// Whether it makes the result depart from LLVM's.
+    pub changes_result: bool,
 }
 
 /// The values that a [`Switch`] takes.
@@ -30,15 +34,15 @@ pub enum SwitchKind {
 
 impl Switch {
     pub const fn flag(name: &'static str, description: &'static str) -> Self {
-        Self { name, description, kind: SwitchKind::Flag, placeholder: "" }
+        Self { kind: SwitchKind::Flag, ..Self::text(name, "", description) }
     }
 
     pub const fn count(name: &'static str, description: &'static str) -> Self {
-        Self { name, description, kind: SwitchKind::Count, placeholder: "N" }
+        Self { kind: SwitchKind::Count, ..Self::text(name, "N", description) }
     }
 
     pub const fn real(name: &'static str, description: &'static str) -> Self {
-        Self { name, description, kind: SwitchKind::Real, placeholder: "number" }
+        Self { kind: SwitchKind::Real, ..Self::text(name, "number", description) }
     }
 
     pub const fn text(
@@ -46,7 +50,14 @@ impl Switch {
         placeholder: &'static str,
         description: &'static str,
     ) -> Self {
-        Self { name, description, kind: SwitchKind::Text, placeholder }
+        Self {
+            name,
+            description,
+            kind: SwitchKind::Text,
+            placeholder,
+            llvm_lacks: false,
+            changes_result: false,
+        }
     }
 
     /// Lets the value be left out, as in `-amdgpu-use-native`.
@@ -54,9 +65,14 @@ impl Switch {
         Self { kind: SwitchKind::OptionalText, ..self }
     }
 
-    /// Whether this is one of our own switches, which make the result depart from LLVM's.
-    pub fn departs_from_llvm(&self) -> bool {
-        self.name.starts_with("wavepass-")
+    /// Marks an option that LLVM lacks, but that leaves the result LLVM's.
+    pub const fn own(self) -> Self {
+        Self { llvm_lacks: true, ..self }
+    }
+
+    /// Marks a flag that LLVM lacks, and that makes the result depart from LLVM's.
+    pub const fn departing(self) -> Self {
+        Self { changes_result: true, ..self.own() }
     }
 }
 

@@ -5,4 +5,4 @@ use crate::Switch;
 pub const KEEP_AMDGPU_LOAD_METADATA: Switch = Switch::flag(
     "wavepass-keep-amdgpu-load-metadata",
     "A rewritten load keeps !amdgpu.last.use, !amdgpu.no.remote.memory and !amdgpu.no.fine.grained.memory",
-);
+).departing();

@@ -37,6 +37,7 @@ impl<'a> PassFlag<'a> {
     /// Whether LLVM 22 still takes the flag.
     pub fn is_current(&self) -> bool {
         self.pass.starts_with("default<")
+            || matches!(self.pass, "structurizecfg" | "fix-irreducible")
     }
 
     fn runs_per_function(&self) -> bool {

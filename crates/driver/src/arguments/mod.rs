@@ -6,6 +6,7 @@ pub(crate) mod switches;
 mod tests;
 
 use wavepass_api::{Diagnostic, Settings, Tool, Topic, shell_line};
+use wavepass_ir::Arrange;
 use wavepass_passes::{Options, Switch, SwitchKind, closest};
 
 use self::legacy::PassFlag;
@@ -22,22 +23,23 @@ pub(crate) struct Arguments {
     input: Option<String>,
     /// The pipeline, in the syntax of `-passes=`.
     pub passes: String,
-    /// Whether the passes were named by flags that LLVM 22 refuses.
+    /// Whether the passes were named by flags that LLVM 22 refuses, or gives to its old manager.
     pub has_old_flags: bool,
+    /// Whether a module without a data layout gets that of its triple.
+    pub infers_layout: bool,
 }
 
 impl Arguments {
     pub fn parse(words: &[String]) -> Result<Self, Diagnostic> {
-        Self::parse_for(Tool::Opt, words)
+        Self::parse_for(Tool::Opt, &switches::all(), words)
     }
 
-    pub fn parse_for(tool: Tool, words: &[String]) -> Result<Self, Diagnostic> {
-        let known = match tool {
-            Tool::Split => crate::split::switches(),
-            Tool::Reduce => crate::reduce::switches(),
-            _ => switches::all(),
-        };
-        let mut arguments = Self { tool, ..Self::default() };
+    pub fn parse_for(
+        tool: Tool,
+        known: &[&'static Switch],
+        words: &[String],
+    ) -> Result<Self, Diagnostic> {
+        let mut arguments = Self { tool, infers_layout: tool == Tool::Opt, ..Self::default() };
         let mut pass_flags = Vec::new();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
@@ -54,7 +56,7 @@ impl Arguments {
             } else if let (Some(flag), None, Tool::Opt) = (PassFlag::parse(name), value, tool) {
                 pass_flags.push(flag);
             } else {
-                return Err(unknown_option(name, &known));
+                return Err(unknown_option(name, known));
             }
         }
         arguments.choose_pipeline(&pass_flags)?;
@@ -97,6 +99,30 @@ impl Arguments {
         Ok(())
     }
 
+    /// As `llvm-as` and `llvm-dis` read a module.
+    pub fn keeping_missing_layout(self) -> Self {
+        Self { infers_layout: false, ..self }
+    }
+
+    /// Says where the arguments are not ones that LLVM 22 would take.
+    pub fn notes(&self) -> Vec<Diagnostic> {
+        let mut notes = Vec::new();
+        if self.has_old_flags {
+            let modern = shell_line([format!("-passes={}", self.passes)]);
+            let note = format!("opt 22 takes few passes as flags; for these it needs {modern}");
+            notes.push(Diagnostic::note(Topic::Arguments, note));
+        }
+        let mut given: Vec<_> = self.options.iter().map(|(switch, _)| switch).collect();
+        given.retain(|switch| switch.changes_result && self.options.flag(switch));
+        given.arrange_by_key(|switch| switch.name);
+        given.dedup_by_key(|switch| switch.name);
+        for Switch { name, .. } in given {
+            let note = format!("-{name} is wavepass's own: the result may differ from LLVM 22's");
+            notes.push(Diagnostic::note(Topic::Departure, note));
+        }
+        notes
+    }
+
     /// The file that the arguments name, unless they mean standard input.
     pub fn input_file(&self) -> Option<&str> {
         self.input.as_deref().filter(|&name| name != STANDARD_STREAM)
@@ -137,6 +163,7 @@ impl Arguments {
         settings.processor = text(&PROCESSOR).map(str::to_owned);
         settings.features = self.features().map(str::to_owned).collect();
         settings.switches = self.spelt(|switch| !has_field(switch)).collect();
+        settings.departures = self.spelt(|switch| switch.changes_result).collect();
         settings.command = self.command(file_name);
         settings
     }
@@ -156,7 +183,7 @@ impl Arguments {
         if !self.passes.is_empty() {
             words.push(format!("-passes={}", self.passes));
         }
-        words.extend(self.spelt(|it| it.name != PIPELINE.name && !it.departs_from_llvm()));
+        words.extend(self.spelt(|it| it.name != PIPELINE.name && !it.llvm_lacks));
         if let Some(file) = file_name.or(self.input_file()) {
             words.extend(file.starts_with('-').then(|| "--".to_owned()));
             words.push(file.to_owned());

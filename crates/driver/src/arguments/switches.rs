@@ -42,8 +42,8 @@ switches! {
     RETARGET = Switch::flag(
         "wavepass-retarget",
         "Drop \"target-cpu\" and \"target-features\" before -mcpu and -mattr apply",
-    );
-    DUMP = Switch::count("wavepass-dump", "Read this dump of a log that holds several, from 1");
+    ).departing();
+    DUMP = Switch::count("wavepass-dump", "Read this dump of a log that holds several, from 1").own();
     PRINT_PASSES = Switch::flag("print-passes", "List the passes");
     HELP = Switch::flag("help", "List the options");
     VERSION = Switch::flag("version", "Print the version");

@@ -130,7 +130,11 @@ fn single(rest: &mut &[u8], ignore_case: bool) -> Parsed<Step> {
         [b'*' | b'+' | b'?', ..] | [b'{', b'0'..=b'9', ..] | [b'^', b'*' | b'+' | b'?', ..] => {
             return Err("repeats nothing");
         }
-        [b'\\', b'1'..=b'9', ..] => return Err("has a back-reference: use a variable instead"),
+        [b'\\', b'1'..=b'9', ..] => {
+            return Err(
+                "has a back-reference, which is past the limit of this FileCheck: use a variable instead",
+            );
+        }
         [] | [b'\\'] => return Err("ends in a backslash"),
         [b'[', ..] => return bracket(rest, ignore_case),
         [b'.', ..] => (Step::Set(Rc::new(std::array::from_fn(|byte| byte != 0x0A))), 1),

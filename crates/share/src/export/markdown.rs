@@ -27,7 +27,7 @@ impl Run<'_> {
     }
 
     fn commands(&self) -> String {
-        let (command, own) = (self.command(), self.own_switches());
+        let (command, own) = (self.command(), &self.settings.departures);
         if own.is_empty() {
             return format!("{command} < input.ll");
         }

@@ -63,14 +63,6 @@ impl<'a> Run<'a> {
         format!("opt {}", shell_line(&self.args))
     }
 
-    /// The `-wavepass-*` switches that shaped the result. The one that picks a dump has already
-    /// been applied to the input.
-    fn own_switches(&self) -> Vec<&'a String> {
-        let is_own =
-            |it: &&String| it.starts_with("-wavepass-") && !it.starts_with("-wavepass-dump");
-        self.settings.switches.iter().filter(is_own).collect()
-    }
-
     fn caveat_comments(&self) -> String {
         self.caveats().map(|caveat| format!("; NOTE: {caveat}.\n")).collect()
     }
@@ -78,7 +70,7 @@ impl<'a> Run<'a> {
     fn comments_on_command(&self) -> String {
         let comment =
             |switch| format!("; NOTE: the command leaves out {switch}, which LLVM lacks.\n");
-        self.caveat_comments() + &self.own_switches().into_iter().map(comment).collect::<String>()
+        self.caveat_comments() + &self.settings.departures.iter().map(comment).collect::<String>()
     }
 }
 

@@ -26,7 +26,8 @@ const USE_NATIVE: Switch =
 const FOLDS_WAVE_SIZE: Switch = Switch::flag(
     "wavepass-simplifylib-folds-wavefrontsize",
     "Fold llvm.amdgcn.wavefrontsize in amdgpu-simplifylib, as LLVM 16 did",
-);
+)
+.departing();
 
 pub const SIMPLIFY_PASS: PassEntry =
     PassEntry::function("amdgpu-simplifylib", "AMDGPUSimplifyLibCallsPass", simplify)

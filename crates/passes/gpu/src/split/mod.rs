@@ -41,7 +41,8 @@ const KEEP_FUNCTIONS_LOCAL: Switch = Switch::flag(
 const IGNORE_CALLEES: Switch = Switch::flag(
     "wavepass-ignore-callees",
     "Treat calls with !callees as plain indirect calls, as LLVM did before PR 108802",
-);
+)
+.departing();
 
 pub const SWITCHES: &[&Switch] = &[
     &MAX_DEPTH,

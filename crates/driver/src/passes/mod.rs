@@ -1,0 +1,31 @@
+//! Runs a pipeline for any tool, and collects what it says and prints.
+
+mod dumps;
+pub(crate) mod optimize;
+pub(crate) mod printing;
+mod remarks;
+
+use wavepass_api::{Diagnostic, Request, Topic};
+use wavepass_ir::Triple;
+use wavepass_passes::{Pipeline, PipelineError};
+
+use crate::arguments::Arguments;
+
+/// The pipeline that the arguments name, for a module with this triple.
+pub(crate) fn pipeline(
+    request: &Request,
+    arguments: &Arguments,
+    triple: &[u8],
+) -> Result<Pipeline, Diagnostic> {
+    Pipeline::parse_for(&arguments.passes, &Triple::parse(triple))
+        .map_err(|error| refusal(error, request, arguments))
+}
+
+fn refusal(error: PipelineError, request: &Request, arguments: &Arguments) -> Diagnostic {
+    let command =
+        || format!("to use LLVM, run: {}", arguments.command(request.file_name.as_deref()));
+    let hints: Vec<String> = error.hint.into_iter().chain(error.beyond_us.then(command)).collect();
+    let mut diagnostic = Diagnostic::error(Topic::Pipeline, error.message);
+    diagnostic.hint = (!hints.is_empty()).then(|| hints.join("; "));
+    diagnostic
+}

@@ -1,0 +1,174 @@
+//! Runs a pipeline, and puts what its passes say into the report.
+
+use wavepass_api::{self as api, Diagnostic, OutputFile, Printout, Report, Topic};
+use wavepass_ir::{Function, Module};
+use wavepass_passes::{
+    Event, Host, Message, Options, Pipeline, Remark, RemarkKind, SourceLocation, Step, ValuePrinter,
+};
+use wavepass_verify::{Fault, verify_function, verify_module};
+
+use crate::arguments::switches::{DISABLE_VERIFY, REMARKS_OUTPUT, VERIFY_EACH};
+use crate::input::spans::Spans;
+use crate::passes::dumps::Dumps;
+use crate::passes::printing::{LentPrinter, Printing, name_of};
+use crate::passes::remarks::{RemarkFilter, write_yaml};
+
+/// The passes' host for one run.
+pub(crate) struct Optimizer<'a> {
+    options: &'a Options,
+    spans: &'a Spans<'a>,
+    report: &'a mut Report,
+    dumps: Dumps<'a>,
+    filter: RemarkFilter,
+    all_remarks: bool,
+    yaml: Option<OutputFile>,
+    subsets_run: Vec<&'static str>,
+    changed: bool,
+    watcher: Option<Watcher<'a>>,
+}
+
+/// It may take the remarks that have been made so far.
+type Watcher<'a> = &'a mut dyn FnMut(Event, &Module, &mut Vec<api::Remark>);
+
+impl<'a> Optimizer<'a> {
+    pub fn new(
+        options: &'a Options,
+        extras: &api::Extras,
+        printing: &'a Printing,
+        spans: &'a Spans,
+        report: &'a mut Report,
+    ) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            options,
+            spans,
+            report,
+            dumps: Dumps::new(options, printing)?,
+            filter: RemarkFilter::new(options)?,
+            all_remarks: extras.all_remarks,
+            yaml: options.text(&REMARKS_OUTPUT).map(|name| OutputFile::new(name, "")),
+            subsets_run: Vec::new(),
+            changed: false,
+            watcher: None,
+        })
+    }
+
+    pub fn watched_by(self, watcher: Watcher<'a>) -> Self {
+        Self { watcher: Some(watcher), ..self }
+    }
+
+    pub fn run(mut self, pipeline: &Pipeline, module: &mut Module) -> Result<(), Diagnostic> {
+        self.dumps.start(module, &mut self.report.printouts);
+        let outcome =
+            pipeline.run(module, self.options, &mut self).and_then(|()| self.close(module));
+        self.note_subsets();
+        outcome.map_err(|message| self.spans.diagnostic(Diagnostic::error, message))?;
+        self.report.files.extend(self.yaml);
+        Ok(())
+    }
+
+    fn close(&mut self, module: &Module) -> Result<(), Message> {
+        if self.options.flag(&DISABLE_VERIFY) {
+            return Ok(());
+        }
+        self.dumps.ignore("VerifierPass", module, None, &mut self.report.printouts);
+        let fault = self.changed.then(|| verify_module(module).into_first()).flatten();
+        fault.map_or(Ok(()), |fault| {
+            Err(invalid_after("the passes", fault).with_hint("-verify-each names the pass"))
+        })
+    }
+
+    fn after(&mut self, step: Step, module: &Module) -> Result<(), Message> {
+        let name = step.entry.name;
+        if step.entry.left_out.is_some() && !self.subsets_run.contains(&name) {
+            self.subsets_run.push(name);
+        }
+        if !self.options.flag(&VERIFY_EACH) {
+            return Ok(());
+        }
+        let verdict = match step.function {
+            Some(function) => verify_function(module, function),
+            None => verify_module(module),
+        };
+        verdict.into_first().map_or(Ok(()), |fault| Err(invalid_after(step.text, fault)))
+    }
+
+    fn note_subsets(&mut self) {
+        let message = match self.subsets_run.as_slice() {
+            [] => return,
+            [one] => format!("{one} is a subset of LLVM's pass, which may do more"),
+            [most @ .., last] => {
+                let most = most.join(", ");
+                format!("{most} and {last} are subsets of LLVM's passes, which may do more")
+            }
+        };
+        self.report.diagnostics.push(Diagnostic::note(Topic::Subset, message));
+    }
+}
+
+fn invalid_after(culprit: &str, fault: Fault) -> Message {
+    Message::new(format!("the IR is invalid after {culprit}: {}", fault.message)).at(fault.origin)
+}
+
+impl Host for Optimizer<'_> {
+    fn observe(&mut self, event: Event, module: &Module) -> Result<(), Message> {
+        if let Some(watcher) = &mut self.watcher {
+            watcher(event, module, &mut self.report.remarks);
+        }
+        self.dumps.observe(event, module, &mut self.report.printouts);
+        let Event::After { step, changed } = event else { return Ok(()) };
+        self.changed |= changed;
+        self.after(step, module)
+    }
+
+    fn selects_remarks(&self, kind: RemarkKind, pass: &str) -> bool {
+        self.all_remarks || self.filter.selects(kind, pass)
+    }
+
+    fn wants_remarks(&self, kind: RemarkKind, pass: &str) -> bool {
+        self.yaml.is_some() || self.selects_remarks(kind, pass)
+    }
+
+    fn remark(&mut self, remark: Remark, module: &Module) {
+        let function = name_of(module, remark.function);
+        if let Some(yaml) = &mut self.yaml {
+            write_yaml(&mut yaml.text, &remark, &function);
+        }
+        if !self.selects_remarks(remark.kind, remark.pass) {
+            return;
+        }
+        let place = |SourceLocation { file, line, column }| format!("{file}:{line}:{column}");
+        let mut reported = api::Remark::default();
+        reported.kind = match remark.kind {
+            RemarkKind::Passed => api::RemarkKind::Passed,
+            RemarkKind::Missed => api::RemarkKind::Missed,
+            RemarkKind::Analysis => api::RemarkKind::Analysis,
+        };
+        reported.message = remark.message();
+        reported.pass = remark.pass.to_owned();
+        reported.name = remark.name;
+        reported.function = function;
+        // JavaScript cannot hold a larger integer, and the whole report would fail to cross over.
+        reported.figure = remark.figure.filter(|figure| figure.unsigned_abs() < 1 << 53);
+        reported.debug_location = remark.location.map(place);
+        reported.span = self.spans.of_origin(remark.origin);
+        self.report.remarks.push(reported);
+    }
+
+    fn warn(&mut self, message: Message) {
+        let diagnostic = self.spans.diagnostic(Diagnostic::warning, message);
+        self.report.diagnostics.push(diagnostic);
+    }
+
+    fn note(&mut self, message: Message) {
+        let diagnostic = self.spans.diagnostic(Diagnostic::note, message);
+        self.report.diagnostics.push(diagnostic);
+    }
+
+    fn print(&mut self, pass: &str, text: String) {
+        self.report.printouts.push(Printout::new(pass, text));
+    }
+
+    fn printer<'m>(&self, module: &'m Module, function: Function) -> Box<dyn ValuePrinter + 'm> {
+        Box::new(LentPrinter::new(module, function))
+    }
+}

@@ -1,0 +1,83 @@
+//! The tool `opt`, from its arguments to its output.
+
+use wavepass_api::{Diagnostic, Report, Request, Topic};
+use wavepass_ir::Module;
+
+use crate::arguments::Arguments;
+use crate::arguments::switches::{DISABLE_OUTPUT, HELP, TEXT, VERSION};
+use crate::catalogue::{help_text, passes_text, version_text};
+use crate::input::load::{Loader, complete_layout_as_from_bitcode};
+use crate::input::spans::Spans;
+use crate::input::{paste, target};
+use crate::passes::optimize::Optimizer;
+use crate::passes::printing::Printing;
+use crate::{diff, passes};
+
+/// Runs `opt` for another tool.
+pub(super) fn report(request: &Request) -> Report {
+    let mut report = Report::default();
+    let outcome = Arguments::parse(&request.args).and_then(|it| run(request, &it, &mut report));
+    report.diagnostics.extend(outcome.err());
+    report
+}
+
+/// Returns the module, if the run has one, for the caller to drop.
+pub(crate) fn run(
+    request: &Request,
+    arguments: &Arguments,
+    report: &mut Report,
+) -> Result<Option<Module>, Diagnostic> {
+    let options = &arguments.options;
+    if !arguments.reads_input() {
+        report.output = match (options.flag(&HELP), options.flag(&VERSION)) {
+            (true, _) => help_text(),
+            (_, true) => version_text(),
+            _ => passes_text(),
+        };
+        return Ok(None);
+    }
+    report.diagnostics.extend(arguments.notes());
+    // A bad pipeline is refused before the input, which names the target, is read.
+    let mut pipeline = passes::pipeline(request, arguments, b"")?;
+
+    let text = paste::decode(&request.ir, report)?;
+    let spans = Spans::new(&text);
+    let loader =
+        Loader { request, arguments, spans: &spans, runs_passes: !arguments.passes.is_empty() };
+    let mut module = loader.load(&text, report)?;
+    if !arguments.infers_layout {
+        complete_layout_as_from_bitcode(&mut module);
+    }
+    target::apply(&mut module, arguments, report);
+    if !pipeline.left_out().is_empty() {
+        pipeline = passes::pipeline(request, arguments, &module.triple)?;
+        mark_as_partial(pipeline.left_out(), report);
+    }
+
+    let printing = Printing::new(options);
+    let extras = &request.extras;
+    let baseline = (extras.baseline || extras.diff).then(|| printing.unit(&module, None));
+    Optimizer::new(options, extras, &printing, &spans, report)?.run(&pipeline, &mut module)?;
+    if !options.flag(&DISABLE_OUTPUT) {
+        report.output = printing.unit(&module, None);
+        if !options.flag(&TEXT) {
+            let note = "wavepass writes no bitcode, so this is text, as with -S";
+            report.diagnostics.push(Diagnostic::note(Topic::Output, note));
+        }
+    }
+    if let Some(before) = baseline.as_ref().filter(|_| extras.diff) {
+        let unprinted = report.output.is_empty().then(|| printing.unit(&module, None));
+        report.diff = Some(diff::steady(before, unprinted.as_ref().unwrap_or(&report.output)));
+    }
+    report.baseline = baseline.filter(|_| extras.baseline);
+    Ok(Some(module))
+}
+
+fn mark_as_partial(left_out: &[String], report: &mut Report) {
+    let message = format!(
+        "the result is partial: of LLVM's default pipeline, wavepass left out {}",
+        left_out.join(", ")
+    );
+    report.diagnostics.push(Diagnostic::warning(Topic::Partial, message));
+    report.left_out = left_out.to_vec();
+}

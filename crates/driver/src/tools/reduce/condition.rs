@@ -1,0 +1,161 @@
+//! What makes a candidate interesting.
+
+use wavepass_api::{Diagnostic, Remark, Report, Request, Severity, Topic};
+use wavepass_filecheck::{Regex, Verdict};
+use wavepass_passes::{Options, Switch};
+
+use super::{ReduceHost, error};
+use crate::tools::{filecheck, opt};
+use crate::{input, render};
+
+const MATCHES: Switch =
+    Switch::text("output-matches", "regex", "Condition: opt's output or messages match");
+const REMARK: Switch =
+    Switch::text("remark", "regex", "Condition: a remark's name or text matches");
+pub(super) const CHECK: Switch =
+    Switch::text("check-fails", "file", "Condition: the same check of this file fails first");
+const CHECK_ARG: Switch = Switch::text("check-arg", "argument", "An argument for FileCheck");
+const DIFFERS: Switch =
+    Switch::text("differs-with", "argument", "Condition: this argument of opt changes the code");
+const TEST: Switch = Switch::text("test", "program", "Condition: the program exits with 0");
+const TEST_ARG: Switch = Switch::text("test-arg", "argument", "An argument to put before the file");
+
+pub(super) const SWITCHES: &[&Switch] =
+    &[&MATCHES, &REMARK, &CHECK, &CHECK_ARG, &DIFFERS, &TEST, &TEST_ARG];
+
+pub(super) struct Condition<'a> {
+    options: &'a Options,
+    opt_args: &'a [String],
+    patterns: Vec<Regex>,
+    remarks: Vec<Regex>,
+    check: Option<FailingCheck<'a>>,
+}
+
+struct FailingCheck<'a> {
+    file: &'a [u8],
+    options: wavepass_filecheck::Options,
+    /// The directive that fails first on the input. An empty module fails most checks, so failing
+    /// anywhere would keep nothing of the bug.
+    culprit: Option<usize>,
+}
+
+impl<'a> Condition<'a> {
+    pub fn new(
+        request: &'a Request,
+        options: &'a Options,
+        opt_args: &'a [String],
+    ) -> Result<Self, Diagnostic> {
+        let regexes = |switch| values(options, switch).map(|it| Regex::new(it).map_err(error));
+        let mut condition = Self {
+            options,
+            opt_args,
+            patterns: regexes(&MATCHES).collect::<Result<_, _>>()?,
+            remarks: regexes(&REMARK).collect::<Result<_, _>>()?,
+            check: None,
+        };
+        if let Some(name) = options.text(&CHECK) {
+            let args: Vec<String> = values(options, &CHECK_ARG).map(str::to_owned).collect();
+            let (file, options) = (input::other_file(request, name)?, filecheck::options(&args)?);
+            condition.check = Some(FailingCheck { file, options, culprit: None });
+        }
+        match (condition.runs_opt(), options.text(&TEST)) {
+            (false, None) => Err(error("reduce needs a condition").with_hint("--help lists them")),
+            (false, _) if !opt_args.is_empty() => {
+                Err(error("--test does not use the arguments after --").with_hint("use --test-arg"))
+            }
+            _ => Ok(condition),
+        }
+    }
+
+    fn runs_opt(&self) -> bool {
+        [&MATCHES, &REMARK, &CHECK, &DIFFERS].iter().any(|it| self.options.text(it).is_some())
+    }
+
+    /// Makes sure that the condition holds for the input.
+    pub fn start(
+        &mut self,
+        input: &str,
+        host: &mut dyn ReduceHost,
+        report: &mut Report,
+    ) -> Result<(), Diagnostic> {
+        let holds = self.holds(input, host)?;
+        if self.runs_opt() {
+            // An error of opt's is either what the condition looks for, or why it does not hold.
+            let said = self.opt(input, true).diagnostics.into_iter();
+            for mut diagnostic in said.filter(|it| !holds || it.severity != Severity::Error) {
+                diagnostic.span = None;
+                report.diagnostics.push(diagnostic);
+            }
+        }
+        let message = "the condition does not hold for the input, so there is nothing to keep";
+        if holds { Ok(()) } else { Err(Diagnostic::error(Topic::Check, message)) }
+    }
+
+    pub fn holds(&mut self, ir: &str, host: &mut dyn ReduceHost) -> Result<bool, Diagnostic> {
+        if self.runs_opt() && !self.holds_for_opt(ir).map_err(error)? {
+            return Ok(false);
+        }
+        let args: Vec<&str> = values(self.options, &TEST_ARG).collect();
+        self.options.text(&TEST).map_or(Ok(true), |it| host.test(it, &args, ir).map_err(error))
+    }
+
+    fn holds_for_opt(&mut self, ir: &str) -> Result<bool, String> {
+        let mut report = self.opt(ir, false);
+        report.diagnostics.retain(|it| it.severity != Severity::Note && it.topic != Topic::Partial);
+        let mut holds = true;
+        for pattern in &self.patterns {
+            holds &= pattern.is_match(report.output.as_bytes())?
+                || pattern.is_match(render::messages(&report, "<stdin>").as_bytes())?;
+        }
+        let line = |remark: &Remark| format!("{}\n{}\n", remark.name, remark.message);
+        let remarks: String = report.remarks.iter().map(line).collect();
+        for pattern in &self.remarks {
+            holds &= !remarks.is_empty() && pattern.is_match(remarks.as_bytes())?;
+        }
+        if let Some(check) = &mut self.check {
+            holds = holds && report.succeeded() && check.fails(&report)?;
+        }
+        if holds && self.options.text(&DIFFERS).is_some() {
+            let other = self.opt(ir, true);
+            holds = report.succeeded() && other.succeeded() && code(&report) != code(&other);
+        }
+        Ok(holds)
+    }
+
+    fn opt(&self, ir: &str, as_other_target: bool) -> Report {
+        let extra = values(self.options, &DIFFERS).filter(|_| as_other_target);
+        let args = ["-S"].into_iter().chain(self.opt_args.iter().map(String::as_str)).chain(extra);
+        let mut request = Request::new(ir, args);
+        request.extras.all_remarks = !self.remarks.is_empty();
+        opt::report(&request)
+    }
+}
+
+impl FailingCheck<'_> {
+    fn fails(&mut self, report: &Report) -> Result<bool, String> {
+        let text = render::messages(report, "<stdin>") + &report.output;
+        let outcomes = match wavepass_filecheck::check(self.file, text.as_bytes(), &self.options) {
+            Ok(outcomes) => outcomes,
+            Err(error) if self.culprit.is_none() => return Err(error.message),
+            Err(_) => return Ok(false),
+        };
+        let first = outcomes.iter().position(|it| matches!(it.verdict, Verdict::Failed(_)));
+        self.culprit = self.culprit.or(first);
+        Ok(first.is_some() && first == self.culprit)
+    }
+}
+
+fn values<'a>(options: &'a Options, switch: &'static Switch) -> impl Iterator<Item = &'a str> {
+    options.iter().filter(|(given, _)| given.name == switch.name).filter_map(|(_, value)| value)
+}
+
+/// The instructions and the messages of a run. The rest of the module, and the numbers of
+/// attribute groups, differ between any two targets.
+fn code(report: &Report) -> Vec<&str> {
+    let instructions = report.output.lines().filter(|line| line.starts_with(' '));
+    let words = instructions.flat_map(str::split_whitespace).filter(|word| {
+        !word.strip_prefix('#').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    });
+    let printouts = report.printouts.iter().map(|printout| printout.text.as_str());
+    words.chain(printouts).chain(report.remarks.iter().map(|it| it.message.as_str())).collect()
+}
