@@ -1,8 +1,8 @@
 //! Whether an instruction may write the memory that a load reads.
 
 use wavepass_ir::{
-    AttrKind, AttrPlace, Captures, CastOp, Flags, Inst, Md, MdKind, MemoryKind, ModRef, Module, Op,
-    Value,
+    Access, AttrKind, AttrPlace, Captures, CastOp, Flags, Inst, Md, MdKind, MemoryKind, ModRef,
+    Module, Op, Ordering, Value,
 };
 
 use crate::tracking::{strip_constant_offsets, underlying_object};
@@ -15,6 +15,19 @@ const MAX_TYPE_DEPTH: usize = 64;
 pub fn may_overwrite(m: &Module, writer: Inst, load: Inst) -> bool {
     let pointer = m.operand(load, 0);
     let object = underlying_object(m, pointer);
+    // An ordered access may make the stores of other threads visible, wherever it points.
+    let orders = match m[writer].op {
+        Op::Load(access) | Op::Store(access) => {
+            !Access { volatile: false, ..access }.is_unordered()
+        }
+        Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => {
+            access.ordering != Ordering::Monotonic
+        }
+        _ => false,
+    };
+    if orders {
+        return true;
+    }
     if !m.may_write_memory(writer)
         || is_constant_memory(m, pointer)
         || have_unrelated_types(m, writer, load)
@@ -22,7 +35,8 @@ pub fn may_overwrite(m: &Module, writer: Inst, load: Inst) -> bool {
         return false;
     }
     match m[writer].op {
-        Op::Store(access) if access.is_unordered() => {
+        Op::Load(_) => false,
+        Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => {
             let place = |access: Inst| {
                 Some((
                     m.accessed_pointer(access)?,

@@ -35,11 +35,12 @@ pub fn fold_call(m: &mut Module, call: Inst, callee: Function, args: &[Value]) -
         return None;
     }
     let (ty, is_strict) = (m.ty(call), m.call_has_attr(call, AttrKind::StrictFP));
+    let has_floats = m.is_float_like(ty) || args.iter().any(|&arg| m.is_float_like(m.ty(arg)));
     match m[callee].intrinsic() {
         Some(intrinsic) if args.iter().any(|arg| !arg.is_constant()) => {
             constrained::fold(m, intrinsic, ty, args)
         }
-        Some(intrinsic) if is_strict && m.is_float_like(ty) && !math::is_exact(intrinsic) => None,
+        Some(intrinsic) if is_strict && has_floats && !math::is_exact(intrinsic) => None,
         Some(intrinsic) => fold_intrinsic(m, intrinsic, ty, args, Some(call)),
         None if is_strict => None,
         None => {

@@ -55,7 +55,7 @@ pub(super) fn library_name(name: &[u8]) -> Option<&'static str> {
 /// Whether the result is the same in every floating-point environment.
 pub(super) fn is_exact(intrinsic: Intrinsic) -> bool {
     use Intrinsic as I;
-    matches!(intrinsic, I::COPYSIGN | I::CANONICALIZE)
+    matches!(intrinsic, I::COPYSIGN | I::CANONICALIZE | I::IS_FPCLASS)
         || INFALLIBLE.iter().any(|entry| entry.1 == intrinsic)
 }
 
@@ -175,7 +175,6 @@ pub(super) fn fold(
 fn fold_undefined(m: &mut Module, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Option<Value> {
     use Intrinsic as I;
     match intrinsic {
-        I::FPTOUI_SAT | I::FPTOSI_SAT if m.is_poison(args[0]) => Some(m.poison(ty)),
         I::COS | I::FPTOUI_SAT | I::FPTOSI_SAT | I::CANONICALIZE => Some(m.null(ty)),
         I::MINNUM | I::MAXNUM | I::MINIMUM | I::MAXIMUM | I::MINIMUMNUM | I::MAXIMUMNUM => {
             Some(args[usize::from(m.is_undef_or_poison(args[0]))])

@@ -180,6 +180,8 @@ pub trait Inspect {
     }
 
     /// Whether a constant passes `test` in each lane that is not poison, and has such a lane.
+    ///
+    /// A `false` says nothing of any one lane. To rule a value out, test that every lane differs.
     fn every_lane(&self, value: Value, test: &dyn Fn(Value) -> bool) -> bool {
         let m = self.module();
         match m.constant(value) {
@@ -236,6 +238,11 @@ pub trait Inspect {
             Some(Constant::Aggregate) => m.operands(value).iter().all(|&x| self.is_undef_like(x)),
             _ => m.is_undef_or_poison(value),
         }
+    }
+
+    /// Whether a constant, or one of its lanes, is undef or poison.
+    fn has_undefined_lane(&self, value: Value) -> bool {
+        self.module().any_lane(value, Module::is_undef_or_poison)
     }
 
     /// A constant that is no expression and has none among its lanes.

@@ -47,7 +47,7 @@ impl Simplifier<'_> {
                 .and_then(|n| self.int(call.into(), n)),
             [x] => self.unary_intrinsic(intrinsic, flags, x),
             [a, b] => self.binary_intrinsic(intrinsic, flags, ty, a, b),
-            [a, b, c, ..] => self.wide_intrinsic(intrinsic, flags, [a, b, c], args),
+            [a, b, c, ..] => self.wide_intrinsic(intrinsic, [a, b, c], args),
             _ => None,
         }
     }
@@ -68,7 +68,11 @@ impl Simplifier<'_> {
             I::CANONICALIZE | I::ARITHMETIC_FENCE => (inner == Some(intrinsic)).then_some(x),
             I::FABS => (self.facts().fp_class(x).sign == Some(false)).then_some(x),
             I::BSWAP | I::BITREVERSE => undoes(intrinsic),
-            I::VECTOR_REVERSE => undoes(intrinsic).or(self.facts().splatted(x).map(|_| x)),
+            I::VECTOR_REVERSE => undoes(intrinsic).or_else(|| {
+                // A poison lane would move to the other end.
+                let (.., mask) = self.as_shuffle(x)?;
+                mask.iter().all(|&lane| lane == mask[0]).then_some(x)
+            }),
             I::CTPOP if self.facts().is_power_of_two(x, false) => {
                 self.int(x, ApInt::one(self.width(x)))
             }
@@ -218,10 +222,10 @@ impl Simplifier<'_> {
         }
         let spreads_nan = matches!(intrinsic, I::MAXIMUM | I::MINIMUM);
         let is_min = matches!(intrinsic, I::MINNUM | I::MINIMUM | I::MINIMUMNUM);
-        if self.every_float(b, &ApFloat::is_nan) {
-            let signals = matches!(intrinsic, I::MINNUM | I::MAXNUM)
-                && self.every_float(b, &ApFloat::is_signaling);
-            return if spreads_nan || signals { self.quieted(b) } else { Some(a) };
+        // A signalling NaN may or may not come out of these two, so it decides nothing.
+        let heeds_signals = matches!(intrinsic, I::MINNUM | I::MAXNUM);
+        if self.every_float(b, &|x| x.is_nan() && !(heeds_signals && x.is_signaling())) {
+            return if spreads_nan { self.quieted(b) } else { Some(a) };
         }
         let is_limit = |x: &ApFloat| {
             x.is_infinite()
@@ -229,7 +233,7 @@ impl Simplifier<'_> {
         };
         if let Some(limit) = self.float_or_splat(b).filter(is_limit) {
             let wins = limit.is_negative() == is_min;
-            if flags.contains(Flags::NNAN) || wins != spreads_nan {
+            if flags.contains(Flags::NNAN) || (wins != spreads_nan && !heeds_signals) {
                 return Some(if wins { b } else { a });
             }
         }
@@ -251,7 +255,6 @@ impl Simplifier<'_> {
     fn wide_intrinsic(
         &mut self,
         intrinsic: Intrinsic,
-        flags: Flags,
         [a, b, c]: [Value; 3],
         args: &[Value],
     ) -> Option<Value> {
@@ -271,7 +274,9 @@ impl Simplifier<'_> {
                     () => (self.is_ones(a) && self.is_ones(b)).then(|| self.ones(a))?,
                 }
             }
-            I::FMA | I::FMULADD => self.special_operands(args, flags, Environment::DEFAULT),
+            I::FMA | I::FMULADD => {
+                self.special_operands(args, Flags::empty(), Environment::DEFAULT)
+            }
             I::EXPERIMENTAL_CONSTRAINED_FMA => {
                 self.special_operands(&[a, b, c], Flags::empty(), Environment::of(self, args))
             }

@@ -3,7 +3,7 @@
 use wavepass_ir::{FloatPredicate, FpClass};
 
 use super::prelude::*;
-use crate::tracking::{compared_with, implies_poison, sign_test};
+use crate::tracking::{compared_with, implies_poison, is_interchangeable, sign_test};
 
 impl Simplifier<'_> {
     pub(super) fn select(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
@@ -74,6 +74,7 @@ impl Simplifier<'_> {
         let (op, other) =
             if self.is_zero(no) { (And, yes) } else { self.is_one(yes).then_some((Or, no))? };
         let dual = if op == And { Or } else { And };
+        let decided = self.verdict(condition, op == Or);
         let rest = |whole, op, part: Value| match self.as_logical(whole)? {
             (found, x, y) | (found, y, x) if found == op && x == part => Some(y),
             _ => None,
@@ -91,7 +92,7 @@ impl Simplifier<'_> {
         .or_else(|| rest(condition, op, other).map(|_| condition))
         .or_else(|| {
             both_ways(condition, other, |x, y| rest(find!(self, x, (not w))?[0], dual, y))
-                .map(|_| if op == And { no } else { yes })
+                .and(decided)
         })
     }
 
@@ -156,6 +157,9 @@ impl Simplifier<'_> {
         equal: Value,
         different: Value,
     ) -> Option<Value> {
+        if pairs.iter().any(|&(old, new)| !is_interchangeable(self, old, new)) {
+            return None;
+        }
         let query = crate::Query { fixed_undef: true, ..self.query };
         let exact = self
             .with_query(query, |s| s.substitute(different, pairs, &mut Some(None)))

@@ -122,7 +122,7 @@ impl Simplifier<'_> {
         };
         if let Some(([scalar], [lane])) =
             find_ints!(self, a, (insert _ (imm x) [i])).filter(|_| count.is_some())
-            && is_splat_of(&mask, lane.low_u64())
+            && lane.to_u64().is_some_and(|lane| is_splat_of(&mask, lane))
         {
             let poison = self.poison(scalar)?;
             return Some(

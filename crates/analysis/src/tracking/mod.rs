@@ -31,8 +31,8 @@ pub use self::fp_class::{Denormals, KnownFpClass, class_of, denormal_mode, negat
 pub use self::fp_test::{ClassTest, classes_implied};
 pub use self::pointers::{
     GepIndex, constant_gep_offset, dereferenceable_bytes, gep_indices, is_dereferenceable,
-    is_null_defined, is_safe_to_load, object_size, pointer_alignment, returned_argument,
-    strip_constant_offsets, strip_pointer_casts, underlying_object,
+    is_interchangeable, is_null_defined, is_safe_to_load, object_size, pointer_alignment,
+    returned_argument, strip_constant_offsets, strip_pointer_casts, underlying_object,
 };
 pub use self::poison::{
     Undefined, can_create, has_poison_annotations, implies_poison, intrinsic_propagates_poison,

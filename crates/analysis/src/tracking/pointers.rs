@@ -34,7 +34,7 @@ impl GepIndex {
             let inner = outer.map_or(Some(source), |ty| m.gep_step(ty, index))?;
             Some(match outer.replace(inner).filter(|&ty| m.as_struct(ty).is_some()) {
                 Some(ty) => GepIndex::Field(
-                    m.struct_layout(ty).offsets[m.int_or_splat(index)?.low_u64() as usize],
+                    m.struct_layout(ty).offsets[m.int_or_splat(index)?.to_u32()? as usize],
                 ),
                 None => GepIndex::Element {
                     index,
@@ -156,6 +156,15 @@ pub fn underlying_object(m: &Module, pointer: Value) -> Value {
             .or_else(|| aliasee(m, value))
             .or_else(|| returned_argument(m, value)),
     })
+}
+
+/// Whether `new` may stand for `old` where the two compare equal. Equal pointers may still belong
+/// to different objects.
+pub fn is_interchangeable(m: &Module, old: Value, new: Value) -> bool {
+    !m.is_ptr_like(m.ty(old))
+        || m.is_null(new)
+        || (new.is_constant() && m.is_ptr(m.ty(new)) && is_dereferenceable(m, new, Align::ONE, 1))
+        || underlying_object(m, old) == underlying_object(m, new)
 }
 
 /// Whether an object may lie at address zero, for pointers of type `ty` in `function`.

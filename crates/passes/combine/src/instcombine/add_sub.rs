@@ -140,7 +140,7 @@ fn subtract_negation(c: &mut Combiner, sub: Value) -> Option<Value> {
         Some([y]) => (y, c.has_flags(negation, Flags::NSW)),
         None => (
             c.is_immediate(negation).then(|| c.emit(Sub, 0, negation))?,
-            c.every_int(negation, &|n| !n.is_signed_min()),
+            !c.has_undefined_lane(negation) && c.every_int(negation, &|n| !n.is_signed_min()),
         ),
     };
     c.new_pair((Add, if is_exact { c.flags(sub) & Flags::NSW } else { Flags::empty() }), x, y)

@@ -250,7 +250,7 @@ pub fn unshuffled(
         mask.iter().zip(c.const_elements(constant)?).filter(|pair| *pair.0 != POISON_LANE)
     {
         let place = lanes.get_mut(from as usize)?;
-        if !c.is_poison(lane) && *place.get_or_insert(lane) != lane {
+        if place.replace(lane).is_some_and(|earlier| earlier != lane && !c.is_poison(earlier)) {
             return None;
         }
     }

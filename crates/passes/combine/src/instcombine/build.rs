@@ -293,6 +293,47 @@ impl Combiner<'_> {
             .filter(|&x| self.is_immediate(x))
     }
 
+    /// An integer constant with each lane changed, unless a lane is undefined or is refused.
+    pub fn map_ints(
+        &mut self,
+        constant: Value,
+        change: &dyn Fn(&ApInt) -> Option<ApInt>,
+    ) -> Option<Value> {
+        let lane = &mut |m: &mut Module, lanes: &[Value]| {
+            change(m.as_int(lanes[0])?).map(|changed| m.const_ap_int(changed))
+        };
+        match self.is_vector(self.ty(constant)) {
+            true => self.m.map_lanes(&[constant], lane),
+            false => lane(self.m, &[constant]),
+        }
+    }
+
+    /// A constant with its first defined lane in place of each undefined one.
+    pub fn with_lanes_defined(&mut self, constant: Value) -> Option<Value> {
+        if !self.has_undefined_lane(constant) {
+            return Some(constant);
+        }
+        let mut lanes = self.m.const_elements(constant)?;
+        let first = lanes.iter().copied().find(|&lane| !self.is_undef_or_poison(lane))?;
+        lanes
+            .iter_mut()
+            .filter(|lane| self.is_undef_or_poison(**lane))
+            .for_each(|lane| *lane = first);
+        Some(self.m.const_vector(&lanes))
+    }
+
+    /// Gives a call that is in no block yet the operand bundles of `old`.
+    pub fn with_bundles_of(&mut self, call: Inst, old: Inst) -> Value {
+        let (mut site, mut operands) =
+            (self.call_site(call), Values::from_slice(self.call_args(call)));
+        site.bundles = self.call_site(old).bundles;
+        operands.extend(self.bundles(old).flat_map(|(_, inputs)| inputs.iter().copied()));
+        operands.push(self.callee(call));
+        let bundled = self.new_op(Op::Call(site), self[call].flags, self.ty(call), &operands);
+        self.m.erase_inst(call);
+        bundled
+    }
+
     /// A cast of a constant.
     pub fn fold_cast_to(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {
         fold_operation(self.m, Op::Cast(op), Flags::empty(), to, &[value])

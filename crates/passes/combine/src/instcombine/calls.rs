@@ -12,6 +12,11 @@ use super::{amdgpu, math_calls, nvptx};
 use Intrinsic as I;
 
 pub fn visit(c: &mut Combiner, call: Value) -> Option<Value> {
+    if is!(c, call, (either (call MEMCPY) (either (call MEMMOVE) (call MEMSET))))
+        && c.is_volatile(c.current)
+    {
+        return rules!(c, call; inherit_nounwind, drop_empty_transfer);
+    }
     rules!(c, call; inherit_nounwind, simplify_lanes, constant_argument_last)
         .or_else(|| visit_intrinsic(c, call))
         .or_else(|| rules!(c, call; call_on_cases, mark_non_null_arguments, match_signature, drop_convergent, drop_undefined_call, use_returned_argument))
@@ -192,6 +197,9 @@ fn describe_accessed_bytes(c: &mut Combiner, call: Value) -> Option<Value> {
 /// `lifetime.start(p); lifetime.end(p)` → nothing
 fn drop_empty_lifetime(c: &mut Combiner, end: Value) -> Option<Value> {
     let earlier = std::iter::successors(c.prev_inst(end.as_inst()?), |&at| c.prev_inst(at));
+    let sanitizers =
+        [AttrKind::SanitizeAddress, AttrKind::SanitizeMemory, AttrKind::SanitizeHWAddress];
+    (!sanitizers.iter().any(|&kind| c.function_has_attr(c.function, kind))).then_some(())?;
     let start = earlier
         .take_while(|&at| c.is_lifetime_marker(at))
         .find(|&at| is!(c, at, (call LIFETIME_START {c.operand(end, 0)})))?;
@@ -244,7 +252,7 @@ fn match_signature(c: &mut Combiner, call: Value) -> Option<Value> {
     let converts = |from, to, place| {
         from == to || (reinterpreting_cast(c, from, to).is_some() && keeps_attrs(place))
     };
-    (params.len() + 1 == operands.len()
+    (params.len() == c.call_args(inst).len()
         && !c.signature(c[callee].ty).variadic
         && site.tail != Some(wavepass_ir::TailKind::MustTail)
         && (converts(result, c.ty(call), AttrPlace::Return)

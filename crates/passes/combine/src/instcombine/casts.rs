@@ -270,6 +270,13 @@ impl Combiner<'_> {
         (needed <= precision).then_some((op, x))
     }
 
+    /// Whether work on the bits of `float` may become an operation on it.
+    pub fn may_treat_bits_as_float(&self, float: Value) -> bool {
+        let ieee = [Type::HALF, Type::BFLOAT, Type::FLOAT, Type::DOUBLE, Type::FP128];
+        ieee.contains(&self.scalar_type(self.ty(float)))
+            && !self.function_has_attr(self.function, wavepass_ir::AttrKind::NoImplicitFloat)
+    }
+
     /// `value` in the narrower type `ty`, if it is an extension from that or a constant that fits.
     pub fn narrowed_float(&mut self, value: Value, ty: Type) -> Option<Value> {
         if let Some([x]) = find!(self, value, (fpext x)) {
@@ -334,7 +341,7 @@ fn round_in_narrow_float(c: &mut Combiner, cast: Value) -> Option<Value> {
     let is_narrow = find!(c, x, (fpext y)).is_some_and(|[y]| c.ty(y) == ty);
     (c.has_one_use(x) && (intrinsic == I::FABS || (rounds && is_narrow))).then_some(())?;
     let narrow = c.cast(FPTrunc, x, ty, "");
-    Some(c.new_call(intrinsic, &[ty], &[narrow], c.flags(call) - Flags::NINF))
+    Some(c.new_call(intrinsic, &[ty], &[narrow], c.flags(cast)))
 }
 
 /// `fptrunc (p ? fpext x : y)` → `p ? x : fptrunc y`

@@ -82,7 +82,12 @@ impl Pair {
         let ((p, x, y), (q, z, w)) = c.as_fcmp(self.a).zip(c.as_fcmp(self.b))?;
         let flags = c.flags(self.a) & c.flags(self.b);
         let nan_test = if self.op == And { FloatPredicate::Ord } else { FloatPredicate::Uno };
-        if (p, q) == (nan_test, nan_test) && !self.is_lazy && y == w && c.is_null(y) {
+        if (p, q) == (nan_test, nan_test)
+            && !self.is_lazy
+            && c.ty(x) == c.ty(z)
+            && is!(c, y, pzero)
+            && is!(c, w, pzero)
+        {
             return Some(c.emit((p, flags), x, z));
         }
         // `ord x, 0.0 && fabs(x) une inf` → `fabs(x) one inf`

@@ -27,7 +27,7 @@ fn test_for_nan(c: &mut Combiner, fcmp: Value) -> Option<Value> {
     let (predicate, a, b) = c.as_fcmp(fcmp)?;
     let is_nan_test = matches!(predicate, FloatPredicate::Ord | FloatPredicate::Uno);
     let is_redundant =
-        |x: Value| is_nan_test && !c.is_null(x) && c.facts().fp_class(x).is_never_nan();
+        |x: Value| is_nan_test && !is!(c, x, pzero) && c.facts().fp_class(x).is_never_nan();
     let index = if a == b || is_redundant(b) { 1 } else { is_redundant(a).then_some(0)? };
     c.set_op(
         fcmp,
@@ -107,9 +107,12 @@ fn compare_narrow(c: &mut Combiner, fcmp: Value) -> Option<Value> {
         // No value of the narrow type is equal to such a constant.
         let outcomes =
             predicate as u8 & !1 | u8::from(predicate.holds(Some(std::cmp::Ordering::Less)));
-        return c.new_pair((FloatPredicate::from_outcomes(outcomes), c.flags(fcmp)), x, 0);
+        return c.new_pair(FloatPredicate::from_outcomes(outcomes), x, 0);
     }
-    let y = c.narrowed_float(b, c.ty(x)).filter(|&y| !c.every_float(y, &ApFloat::is_denormal))?;
+    // A subnormal bound may be flushed, where the wide one was not.
+    let y = c.narrowed_float(b, c.ty(x)).filter(|&y| {
+        !b.is_constant() || c.float_or_splat(y).is_some_and(|bound| !bound.is_denormal())
+    })?;
     c.new_pair((predicate, c.flags(fcmp)), x, y)
 }
 
@@ -125,6 +128,9 @@ fn compare_difference(c: &mut Combiner, fcmp: Value) -> Option<Value> {
     (agrees_on_infinities
         && denormal_mode(c, Some(c.function), kind) == (Denormals::Ieee, Denormals::Ieee))
         .then_some(())?;
+    // `ninf` spoke of the difference, which is not infinite when both operands are.
+    let of_operands = c.flags(difference) & (Flags::NNAN | Flags::NINF);
+    c.set_flags(fcmp, (c.flags(fcmp) - Flags::NINF) | of_operands);
     c.set(fcmp, 0, x);
     c.set(fcmp, 1, y)
 }

@@ -90,8 +90,13 @@ fn factor_sum(c: &mut Combiner, value: Value) -> Option<Value> {
         _ => (p, q, find!(c, b, (fdiv y {q}))?),
     };
     let joined = c.emit((op, flags), x, y);
-    (!joined.is_constant() || c.every_float(joined, &ApFloat::is_normal))
+    (!joined.is_constant() || is_normal(c, joined))
         .then(|| c.new_pair((inner, flags), joined, z))?
+}
+
+/// Whether each lane of a constant is a number that no denormal mode changes, and is not zero.
+fn is_normal(m: &Module, constant: Value) -> bool {
+    !m.has_undefined_lane(constant) && m.every_float(constant, &ApFloat::is_normal)
 }
 
 /// The flags of `value`, if they let terms be regrouped.
@@ -224,8 +229,7 @@ fn regroup_product(c: &mut Combiner, mul: Value) -> Option<Value> {
     let [inner, other] = find!(c, mul, (reassoc (fmul (as i (reassoc (once (either (fdiv _ _) (either (fadd _ (imm _)) (fsub (imm _) _)))))) z)))?;
     let ((op, x, y), flags) = (c.as_binary(inner)?, c.flags(mul) & c.flags(inner));
     if op == FDiv && y.is_constant() && other.is_constant() {
-        let factor =
-            c.fold(FDiv, other, y).filter(|&factor| c.every_float(factor, &ApFloat::is_normal))?;
+        let factor = c.fold(FDiv, other, y).filter(|&factor| is_normal(c, factor))?;
         return c.new_pair((FMul, flags), x, factor);
     }
     (op == FDiv || c.every_float(other, &|factor| factor.is_finite() && !factor.is_zero()))
@@ -263,9 +267,7 @@ fn divide_by_constant(c: &mut Combiner, div: Value) -> Option<Value> {
         divisor.exact_inverse().is_some() || (flags.contains(Flags::ARCP) && divisor.is_normal())
     };
     let one = c.every_float(divisor, &allows).then(|| c.m.const_f64(c.m.ty(x), 1.0))?;
-    let inverse = c
-        .fold(FDiv, one, divisor)
-        .filter(|&inverse| c.every_float(inverse, &ApFloat::is_normal))?;
+    let inverse = c.fold(FDiv, one, divisor).filter(|&inverse| is_normal(c, inverse))?;
     c.new_pair((FMul, flags), x, inverse)
 }
 

@@ -70,6 +70,7 @@ fn compare_booleans(c: &mut Combiner, icmp: Value) -> Option<Value> {
 fn make_strict(c: &mut Combiner, icmp: Value) -> Option<Value> {
     let (predicate, x, bound) =
         c.as_icmp(icmp).filter(|found| found.0.is_true_when_equal() && found.0 != Eq)?;
+    let bound = c.with_lanes_defined(bound)?;
     c.every_int(bound, &|bound| !ConstantRange::where_holds(predicate, bound).is_full())
         .then_some(())?;
     let bound = c.emit(Add, bound, if matches!(predicate, Ule | Sle) { 1 } else { -1 });

@@ -287,7 +287,7 @@ impl Test {
             self.predicate.is_equality()
                 && c.has_one_use(self.operation)
                 && c.compare_type(c.ty(x)) == c.ty(c.current)
-                && c.width(x) <= 64
+                && c.may_treat_bits_as_float(x)
         })?;
         let number =
             ApFloat::from_bits(c.float_kind(c.scalar_type(c.ty(x)))?, self.bound.low_u128());

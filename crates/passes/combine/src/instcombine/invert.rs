@@ -149,7 +149,7 @@ impl Negator<'_, '_> {
         if c.is_bool(value) || c.is_undef_like(value) {
             return Some(value);
         }
-        if c.is_immediate(value) {
+        if c.every_int(value, &|_| true) {
             return Some(c.emit(Sub, 0, value));
         }
         if let Some([x]) = find!(c, value, (neg x)) {

@@ -163,7 +163,8 @@ fn logic_before_cast(c: &mut Combiner, value: Value) -> Option<Value> {
             (c.has_one_use(a).then(|| c.narrowed_constant(b, c.ty(x), cast))??, Default::default())
         }
     };
-    let narrow = c.emit_named(op, x, y, name);
+    let flags = if b.is_constant() { Flags::empty() } else { c.flags(value) };
+    let narrow = c.emit_named((op, flags), x, y, name);
     c.new_cast(cast, narrow, value)
 }
 
@@ -237,7 +238,7 @@ fn mask_shifted_sign(c: &mut Combiner, and: Value) -> Option<Value> {
 fn change_float_sign(c: &mut Combiner, value: Value) -> Option<Value> {
     let (op, bits, mask) = c.as_binary(value)?;
     let [mut x] = find!(c, bits, (bitcast x)).filter(|&[x]| {
-        c.is_float_like(c.ty(x)) && c.width(x) == c.width(bits) && c.width(x) <= 64
+        c.is_float_like(c.ty(x)) && c.width(x) == c.width(bits) && c.may_treat_bits_as_float(x)
     })?;
     c.every_int(mask, if op == And { &ApInt::is_signed_max } else { &ApInt::is_signed_min })
         .then_some(())?;

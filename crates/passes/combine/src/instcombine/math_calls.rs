@@ -12,7 +12,7 @@ use Intrinsic as I;
 pub fn visit(c: &mut Combiner, call: Value) -> Option<Value> {
     match c.called_intrinsic(call)? {
         I::FMA | I::FMULADD => rules!(c, call; cancel_factor_signs, split_trivial_product),
-        I::FABS => rules!(c, call; ignore_sign, round_before_extension),
+        I::FABS => rules!(c, call; ignore_sign, magnitude_of_arms, round_before_extension),
         I::COS | I::AMDGCN_COS => rules!(c, call; ignore_sign),
         I::SIN => rules!(c, call; negate_after_odd_function),
         I::CEIL | I::FLOOR | I::ROUND | I::ROUNDEVEN | I::NEARBYINT | I::RINT | I::TRUNC => {
@@ -139,13 +139,16 @@ fn count_before_extension(c: &mut Combiner, call: Value) -> Option<Value> {
 
 /// `fshl(x, 0, c)` → `x << c`, and `fshl(0, x, c)` → `x >> (width - c)`
 fn funnel_with_zero(c: &mut Combiner, call: Value) -> Option<Value> {
-    let ([x, y], [amount]) =
-        find_ints!(c, call, (call FSHL x y [c])).filter(|found| !found.1[0].is_zero())?;
+    let [x, y, amount] = find!(c, call, (call FSHL x y (imm c)))?;
+    let bits = u64::from(c.width(call));
+    c.every_int(amount, &|lane| lane.limited(bits) < bits).then_some(())?;
     if is!(c, y, (either 0 undef)) {
         return c.new_pair(Shl, x, amount);
     }
-    is!(c, x, (either 0 undef))
-        .then(|| c.new_pair(LShr, y, amount.neg().add_i64(amount.bits().into())))?
+    // A lane that is shifted by nothing would be shifted by the whole width.
+    let rest = (is!(c, x, (either 0 undef)) && c.every_int(amount, &|lane| !lane.is_zero()))
+        .then(|| c.emit(Sub, bits as i64, amount))?;
+    c.new_pair(LShr, y, rest)
 }
 
 /// `umin(x, 1)` → `zext (x != 0)`
@@ -294,14 +297,25 @@ fn count_known_bits(c: &mut Combiner, call: Value) -> Option<Value> {
 
 /// `fshr(x, y, c)` → `fshl(x, y, width - c)`, with `c` below the width
 fn funnel_left(c: &mut Combiner, call: Value) -> Option<Value> {
-    let (amount, bits) = (c.int_or_splat(c.operand(call, 2))?.to_u64()?, u64::from(c.width(call)));
-    let (x, y) = c.pair(call);
-    if amount >= bits {
-        let reduced = c.int(x, (amount % bits) as i64);
+    let ((x, y), amount) = (c.pair(call), c.operand(call, 2));
+    let width = c.is_immediate(amount).then(|| c.int(x, i64::from(c.width(call))))?;
+    let reduced = c.fold(URem, amount, width)?;
+    if reduced != amount {
         return c.set(call, 2, reduced);
     }
-    let left = is!(c, call, (call FSHR)).then(|| c.int(x, (bits - amount) as i64))?;
+    let left = (is!(c, call, (call FSHR)) && c.facts().is_non_zero(amount))
+        .then(|| c.emit(Sub, width, amount))?;
     Some(c.new_call(I::FSHL, &[c.ty(x)], &[x, y, left], Flags::empty()))
+}
+
+/// `fabs(p ? c : x)` → `p ? fabs(c) : fabs(x)`
+fn magnitude_of_arms(c: &mut Combiner, call: Value) -> Option<Value> {
+    let [select, p, yes, no] = find!(c, call, (fabs (as s (select p a b))))?;
+    let constants = usize::from(yes.is_constant()) + usize::from(no.is_constant());
+    (constants + usize::from(c.has_one_use(select)) >= 2).then_some(())?;
+    let [yes, no] = [yes, no].map(|arm| c.call(I::FABS, &[arm], Flags::empty()));
+    let flags = c.flags(call) | (c.flags(select) - Flags::NSZ);
+    Some(c.new_op(Op::Select, flags, c.ty(call), &[p, yes, no]))
 }
 
 /// `smax(smax(x, c1), c2)` → `smax(x, c)`

@@ -37,10 +37,7 @@ fn multiply_shifted(c: &mut Combiner, mul: Value) -> Option<Value> {
 
 /// The logarithm of each lane of a constant.
 fn log2(c: &mut Combiner, value: Value) -> Option<Value> {
-    let lane = &mut |m: &mut Module, lanes: &[Value]| {
-        m.as_int(lanes[0])?.exact_log2().map(|log| m.const_u64(m.ty(lanes[0]), log.into()))
-    };
-    if c.is_vector(c.ty(value)) { c.map_lanes(&[value], lane) } else { lane(c.m, &[value]) }
+    c.map_ints(value, &|lane| Some(ApInt::new(lane.bits(), lane.exact_log2()?.into())))
 }
 
 /// `x * 2^n` → `x << n`
@@ -126,8 +123,14 @@ fn multiply_by_shifted_one(c: &mut Combiner, mul: Value) -> Option<Value> {
 }
 
 pub fn visit_division(c: &mut Combiner, value: Value) -> Option<Value> {
-    rules!(c, value; divide_by_nonzero_arm, divide_cases, divide_twice, divide_product, simplify_bits, divide_by_minus_one,
-        divide_exactly_by_power, remainder_by_magnitude, divide_unsigned, narrow_division, divide_by_power_of_two, divide_by_large)
+    rules!(c, value; divide_by_undefined_lane, divide_by_nonzero_arm, divide_cases, divide_twice, divide_product, simplify_bits, divide_by_minus_one,
+        divide_exactly_by_power, remainder_by_magnitude, narrow_signed_division, infer_exact, divide_unsigned, narrow_division, divide_by_power_of_two, divide_by_large)
+}
+
+/// `x / <c, 0>` → `poison`
+fn divide_by_undefined_lane(c: &mut Combiner, value: Value) -> Option<Value> {
+    let is_invalid = |m: &Module, lane| m.is_null(lane) || m.is_undef_or_poison(lane);
+    c.any_lane(c.operand(value, 1), is_invalid).then(|| c.poison_like(value))
 }
 
 /// `x / (p ? y : 0)` → `x / y`
@@ -142,8 +145,15 @@ fn divide_cases(c: &mut Combiner, value: Value) -> Option<Value> {
     if c.is_immediate(a) && is!(c, b, (select _ (imm _) (imm _))) {
         return into_select(c, value, b, true);
     }
-    c.every_int(b, &|divisor| !divisor.is_zero() && !divisor.is_all_ones())
-        .then(|| into_select(c, value, a, false).or_else(|| into_phi(c, value, a)))?
+    // The new divisions run whichever case is taken, so no lane of them may overflow.
+    let (op, ..) = c.as_binary(value)?;
+    c.every_int(b, &|divisor| matches!(op, UDiv | URem) || !divisor.is_all_ones()).then_some(())?;
+    match c.int_or_splat(b) {
+        Some(divisor) if op != SRem || !divisor.is_signed_min() => {
+            into_select(c, value, a, false).or_else(|| into_phi(c, value, a))
+        }
+        _ => matches!(op, URem | SRem).then(|| into_select(c, value, a, false))?,
+    }
 }
 
 /// `(x / c1) / c2` → `x / (c1 * c2)`, also where the first is a shift
@@ -198,21 +208,41 @@ fn divide_by_minus_one(c: &mut Combiner, value: Value) -> Option<Value> {
     c.new_cast(ZExt, is_same, value)
 }
 
-/// `x /exact 2^n` → `x >>exact n`
+/// `x /exact 2^n` → `x >>exact n`, and `x /exact -(2^n)` → `-(x >>exact n)`
 fn divide_exactly_by_power(c: &mut Combiner, value: Value) -> Option<Value> {
-    let [x, divisor] = find!(c, value, (sdiv x y))?;
-    let amount = log2(c, divisor)?;
-    let is_exact = c.has_flags(value, Flags::EXACT)
-        || c.facts().known_bits(x).trailing_zeros() >= c.int_or_splat(divisor)?.trailing_zeros();
-    is_exact.then(|| c.new_pair((AShr, Flags::EXACT), x, amount))?
+    let [x, divisor] = find!(c, value, (exact (sdiv x y)))?;
+    if c.every_int(divisor, &ApInt::is_strictly_positive) {
+        let amount = log2(c, divisor)?;
+        return c.new_pair((AShr, Flags::EXACT), x, amount);
+    }
+    let magnitude =
+        c.every_int(divisor, &ApInt::is_negated_power_of_two).then(|| c.emit(Sub, 0, divisor))?;
+    let amount = log2(c, magnitude)?;
+    let shifted = c.emit_named((AShr, Flags::EXACT), x, amount, c.suffixed(value, ".neg"));
+    c.new_pair((Sub, Flags::NSW), 0, shifted)
+}
+
+/// `x /s 2^n` → `x /exact 2^n`, if the low bits of `x` are clear
+fn infer_exact(c: &mut Combiner, value: Value) -> Option<Value> {
+    let ([x], [divisor]) = find_ints!(c, value, (sdiv x [c]))?;
+    (divisor.abs().is_power_of_two()
+        && c.facts().known_bits(x).trailing_zeros() >= divisor.trailing_zeros())
+    .then(|| c.add_flags(value, Flags::EXACT))?
+}
+
+/// `sext x /s c` → `sext (x /s c)`, but not for -1, by which the narrow division may overflow
+fn narrow_signed_division(c: &mut Combiner, value: Value) -> Option<Value> {
+    let ([x], [divisor]) = find_ints!(c, value, (sdiv (once (sext x)) [c]))?;
+    let narrow = (divisor.significant_bits() <= c.width(x) && !divisor.is_all_ones())
+        .then(|| c.emit(SDiv, x, divisor.trunc(c.width(x))))?;
+    c.new_cast(SExt, narrow, value)
 }
 
 /// `x % -c` → `x % c`
 fn remainder_by_magnitude(c: &mut Combiner, value: Value) -> Option<Value> {
-    let (_, [divisor]) = find_ints!(c, value, (srem _ [c]))
-        .filter(|found| found.1[0].is_negative() && !found.1[0].is_signed_min())?;
-    let magnitude = c.int(value, divisor.neg());
-    c.set(value, 1, magnitude)
+    let [divisor] = find!(c, value, (srem _ (imm c)))?;
+    let magnitude = c.map_ints(divisor, &|lane| Some(lane.abs()))?;
+    (magnitude != divisor).then(|| c.set(value, 1, magnitude))?
 }
 
 /// `x /s y` → `x /u y`, if neither is negative
@@ -223,21 +253,16 @@ fn divide_unsigned(c: &mut Combiner, value: Value) -> Option<Value> {
     is_unsigned.then(|| c.new_pair((if op == SDiv { UDiv } else { URem }, c.flags(value)), a, b))?
 }
 
-/// `zext x /u zext y` → `zext (x /u y)`, and `sext x /s c` → `sext (x /s c)`
+/// `zext x /u zext y` → `zext (x /u y)`, and the same for a constant that fits
 fn narrow_division(c: &mut Combiner, value: Value) -> Option<Value> {
-    let (op, a, b) = c.as_binary(value).filter(|found| found.0 != SRem)?;
-    let cast = if op == SDiv { SExt } else { ZExt };
-    let (_, x) = c.as_cast(a).filter(|found| found.0 == cast)?;
+    let (op, a, b) = c.as_binary(value).filter(|found| matches!(found.0, UDiv | URem))?;
+    let [x] = find!(c, a, (zext x))?;
     let y = match find!(c, b, (zext y)) {
-        Some([y])
-            if cast == ZExt && c.ty(x) == c.ty(y) && (c.has_one_use(a) || c.has_one_use(b)) =>
-        {
-            y
-        }
-        _ => c.has_one_use(a).then(|| c.narrowed_constant(b, c.ty(x), cast))??,
+        Some([y]) if c.ty(x) == c.ty(y) && (c.has_one_use(a) || c.has_one_use(b)) => y,
+        _ => c.has_one_use(a).then(|| c.narrowed_constant(b, c.ty(x), ZExt))??,
     };
     let narrow = c.emit(op, x, y);
-    c.new_cast(cast, narrow, value)
+    c.new_cast(ZExt, narrow, value)
 }
 
 /// `x /u 2^n` → `x >> n`, and `x %u 2^n` → `x & (2^n - 1)`

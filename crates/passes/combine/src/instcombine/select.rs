@@ -3,7 +3,7 @@
 use wavepass_analysis::pattern::MinMax;
 use wavepass_analysis::simplify::simplify_with_replacement;
 use wavepass_analysis::tracking::{implies_poison, is_safe_to_speculate, sign_test};
-use wavepass_ir::{FloatPredicate, POISON_LANE};
+use wavepass_ir::FloatPredicate;
 use wavepass_transform::{drop_poison_promises, drop_undefined_behaviour_promises};
 
 use super::cases::into_phi;
@@ -333,13 +333,8 @@ fn join_conditions(c: &mut Combiner, select: Value) -> Option<Value> {
 fn select_as_shuffle(c: &mut Combiner, select: Value) -> Option<Value> {
     let (condition, yes, no) = c.as_select(select)?;
     let count = c.fixed_lanes(c.ty(condition))?;
-    let source = |(lane, index): (Value, u32)| {
-        if c.is_poison(lane) {
-            Some(POISON_LANE)
-        } else {
-            Some(index + count * u32::from(c.as_int(lane)?.is_zero()))
-        }
-    };
+    let source =
+        |(lane, index): (Value, u32)| Some(index + count * u32::from(c.as_int(lane)?.is_zero()));
     let mask: Vec<u32> = c
         .operands(condition.as_const()?)
         .iter()

@@ -37,7 +37,7 @@ pub fn recognize_float_extreme(c: &mut Combiner, select: Value) -> Option<Value>
     (c.has_flags(select, Flags::NNAN) && ignores_sign(c, select, Flags::NSZ)).then_some(())?;
     let intrinsic = if picks_greater(predicate)? == (yes == x) { I::MAXNUM } else { I::MINNUM };
     let of_inputs = Flags::NNAN | Flags::NINF;
-    let flags = (c.flags(select) - of_inputs) | (c.flags(condition) & of_inputs) | Flags::NSZ;
+    let flags = (c.flags(select) - of_inputs) | (c.flags(condition) & of_inputs);
     Some(c.call(intrinsic, &[x, y], flags))
 }
 

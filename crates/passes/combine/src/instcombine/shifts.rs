@@ -47,15 +47,16 @@ fn shift_twice(c: &mut Combiner, shift: Value) -> Option<Value> {
 fn shift_round_trip(c: &mut Combiner, shift: Value) -> Option<Value> {
     let [inner, x, amount] =
         find!(c, shift, (either (shl (as i (shr x n)) n) (lshr (as i (shl x n)) n)))?;
-    let mask = (amount.is_constant() || c.has_one_use(inner))
+    let mask = (c.int_or_splat(amount).is_some() || c.has_one_use(inner))
         .then(|| c.emit(if c.is_binary(shift, Shl) { Shl } else { LShr }, -1, amount))?;
     c.new_pair(And, mask, x)
 }
 
 /// `(x & c) << n` → `(x << n) & (c << n)`, and the same for `|`, `^` and `+`
 fn shift_before_constant(c: &mut Combiner, shift: Value) -> Option<Value> {
-    let (op, inner, amount) =
-        c.as_binary(shift).filter(|found| c.is_immediate(found.2) && c.has_one_use(found.1))?;
+    let (op, inner, amount) = c
+        .as_binary(shift)
+        .filter(|found| c.int_or_splat(found.2).is_some() && c.has_one_use(found.1))?;
     let (inner_op, x, constant) = c.as_binary(inner)?;
     if op == Shl && inner_op == Sub && c.int_or_splat(x).is_some() {
         let (minuend, shifted) = (c.emit(Shl, x, amount), c.emit(Shl, constant, amount));

@@ -131,7 +131,7 @@ fn select_into_constant(c: &mut Combiner, value: Value) -> Option<Value> {
                 c.m.right_identity(op, c.m.ty(x))
                     .filter(|_| !op.is_float() || c.facts().fp_class(x).is_never_nan())?;
             let mixed = c.shuffle(constant, Some(identity), &mask);
-            c.new_pair((op, c.flags(changed) - (Flags::NINF | Flags::NSZ)), x, mixed)
+            c.new_pair((op, c.flags(changed)), x, mixed)
         },
     )
 }
@@ -236,7 +236,7 @@ fn reordered(c: &mut Combiner, value: Value, mask: &[u32]) -> Option<Value> {
     Some(c.at(inst, |c| {
         c.emit_op(
             c[inst].op,
-            c[inst].flags,
+            if let Op::Cast(_) = c[inst].op { Flags::empty() } else { c[inst].flags },
             c.shuffle_type(c.ty(value), mask.len()),
             &operands,
             b"",

@@ -194,6 +194,8 @@ fn is_ieee_mode(c: &Combiner) -> bool {
 }
 
 /// `fmed3(x, y, inf)` → `max(x, y)`, and → `min(x, y)` beside a NaN or `-inf`
+///
+/// Outside IEEE mode, a NaN in the last place gives the maximum.
 fn median_with_extreme(c: &mut Combiner, call: Value) -> Option<Value> {
     let mut args = Values::from_slice(c.call_args(call.as_inst().filter(|_| !is_strict(c, call))?));
     let index = args.iter().position(|&arg| {
@@ -203,7 +205,10 @@ fn median_with_extreme(c: &mut Combiner, call: Value) -> Option<Value> {
     if let Some(nan) = extreme.filter(|x| x.is_signaling() && is_ieee) {
         return Some(if index == 2 { c.float(call, nan.quieted()) } else { args[1] });
     }
-    let is_top = extreme.is_some_and(|x| x.is_infinite() && !x.is_negative());
+    let is_top = match extreme.filter(|x| x.is_infinite()) {
+        Some(infinity) => !infinity.is_negative(),
+        None => index == 2 && !is_ieee,
+    };
     let choices = if is_ieee { [I::MINNUM, I::MAXNUM] } else { [I::MINIMUMNUM, I::MAXIMUMNUM] };
     Some(c.call(choices[usize::from(is_top)], &args, c.flags(call)))
 }

@@ -106,10 +106,7 @@ pub fn demand_lanes(c: &mut Combiner, call: Value, wanted: Lanes) -> Option<Valu
     c.at(inst, |c| {
         let lanes = match intrinsic {
             I::AMDGCN_READFIRSTLANE => {
-                (span != all
-                    && is_legal(c, narrow_type(c, call, span))
-                    && c.bundles(inst).next().is_none())
-                .then_some(())?;
+                (span != all && is_legal(c, narrow_type(c, call, span))).then_some(())?;
                 args[0] = gather(c, args[0], &members(span));
                 span
             }

@@ -48,7 +48,11 @@ fn call_again(
     let params: Vec<Type> = args.iter().map(|&arg| c.ty(arg)).collect();
     let overloads =
         c.match_intrinsic_signature(intrinsic, c.function_type(result, &params, false)).ok()?;
-    let new = c.new_call(intrinsic, &overloads, args, c.flags(old));
+    let mut new = c.new_call(intrinsic, &overloads, args, c.flags(old));
+    // LLVM keeps the convergence token only where it moves or narrows the read of a lane.
+    if matches!(intrinsic, I::AMDGCN_READFIRSTLANE | I::AMDGCN_READLANE | I::AMDGCN_PERMLANE64) {
+        new = c.with_bundles_of(new.as_inst()?, old.as_inst()?);
+    }
     c.place(new, "");
     c.take_name(new, old);
     c.copy_metadata(new.as_inst()?, old.as_inst()?);

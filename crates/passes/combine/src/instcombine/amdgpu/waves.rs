@@ -91,8 +91,7 @@ fn read_before_operation(c: &mut Combiner, call: Value) -> Option<Value> {
             [1, 0].into_iter().find(|index| is_uniform(c, c.operand(inner, 1 - index)))
         }
         _ => None,
-    }
-    .filter(|_| c.bundles(c.current).next().is_none())?;
+    }?;
     args[0] = c.operand(inner, index);
     let early = call_again(c, call, intrinsic, c.ty(args[0]), &args)?;
     c.set_flags(early, Flags::empty());
