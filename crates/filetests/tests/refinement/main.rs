@@ -1,79 +1,82 @@
-//! The scalar passes may make a function more defined, but must never change a defined result.
+//! A pass may make a function more defined, but must never change a defined result.
 //!
-//! Small random functions of two `i4`s are run on every input, poison included, before and after.
+//! Small random functions are run before and after each pass. `tests/README.md` says how to run
+//! this for longer.
 
-mod branches;
-mod evaluate;
+mod campaign;
+mod compare;
+mod fault;
 mod generate;
+mod machine;
+mod memory;
+mod miscompiles;
+mod numbers;
+mod semantics;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use wavepass_api::Request;
-use wavepass_text::{ParseOptions, parse};
+use std::{env, fs};
 
-use self::evaluate::{Outcome, evaluate};
+use wavepass_ir::{Function, Module};
 
-const PASSES: [&str; 4] = ["instcombine<no-verify-fixpoint>", "instsimplify", "early-cse", "sccp"];
+use self::campaign::check;
+use self::fault::read;
+use self::generate::{branches, straight, vary};
 
-const CONTROL_FLOW_PASSES: [&str; 3] = [
-    "simplifycfg",
-    "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;hoist-common-insts;sink-common-insts>",
-    "simplifycfg,instcombine<no-verify-fixpoint>,sccp",
-];
+const SCALAR: &[&str] = &["instcombine<no-verify-fixpoint>", "instsimplify", "early-cse", "sccp"];
 
-/// An input on which `after` does not refine `before`.
-fn counterexample(before: &str, after: &str) -> Option<[Option<i64>; 2]> {
-    let [before, after] = [before, after].map(|text| {
-        parse(text.as_bytes(), &ParseOptions::default())
-            .unwrap_or_else(|_| panic!("cannot parse:\n{text}"))
+const FULL_SIMPLIFYCFG: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;\
+    switch-to-arithmetic;switch-to-lookup;hoist-common-insts;sink-common-insts>";
+
+#[test]
+fn shapes_are_refined() {
+    check(SCALAR, 8000, |round, rng| {
+        let text = straight::function(round, rng);
+        let m = read(&text).unwrap_or_else(|| panic!("a shape is not valid:\n{text}"));
+        vary::variant(&m, m.definitions().next()?, rng)
     });
-    let values = || (0..16).map(Some).chain([None]);
-    values().flat_map(|x| values().map(move |y| [x, y])).find(|&args| {
-        match evaluate(&before, args) {
-            Outcome::Undefined => false,
-            Outcome::Poison => evaluate(&after, args) == Outcome::Undefined,
-            number => evaluate(&after, args) != number,
+}
+
+/// The file tests hold an input for each rule, so their variants come close to every rule.
+#[test]
+fn variants_of_the_file_tests_are_refined() {
+    let mut texts: Vec<String> = match env::var_os("REFINEMENT_INPUTS") {
+        Some(folder) => {
+            let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+            files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect()
         }
-    })
-}
-
-fn check(before: &str, passes: &[&str]) -> Result<(), TestCaseError> {
-    for pass in passes {
-        let args = [format!("-passes={pass}"), "-S".into(), "-verify-each".into()];
-        let report = wavepass_driver::run(&Request::new(before, args));
-        prop_assert!(
-            !report.output.is_empty(),
-            "{pass} fails on:\n{before}\n{:?}",
-            report.diagnostics
-        );
-        let input = counterexample(before, &report.output);
-        prop_assert!(
-            input.is_none(),
-            "{pass} is wrong for {input:?}:\n{before}\n{}",
-            report.output
-        );
-    }
-    Ok(())
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(22), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn passes_refine_their_input(before in generate::function()) {
-        check(&before, &PASSES)?;
-    }
-
-    #[test]
-    fn control_flow_passes_refine_their_input(before in branches::function()) {
-        check(&before, &CONTROL_FLOW_PASSES)?;
-    }
+        None => {
+            let files = wavepass_filetests::discover().unwrap().into_iter();
+            files.flat_map(|file| file.runs).map(|run| run.ir).collect()
+        }
+    };
+    texts.dedup();
+    let modules: Vec<Module> = texts.iter().filter_map(|text| read(text)).collect();
+    let functions = modules.iter().flat_map(|m| m.definitions().map(move |function| (m, function)));
+    let is_small = |&(m, function): &(&Module, Function)| {
+        (2..60).contains(&m.function_insts(function).count())
+    };
+    let seeds: Vec<_> = functions.filter(is_small).collect();
+    check(&[SCALAR, &[FULL_SIMPLIFYCFG]].concat(), 5 * seeds.len(), |round, rng| {
+        let (m, function) = seeds[round % seeds.len()];
+        vary::variant(m, function, rng)
+    });
 }
 
 #[test]
-fn a_flag_that_does_not_hold_is_caught() {
-    let with =
-        |flag| format!("define i4 @f(i4 %x, i4 %y) {{\n%r = add {flag} i4 %x, %y\nret i4 %r\n}}");
-    assert_eq!(counterexample(&with(""), &with("nuw")), Some([Some(1), Some(15)]));
-    assert_eq!(counterexample(&with("nuw"), &with("")), None);
+fn control_flow_is_refined() {
+    let pipelines = [
+        "simplifycfg",
+        FULL_SIMPLIFYCFG,
+        &format!("sroa,{FULL_SIMPLIFYCFG},early-cse"),
+        "mem2reg,sccp,adce",
+        "simplifycfg,instcombine<no-verify-fixpoint>,sccp",
+        "mem2reg,loop-simplify,lcssa",
+        "mem2reg,lower-switch,fix-irreducible,unify-loop-exits,structurizecfg",
+    ];
+    check(&pipelines, 120, |round, rng| Some(branches::function(round % 3 == 0, rng)));
+}
+
+#[test]
+fn memory_is_refined() {
+    let pipelines = ["sroa", "early-cse", "instcombine<no-verify-fixpoint>"];
+    check(&pipelines, 100, |_, rng| Some(generate::memory::function(rng)));
 }
