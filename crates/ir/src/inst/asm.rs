@@ -71,16 +71,18 @@ impl Module {
             Clobber => 2,
         };
         let results = constraints.iter().filter(|it| it.kind == Output && !it.indirect).count();
-        let returned = match self.as_struct(signature.result) {
-            Some(fields) if fields.fields.len() > 1 => Some(fields.fields.len()),
-            Some(_) => None,
-            None => Some(usize::from(signature.result != Type::VOID)),
+        let fields = self.as_struct(signature.result).map(|it| it.fields.len());
+        // A lone output may be dropped by returning `void`.
+        let suits_outputs = match results {
+            0 => signature.result == Type::VOID,
+            1 => fields.is_none(),
+            _ => fields == Some(results),
         };
         if signature.variadic {
             Err("inline assembly cannot be variadic")
         } else if !constraints.iter().map(stage).is_sorted() {
             Err("constraints come in order: outputs, then inputs and labels, then clobbers")
-        } else if returned != Some(results) {
+        } else if !suits_outputs {
             Err("the result must match the outputs: `void` for none, and a struct for several")
         } else if constraints.iter().filter(|it| it.has_argument()).count()
             != signature.params.len()
