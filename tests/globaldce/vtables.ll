@@ -1,5 +1,6 @@
 ; A table that is only read through checked loads keeps just the slots that they name.
 ; ARGS: -passes=globaldce
+; ARGS: -passes=globaldce -enable-vfe=false
 ; ARGS: -passes=globaldce<vfe-linkage-unit-visibility>
 @local = internal constant [2 x ptr] [ptr @called, ptr @uncalled], !type !{i64 0, !"A"}, !vcall_visibility !{i64 2}
 @linked = internal constant { i32 } {

@@ -3,6 +3,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 mod alias_tags;
+mod call_attributes;
 mod cfg;
 mod copy;
 mod dead;
@@ -11,11 +12,13 @@ mod inline;
 mod load_metadata;
 mod promises;
 mod promote;
+mod relaxations;
 mod ssa;
 mod strip_debug_info;
 mod tbaa;
 
 pub use alias_tags::*;
+pub use call_attributes::common_attributes;
 pub use cfg::*;
 pub use copy::{Copies, copy_inst, copy_records};
 pub use dead::*;
@@ -24,5 +27,6 @@ pub use inline::{InlineOptions, NotInlined, inline_call, is_inlinable};
 pub use load_metadata::copy_load_metadata;
 pub use promises::*;
 pub use promote::{allocated_type, drop_assumed_use, is_promotable, promote_allocas};
+pub use relaxations::have_same_relaxations;
 pub use ssa::{BulkUpdater, SsaUpdater};
 pub use strip_debug_info::{strip_debug_info, strip_function_debug_info};

@@ -1,11 +1,13 @@
 //! Weakening what an instruction promises through flags, attributes and metadata, when it moves or
 //! comes to stand for another.
 
+use std::cmp::{max_by_key, min_by_key};
+
 use wavepass_ir::{
     ApInt, Arrange, AttrKind, AttrPlace, Flags, Inst, Md, MdKind, Module, Op, Value,
 };
 
-use crate::tbaa;
+use crate::{relaxations, tbaa};
 
 /// Metadata whose broken promise gives poison rather than undefined behaviour.
 const POISON_GENERATING: [MdKind; 3] = [MdKind::RANGE, MdKind::NONNULL, MdKind::ALIGN];
@@ -102,6 +104,7 @@ pub fn combine_metadata(module: &mut Module, kept: Inst, replaced: Inst, kept_mo
     if matches!(module[kept].op, Op::Load(_) | Op::Store(_)) {
         module.copy_attachments(kept, replaced, &[MdKind::INVARIANT_GROUP]);
     }
+    relaxations::combine(module, kept, replaced);
 }
 
 /// The strongest attachment of `kind` that follows from each of two.
@@ -111,6 +114,7 @@ pub fn common_promise(module: &mut Module, kind: MdKind, a: Md, b: Md) -> Option
         _ if a == b => Some(a),
         MdKind::TBAA => tbaa::most_generic(module, a, b),
         MdKind::RANGE => unite_ranges(module, a, b),
+        MdKind::NOALIAS_ADDRSPACE => intersect_spaces(module, a, b),
         MdKind::ALIAS_SCOPE => unite_scopes(module, a, b),
         MdKind::NOALIAS | MdKind::PARALLEL_LOOP_ACCESS => Some(intersect(module, a, b)),
         MdKind::ACCESS_GROUP => intersect_access_groups(module, a, b),
@@ -131,6 +135,18 @@ fn intersect(module: &mut Module, a: Md, b: Md) -> Md {
     let shared: Vec<_> =
         module.md_operands(a).iter().copied().filter(|md| in_b.contains(md)).collect();
     module.md_tuple(&shared)
+}
+
+/// Each list holds the starts and ends of runs of address spaces.
+fn intersect_spaces(module: &mut Module, a: Md, b: Md) -> Option<Md> {
+    let runs = |list| module.md_operands(list).chunks_exact(2);
+    let space = |bound: &Option<Md>| bound.and_then(|md| module.md_as_int(md)?.to_i64());
+    let pairs = runs(a).flat_map(|x| runs(b).map(move |y| (x, y)));
+    let overlaps =
+        pairs.map(|(x, y)| [max_by_key(x[0], y[0], space), min_by_key(x[1], y[1], space)]);
+    let bounds: Vec<_> =
+        overlaps.filter(|[start, end]| space(start) < space(end)).flatten().collect();
+    (!bounds.is_empty()).then(|| module.md_tuple(&bounds))
 }
 
 /// A group stands for the list of itself alone.

@@ -6,17 +6,36 @@ use wavepass_analysis::iterated_frontier;
 use wavepass_ir::{
     Block, Field, Function, Inst, Md, MdKind, Module, NodeKind, Op, PostDomTree, Visit, depth_first,
 };
-use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
+use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved, Switch};
 use wavepass_transform::{remove_predecessor, salvage_debug_info};
 
 pub const PASS: PassEntry = PassEntry::function("adce", "ADCEPass", run)
-    .describe("Erases all that nothing with an effect depends on, branches included");
+    .describe("Erases all that nothing with an effect depends on, branches included")
+    .switches(&[&REMOVE_BRANCHES, &REMOVE_LOOPS]);
+
+const REMOVE_BRANCHES: Switch =
+    Switch::flag("adce-remove-control-flow", "Lets adce remove branches that decide nothing (on)");
+const REMOVE_LOOPS: Switch = Switch::flag(
+    "adce-remove-loops",
+    "Lets adce remove loops that do nothing, though they may not end",
+);
+
+/// What counts as an effect, besides those of instructions.
+#[derive(Clone, Copy)]
+struct Kept {
+    branches: bool,
+    loops: bool,
+}
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
     let post_dominators = cx.analysis::<PostDomTree>(function);
+    let kept = Kept {
+        branches: !cx.options.flag_or(&REMOVE_BRANCHES, true),
+        loops: !cx.options.flag(&REMOVE_LOOPS),
+    };
     let module = &mut *cx.module;
     let version = module[function].version();
-    let mut live = Liveness::find(module, function, &post_dominators).insts;
+    let mut live = Liveness::find(module, function, &post_dominators, kept).insts;
     let rerouted = bypass_dead_branches(module, function, &mut live);
     erase_dead(module, function, &live);
     let preserved = if rerouted { Preserved::none() } else { Preserved::cfg() };
@@ -43,7 +62,12 @@ struct BlockState {
 }
 
 impl<'m> Liveness<'m> {
-    fn find(module: &'m Module, function: Function, post_dominators: &PostDomTree) -> Self {
+    fn find(
+        module: &'m Module,
+        function: Function,
+        post_dominators: &PostDomTree,
+        kept: Kept,
+    ) -> Self {
         let blocks = vec![BlockState::default(); module.block_number_limit(function)];
         let mut live = Liveness {
             module,
@@ -52,7 +76,7 @@ impl<'m> Liveness<'m> {
             blocks,
             newly_needed: vec![],
         };
-        live.mark_roots(function, post_dominators);
+        live.mark_roots(function, post_dominators, kept);
         while !live.pending.is_empty() {
             live.mark_operands();
             let needed = std::mem::take(&mut live.newly_needed);
@@ -69,17 +93,19 @@ impl<'m> Liveness<'m> {
         live
     }
 
-    fn mark_roots(&mut self, function: Function, post_dominators: &PostDomTree) {
+    fn mark_roots(&mut self, function: Function, post_dominators: &PostDomTree, kept: Kept) {
         let module = self.module;
         for inst in module.function_insts(function) {
             let op = module[inst].op;
-            let leaves = op.is_terminator() && !matches!(op, Op::Br | Op::Switch);
-            if leaves || op.is_eh_pad() || module.may_have_side_effects(inst) {
+            let leaves =
+                op.is_terminator() && (kept.branches || !matches!(op, Op::Br | Op::Switch));
+            let has_effect = module.may_have_side_effects(inst) && !profiles_constant(module, inst);
+            if leaves || op.is_eh_pad() || has_effect {
                 self.mark(inst);
             }
         }
         // A loop may never end, so it stays, and so does all that leads only to no return.
-        for (latch, _) in module.back_edges(function) {
+        for (latch, _) in module.back_edges(function).into_iter().filter(|_| kept.loops) {
             self.mark(module.terminator(latch));
         }
         let mut dead_ends = post_dominators.tops().to_vec();
@@ -135,6 +161,13 @@ impl<'m> Liveness<'m> {
             }
         }
     }
+}
+
+/// Whether `inst` records, for a profile, a value that is known anyway.
+fn profiles_constant(module: &Module, inst: Inst) -> bool {
+    let callee = module.called_function(inst).filter(|_| matches!(module[inst].op, Op::Call(_)));
+    callee.is_some_and(|callee| module.name(callee) == b"__llvm_profile_instrument_target")
+        && module.call_args(inst).first().is_some_and(|value| value.is_constant())
 }
 
 /// Turns each dead branch into a jump towards the exit. True if there was one.

@@ -1,7 +1,7 @@
 //! Erasing and merging whole blocks.
 
 use smallvec::SmallVec;
-use wavepass_ir::{Block, Module, Op, Position};
+use wavepass_ir::{Block, Inst, Intrinsic, Module, Op, Position};
 
 use super::{fold_single_entry_phis, remove_predecessor};
 
@@ -21,6 +21,19 @@ pub fn erase_dead_blocks(module: &mut Module, dead: &[Block]) {
     }
 }
 
+/// The convergence token that must come before any other convergent operation of `block`.
+pub fn leading_token(module: &Module, block: Block) -> Option<Inst> {
+    module.insts(block).find(|&inst| module.is_convergent(inst)).filter(|&first| {
+        matches!(
+            module.called_intrinsic(first),
+            Some(
+                Intrinsic::EXPERIMENTAL_CONVERGENCE_ENTRY
+                    | Intrinsic::EXPERIMENTAL_CONVERGENCE_LOOP
+            )
+        )
+    })
+}
+
 /// Appends `block` to its only predecessor, if that leads nowhere else. True if it did.
 pub fn merge_into_predecessor(module: &mut Module, block: Block) -> bool {
     let Some(predecessor) = module.unique_predecessor(block).filter(|&other| other != block) else {
@@ -31,7 +44,11 @@ pub fn merge_into_predecessor(module: &mut Module, block: Block) -> bool {
         && module.unique_successor(predecessor) == Some(block)
         && module.block_address_of(block).is_none()
         && !module.phis(block).any(|phi| module.operands(phi).contains(&phi.into()));
-    if !can_merge {
+    let displaces_token = || {
+        leading_token(module, block).is_some()
+            && module.insts(predecessor).any(|inst| module.is_convergent(inst))
+    };
+    if !can_merge || displaces_token() {
         return false;
     }
     fold_single_entry_phis(module, block);

@@ -9,7 +9,7 @@ mod terminators;
 mod unreachable;
 mod weights;
 
-pub use blocks::{erase_dead_blocks, merge_into_predecessor};
+pub use blocks::{erase_dead_blocks, leading_token, merge_into_predecessor};
 pub use branch_chain::{
     SAME_SIDE_FIRST, absorb_branch, disagreeing_successors, either_weights, fold_lone_test,
     logical, shared_target,

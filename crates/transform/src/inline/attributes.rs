@@ -1,10 +1,11 @@
 //! Keeps what the attributes of the call and of the callee say once the call is gone.
 
-use wavepass_analysis::ConstantRange;
 use wavepass_analysis::tracking::{always_continues, underlying_object};
+use wavepass_analysis::{Conditions, ConstantRange, Query};
 use wavepass_ir::AttrKind::{self, *};
-use wavepass_ir::{AttrPlace, Attribute, Function, Inst, Module, Op, Value};
+use wavepass_ir::{AttrPlace, Attribute, DomTree, Function, Inst, Intrinsic, Module, Op, Value};
 
+use super::calls::with_bundles;
 use super::{Copy, Site};
 
 /// Broken, these make the program undefined, so they hold of whatever yields the same value.
@@ -15,16 +16,32 @@ const OF_ARGUMENT: &[AttrKind] =
     &[Dereferenceable, DereferenceableOrNull, NonNull, NoFPClass, Alignment, Range];
 const OF_POINTEE: &[AttrKind] = &[ReadNone, ReadOnly];
 
-/// How many instructions may stand between a call and the `ret` of its result.
-const RETURN_WINDOW: usize = 4;
+/// States the alignment of each used parameter, where the argument is not known to have it.
+pub(super) fn assume_alignments(m: &mut Module, site: Site) {
+    let dominators = DomTree::new(m, site.caller);
+    let assumed = Conditions::assumed_in(m, site.caller);
+    for (index, param) in m.args(site.callee).enumerate() {
+        let (attrs, arg) = (m.arg_attrs(param), m.operand(site.call, index));
+        let is_copied = [ByVal, InAlloca, Preallocated].iter().any(|&kind| attrs.has(kind));
+        let is_relevant = m.is_ptr(m.ty(param)) && !is_copied && !m.is_unused(param);
+        let Some(align) = attrs.align().filter(|_| is_relevant) else { continue };
+        let known = Query::new(&dominators, &assumed).at(site.call).facts(m).known_bits(arg);
+        if known.zero.trailing_ones() < align.log2() {
+            let bytes = m.const_u64(m.int_ptr_type(m.ty(arg)), align.bytes());
+            let call =
+                m.build_at(site.call).call_intrinsic(Intrinsic::ASSUME, &[], &[Value::TRUE], "");
+            with_bundles(m, call, vec![(m.symbol("align"), vec![arg, bytes])], b"");
+        }
+    }
+}
 
 /// Gives the calls in the copy what the inlined call promised of its result and its arguments.
-pub(super) fn pass_down(m: &mut Module, site: Site, copy: &Copy) {
+pub(super) fn pass_down(m: &mut Module, site: Site, copy: &Copy, return_window: usize) {
     for &(old, new) in &copy.pairs {
         if m[new].op.call_site().is_none() {
             continue;
         }
-        if is_returned_at_once(m, old) {
+        if is_returned_at_once(m, old, return_window) {
             pass_to_result(m, site, old, new);
         }
         for index in 0..m.call_args(old).len() {
@@ -33,9 +50,9 @@ pub(super) fn pass_down(m: &mut Module, site: Site, copy: &Copy) {
     }
 }
 
-fn is_returned_at_once(m: &Module, call: Inst) -> bool {
+fn is_returned_at_once(m: &Module, call: Inst, window: usize) -> bool {
     let mut later =
-        std::iter::successors(m.next_inst(call), |&it| m.next_inst(it)).take(RETURN_WINDOW + 1);
+        std::iter::successors(m.next_inst(call), |&it| m.next_inst(it)).take(window + 1);
     let stop = later.find(|&it| m[it].op == Op::Ret || !always_continues(m, it));
     stop.is_some_and(|it| m[it].op == Op::Ret && m.operands(it) == [Value::from(call)])
 }

@@ -21,7 +21,7 @@ use self::copy::Copy;
 use self::frame::Frame;
 use self::funclets::Exits;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct InlineOptions {
     /// Brackets the callee's allocas with `llvm.lifetime` markers.
     pub mark_lifetimes: bool,
@@ -29,6 +29,29 @@ pub struct InlineOptions {
     pub merge_attributes: bool,
     /// Trusts the `memory` attributes of calls when it turns `noalias` parameters into scopes.
     pub trust_memory_effects: bool,
+    /// Turns `noalias` parameters into scopes.
+    pub make_scopes: bool,
+    /// Marks where such a scope starts.
+    pub declare_scopes: bool,
+    /// Keeps the `align` of a parameter as an assumption.
+    pub assume_alignments: bool,
+    /// How many instructions may stand between a call and the `ret` of its result, for the call to
+    /// get the attributes of the inlined one.
+    pub return_window: usize,
+}
+
+impl Default for InlineOptions {
+    fn default() -> Self {
+        InlineOptions {
+            mark_lifetimes: false,
+            merge_attributes: false,
+            trust_memory_effects: false,
+            make_scopes: true,
+            declare_scopes: true,
+            assume_alignments: false,
+            return_window: 4,
+        }
+    }
 }
 
 /// Why a call stays. The module is as it was.
@@ -63,13 +86,16 @@ pub fn inline_call(m: &mut Module, call: Inst, options: InlineOptions) -> Result
         .map(|pad| (pad, Exits::among(m, m.function_insts(caller)).is_handled(m, Some(pad))));
 
     let (mut frame, args) = Frame::pass_arguments(m, site);
+    if options.assume_alignments {
+        attributes::assume_alignments(m, site);
+    }
     let mut copy = Copy::of(m, site, &args);
     profile::divide_counts(m, site, &copy);
     frame.fill_by_value_copies(m, site, &copy);
     calls::extend_deopt_state(m, site, &mut copy);
     locations::mark_as_inlined(m, site, &copy);
-    scopes::adapt(m, site, &copy, options.trust_memory_effects);
-    attributes::pass_down(m, site, &copy);
+    scopes::adapt(m, site, &copy, options);
+    attributes::pass_down(m, site, &copy, options.return_window);
     calls::adopt_convergence_token(m, site, &copy);
     frame.hoist_allocas(m, site, &copy);
     calls::adapt(m, site, &copy);

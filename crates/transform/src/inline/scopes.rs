@@ -9,13 +9,13 @@ use wavepass_ir::{
 };
 
 use super::captures::Captures;
-use super::{Copy, Site};
+use super::{Copy, InlineOptions, Site};
 
-pub(super) fn adapt(m: &mut Module, site: Site, copy: &Copy, trust_memory_effects: bool) {
+pub(super) fn adapt(m: &mut Module, site: Site, copy: &Copy, options: InlineOptions) {
     renew_scopes(m, copy);
-    let params = declare_parameter_scopes(m, site);
+    let params = parameter_scopes(m, site, options);
     for &(old, new) in copy.pairs.iter().filter(|_| !params.is_empty()) {
-        if let Some(access) = Access::of(m, old, trust_memory_effects) {
+        if let Some(access) = Access::of(m, old, options.trust_memory_effects) {
             access.tag(m, (old, new), &params);
         }
     }
@@ -62,13 +62,17 @@ struct Restricted {
     captures: Captures,
 }
 
-fn declare_parameter_scopes(m: &mut Module, Site { call, callee, .. }: Site) -> Vec<Restricted> {
+fn parameter_scopes(
+    m: &mut Module,
+    Site { call, callee, .. }: Site,
+    options: InlineOptions,
+) -> Vec<Restricted> {
     let is_restricted = |&param: &Arg| {
         m.call_has_attr_at(call, AttrPlace::Param(m.arg_index(param)), AttrKind::NoAlias)
             && !m.is_unused(param)
     };
     let params: Vec<Arg> = m.args(callee).filter(is_restricted).collect();
-    if params.is_empty() {
+    if params.is_empty() || !options.make_scopes {
         return Vec::new();
     }
     let name = m.has_name(callee).then(|| m.md_string(m.suffixed(callee, "")));
@@ -81,14 +85,16 @@ fn declare_parameter_scopes(m: &mut Module, Site { call, callee, .. }: Site) -> 
         };
         let name = m.md_string(m.suffixed(callee, label));
         let scope = m.md_self_referential(&[Some(domain), Some(name)]);
-        let list = m.md_tuple(&[Some(scope)]);
-        let list = m.metadata_arg(list);
-        m.build_at(call).call_intrinsic(
-            Intrinsic::EXPERIMENTAL_NOALIAS_SCOPE_DECL,
-            &[],
-            &[list],
-            "",
-        );
+        if options.declare_scopes {
+            let list = m.md_tuple(&[Some(scope)]);
+            let list = m.metadata_arg(list);
+            m.build_at(call).call_intrinsic(
+                Intrinsic::EXPERIMENTAL_NOALIAS_SCOPE_DECL,
+                &[],
+                &[list],
+                "",
+            );
+        }
         Restricted { param, scope, captures: Captures::of(m, param) }
     };
     params.iter().copied().map(declare).collect()

@@ -7,14 +7,20 @@ use wavepass_analysis::comdat_of;
 use wavepass_ir::{
     Comdat, Constant, Function, Global, Linkage, Module, Op, Value, Values, Visit, depth_first,
 };
-use wavepass_pipeline::{Context, ModulePass, Parameters, PassEntry, PassResult, Preserved};
+use wavepass_pipeline::{
+    Context, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch,
+};
 
 use self::vtables::VirtualCalls;
 
 const LINKED: &str = "vfe-linkage-unit-visibility";
 
 pub const PASS: PassEntry = PassEntry::module_with("globaldce", "GlobalDCEPass", &[LINKED], build)
-    .describe("Erases functions, variables and aliases that nothing reaches");
+    .describe("Erases functions, variables and aliases that nothing reaches")
+    .switches(&[&VIRTUAL_FUNCTIONS]);
+
+const VIRTUAL_FUNCTIONS: Switch =
+    Switch::flag("enable-vfe", "Lets globaldce erase virtual functions that are never called (on)");
 
 fn build(parameters: &Parameters) -> Result<ModulePass, String> {
     let is_linked = parameters.has(LINKED);
@@ -24,7 +30,9 @@ fn build(parameters: &Parameters) -> Result<ModulePass, String> {
 fn run(cx: &mut Context, is_linked: bool) -> PassResult {
     let m = &mut *cx.module;
     let lost_constructors = drop_empty_constructors(m).is_some();
-    let live = live_values(m, &VirtualCalls::of(m, is_linked));
+    let virtual_calls =
+        cx.options.flag_or(&VIRTUAL_FUNCTIONS, true).then(|| VirtualCalls::of(m, is_linked));
+    let live = live_values(m, &virtual_calls.unwrap_or_default());
     let dead: Vec<Global> = m.globals().filter(|it| !live.contains(&it.value())).collect();
     for &global in &dead {
         match global.value().as_function() {

@@ -11,10 +11,8 @@ pub const PASS: PassEntry = PassEntry::module("always-inline", "AlwaysInlinerPas
     .describe("Inlines the calls and functions that are marked alwaysinline")
     .subset(
         "calls that involve llvm.experimental.deoptimize, an Objective-C bundle or a change to strictfp, which it refuses",
-    );
-
-const OPTIONS: InlineOptions =
-    InlineOptions { mark_lifetimes: true, merge_attributes: true, trust_memory_effects: true };
+    )
+    .switches(super::SWITCHES);
 
 fn run(cx: &mut Context) -> PassResult {
     let (mut changed, mut dead_in_comdats) = (false, FxHashSet::default());
@@ -72,7 +70,13 @@ fn erase_dead_comdats(m: &mut Module, dead: &FxHashSet<Function>) -> bool {
 fn inline_and_report(cx: &mut Context, call: Inst, callee: Function) -> Result<bool, Message> {
     let (caller, loc, origin) =
         (cx.module.function_of(call), cx.module[call].loc, cx.module[call].origin);
-    let outcome = super::inline(cx, call, OPTIONS)?;
+    let options = InlineOptions {
+        mark_lifetimes: true,
+        merge_attributes: true,
+        trust_memory_effects: true,
+        ..super::chosen_options(cx.options)
+    };
+    let outcome = super::inline(cx, call, options)?;
     let (kind, name, verb) = match outcome {
         Ok(()) => (RemarkKind::Passed, "Inlined", "' inlined into '"),
         Err(_) => (RemarkKind::Missed, "NotInlined", "' is not inlined into '"),

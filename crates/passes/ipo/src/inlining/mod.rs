@@ -4,11 +4,40 @@ pub mod always;
 pub mod image_reads;
 
 use wavepass_ir::Inst;
-use wavepass_pipeline::{Context, Message};
+use wavepass_pipeline::{Context, Message, Options, Switch};
 use wavepass_transform::{InlineOptions, NotInlined, inline_call};
 
 /// Inlining can double a module at every level of calls.
 const MAX_INSTRUCTIONS: usize = 8_000_000;
+
+const MAKE_SCOPES: Switch = Switch::flag(
+    "enable-noalias-to-md-conversion",
+    "Inlining turns noalias parameters into scopes (on)",
+);
+const DECLARE_SCOPES: Switch = Switch::flag(
+    "use-noalias-intrinsic-during-inlining",
+    "Inlining marks where the scope of a noalias parameter starts (on)",
+);
+const ASSUME_ALIGNMENTS: Switch = Switch::flag(
+    "preserve-alignment-assumptions-during-inlining",
+    "Inlining keeps the alignment of a parameter as an assumption",
+);
+const RETURN_WINDOW: Switch = Switch::count(
+    "max-inst-checked-for-throw-during-inlining",
+    "How far before a ret a call may be, to inherit the inlined call's attributes (4)",
+);
+const SWITCHES: &[&Switch] = &[&MAKE_SCOPES, &DECLARE_SCOPES, &ASSUME_ALIGNMENTS, &RETURN_WINDOW];
+
+fn chosen_options(given: &Options) -> InlineOptions {
+    let usual = InlineOptions::default();
+    InlineOptions {
+        make_scopes: given.flag_or(&MAKE_SCOPES, usual.make_scopes),
+        declare_scopes: given.flag_or(&DECLARE_SCOPES, usual.declare_scopes),
+        assume_alignments: given.flag_or(&ASSUME_ALIGNMENTS, usual.assume_alignments),
+        return_window: given.count(&RETURN_WINDOW).map_or(usual.return_window, |it| it as usize),
+        ..usual
+    }
+}
 
 /// The inner error is LLVM's reason for leaving the call alone.
 fn inline(

@@ -5,8 +5,7 @@ use wavepass_analysis::fold::{Environment, constrained_operation};
 use wavepass_analysis::pattern::{Inspect, MinMax};
 use wavepass_analysis::tracking::constant_gep_offset;
 use wavepass_ir::{
-    Arrange, AttrKind, AttrList, AttrPlace, Attribute, Block, Flags, Inst, Intrinsic, Module, Op,
-    Type, Value, Values,
+    Arrange, AttrKind, AttrList, Block, Flags, Inst, Intrinsic, Module, Op, Type, Value, Values,
 };
 
 /// An operation in a canonical form, without the flags and attributes that may be dropped.
@@ -137,75 +136,4 @@ impl Key {
             _ => Key::Choice(compare, [a, b, yes, no]),
         }
     }
-}
-
-/// The attributes that hold for both calls, unless they differ in one that cannot be dropped.
-pub fn common_attributes(m: &Module, a: Inst, b: Inst) -> Option<AttrList> {
-    let (first, second) = (m.call_site(a).attrs, m.call_site(b).attrs);
-    if first == second {
-        return Some(first);
-    }
-    let params = (0..m.call_args(a).len()).map(AttrPlace::Param);
-    [AttrPlace::Function, AttrPlace::Return].into_iter().chain(params).try_fold(
-        AttrList::EMPTY,
-        |list, place| {
-            let (ours, theirs) = (m.attrs_at(first, place), m.attrs_at(second, place));
-            let is_shared = |attribute: &Attribute| {
-                [ours, theirs].iter().all(|set| set.iter().any(|other| other == attribute))
-            };
-            if !ours.iter().chain(theirs.iter()).all(|attribute| {
-                is_shared(attribute) || attribute.kind().is_some_and(is_only_a_promise)
-            }) {
-                return None;
-            }
-            let weaker = |attribute: &Attribute| match (
-                attribute,
-                attribute.kind().and_then(|kind| theirs.get(kind)),
-            ) {
-                _ if is_shared(attribute) => Some(attribute.clone()),
-                (&Attribute::Int(kind, x), Some(&Attribute::Int(_, y))) => match kind {
-                    AttrKind::Memory | AttrKind::Captures => Some(x | y),
-                    AttrKind::NoFPClass => Some(x & y).filter(|&both| both != 0),
-                    _ => Some(x.min(y)),
-                }
-                .map(|value| Attribute::Int(kind, value)),
-                _ => None,
-            };
-            Some(m.with_attr_set(list, place, m.attr_set(ours.iter().filter_map(weaker))))
-        },
-    )
-}
-
-fn is_only_a_promise(kind: AttrKind) -> bool {
-    use AttrKind::*;
-    matches!(
-        kind,
-        Alignment
-            | Captures
-            | Cold
-            | Dereferenceable
-            | DereferenceableOrNull
-            | Hot
-            | InlineHint
-            | Memory
-            | MustProgress
-            | NoAlias
-            | NoCallback
-            | NoFPClass
-            | NoFree
-            | NoRecurse
-            | NoReturn
-            | NoSync
-            | NoUndef
-            | NoUnwind
-            | NonNull
-            | Range
-            | ReadNone
-            | ReadOnly
-            | Returned
-            | Speculatable
-            | WillReturn
-            | Writable
-            | WriteOnly
-    )
 }

@@ -10,10 +10,10 @@ use wavepass_ir::{
 };
 use wavepass_pipeline::{Context, PassEntry, PassResult};
 use wavepass_transform::{
-    combine_metadata, erase_with_salvage, intersect_flags, is_trivially_dead,
+    combine_metadata, common_attributes, erase_with_salvage, intersect_flags, is_trivially_dead,
 };
 
-use self::key::{Key, common_attributes, is_in_coroutine, is_pure};
+use self::key::{Key, is_in_coroutine, is_pure};
 
 pub const PASS: PassEntry = PassEntry::function("early-cse", "EarlyCSEPass", run)
     .describe("Reuses values, loads and calls that a dominating instruction has computed")
@@ -66,6 +66,11 @@ fn run(context: &mut Context, function: Function) -> PassResult {
         );
     }
     Ok(Preserved::cfg().if_changed(m[function].version() != version))
+}
+
+/// A `memset` only writes, as far as its attributes say, even if it is volatile.
+fn is_fill(m: &Module, call: Inst) -> bool {
+    matches!(m.called_intrinsic(call), Some(Intrinsic::MEMSET | Intrinsic::MEMSET_INLINE))
 }
 
 impl Eliminator<'_> {
@@ -142,7 +147,8 @@ impl Eliminator<'_> {
             Op::Store(_) => self.visit_store(inst),
             Op::Call(_)
                 if !(m.may_read_memory(inst) && m.may_write_memory(inst)
-                    || is_in_coroutine(m, inst)) =>
+                    || is_in_coroutine(m, inst)
+                    || is_fill(m, inst)) =>
             {
                 self.visit_call(inst)
             }
@@ -285,7 +291,8 @@ impl Eliminator<'_> {
     }
 
     fn visit_store(&mut self, store: Inst) {
-        if self.available(store).is_some_and(|(_, value)| value == self.m.operand(store, 0)) {
+        // Only a store of what was just loaded goes at once. One that repeats another replaces it.
+        if self.available(store).is_some_and(|(earlier, _)| self.m.operand(store, 0) == earlier) {
             return self.m.erase_inst(store);
         }
         self.generation += 1;

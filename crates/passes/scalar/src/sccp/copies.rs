@@ -92,9 +92,14 @@ impl Renamer<'_> {
         let mut names = FxHashMap::default();
         for index in 0..self.m.successor_count(terminator) {
             let to = self.m.successor(terminator, index);
+            if names.contains_key(&to) {
+                continue;
+            }
             let facts = match self.m[terminator].op {
-                _ if edges[&to] > 1 || to == block => Vec::new(),
-                Op::Br if edges.len() == 2 => self.facts(self.m.operand(terminator, 0), index == 0),
+                _ if edges[&to] > 1 => Vec::new(),
+                Op::Br if edges.len() == 2 && to != block => {
+                    self.facts(self.m.operand(terminator, 0), index == 0)
+                }
                 Op::Switch if index > 0 => vec![(
                     self.m.operand(terminator, 0),
                     IntPredicate::Eq,
@@ -106,7 +111,9 @@ impl Renamer<'_> {
             self.on_edges.extend(made.iter().map(|&(_, copy)| (copy, block, to)));
             names.insert(to, made);
             for phi in self.m.phis(to).collect::<Vec<_>>() {
-                if let Some(entry) = self.m.incoming_index(phi, block).filter(|_| edges[&to] == 1) {
+                let entries =
+                    self.m.incoming_blocks(phi).enumerate().filter(|&(_, from)| from == block);
+                for (entry, _) in entries.collect::<Vec<_>>() {
                     self.rename_operand(phi, entry);
                 }
             }

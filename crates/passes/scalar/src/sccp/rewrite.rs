@@ -106,7 +106,10 @@ impl Solver<'_> {
 
     fn simpler_form(&mut self, inst: Inst) -> Option<Value> {
         if let Some(([x], [mask])) = find_ints!(self.m, inst, (and x [c])) {
-            return (mask.is_mask() && self.range(x).umax().ule(&mask)).then_some(x);
+            return (mask.is_mask()
+                && self.m.operand(inst, 0) == x
+                && self.range(x).umax().ule(&mask))
+            .then_some(x);
         }
         // A test for a range takes one instruction, if one of its ends cannot be passed anyway.
         let (x, tested) = self.as_range_test(inst.into())?;

@@ -5,7 +5,9 @@ use wavepass_analysis::fold::{
 };
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::{ConstantRange, Overflow, Query, simplify_op};
-use wavepass_ir::{ApInt, BinOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value, Values};
+use wavepass_ir::{
+    ApInt, BinOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Module, Op, Value, Values,
+};
 
 use super::lattice::Belief;
 use super::solver::Solver;
@@ -113,6 +115,12 @@ impl Solver<'_> {
                 return Belief::Unknown;
             }
             (Op::Load(_), Some(pointer)) => fold_load(self.m, pointer[0], ty),
+            // What a denormal compares as depends on the function's mode, which LLVM does not ask.
+            (Op::FCmp(_), Some(constants))
+                if constants.iter().any(|&it| self.m.any_lane(it, is_denormal)) =>
+            {
+                None
+            }
             (Op::FCmp(_), Some(constants)) => fold_operation(self.m, op, flags, ty, &constants),
             (_, constants) => {
                 constants.and_then(|constants| fold_with_operands(self.m, inst, &constants))
@@ -232,4 +240,8 @@ impl Solver<'_> {
             |constant| Belief::of_constant(self.m, constant),
         )
     }
+}
+
+fn is_denormal(m: &Module, value: Value) -> bool {
+    m.as_float(value).is_some_and(|float| float.is_denormal())
 }

@@ -1,7 +1,8 @@
 //! Two conditional branches in a row that share a target become one.
 
+use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::tracking::is_safe_to_speculate;
-use wavepass_ir::{BinOp, Block, CastOp, Inst, MdKind, Module, Op, Value};
+use wavepass_ir::{BinOp, Block, CastOp, Inst, Module, Op, Value};
 use wavepass_transform::{
     SAME_SIDE_FIRST, absorb_branch, add_edge, branch_weights, disagreeing_successors,
     either_weights, logical, remove_predecessor, set_branch_weights, shared_target,
@@ -30,8 +31,14 @@ impl Simplifier<'_> {
         let mut candidates = m.predecessors(block).filter_map(|from| {
             let earlier = m.terminator(from);
             let shared = shared_target(m, earlier, branch, SAME_SIDE_FIRST)?;
-            (!is_likely(m, earlier, shared.0) && disagreeing_successors(m, block, from).is_empty())
-                .then_some((earlier, shared))
+            // A comparison that only its branch uses is negated in place.
+            let tested = m.operand(earlier, 0);
+            let negates = shared.0 != shared.1 && !(m.is_compare(tested) && m.has_one_use(tested));
+            let is_cheap = u32::from(negates) < self.limits.join_budget;
+            (is_cheap
+                && !is_likely(m, earlier, shared.0)
+                && disagreeing_successors(m, block, from).is_empty())
+            .then_some((earlier, shared))
         });
         let (earlier, (taken, shared)) = candidates.next()?;
         let copies = 1 + candidates.count();
@@ -49,7 +56,9 @@ impl Simplifier<'_> {
                     .chain([&inst.into()])
                     .any(|&value| m.is_vector(m.ty(value)));
                 bonus += if self.costs.cost(m, inst) == 0 { 0 } else { copies };
-                require(bonus <= self.options.bonus_insts.saturating_mul(2))?;
+                require(
+                    bonus <= self.options.bonus_insts.saturating_mul(self.limits.vector_bonus),
+                )?;
             }
         }
         require(has_vectors || bonus <= self.options.bonus_insts)?;
@@ -137,7 +146,12 @@ impl Simplifier<'_> {
             remove_predecessor(m, side, block);
             m.set_successor(branch, index, target);
         }
-        m.set_attachment(branch, MdKind::PROF, None);
+        let known = [branch, m.terminator(p), m.terminator(q)].map(|it| branch_weights(m, it));
+        if known.iter().any(Option::is_some) {
+            let [outer, p, q] = known.map(|weights| weights.unwrap_or(vec![1, 1]));
+            let weight = |side: usize| (outer[0] * p[1 - side]).wrapping_add(outer[1] * q[side]);
+            set_branch_weights(m, branch, &[weight(0), weight(1)]);
+        }
         Some(Next::SameBlock)
     }
 }

@@ -126,8 +126,13 @@ impl Simplifier<'_> {
         m.erase_inst(test);
         let Some(phi) = phi.filter(|_| !is_settled) else { return Some(Next::SameBlock) };
         let edge = m.add_block(self.function, "switch.edge", Some(block));
-        m.set_attachment(switch, wavepass_ir::MdKind::PROF, None);
+        let weights = branch_weights(m, switch);
         m.add_case(switch, constant, edge);
+        if let Some(mut weights) = weights {
+            weights[0] = weights[0].div_ceil(2);
+            weights.push(weights[0]);
+            set_branch_weights(m, switch, &weights);
+        }
         let mut builder = m.build_at(switch);
         builder.position = Some(Position::End(edge));
         builder.jump(join);

@@ -1,7 +1,8 @@
 //! Small edits and questions that many rules share.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use wavepass_ir::{Block, Inst, MdKind, Module, Op, Value};
+use wavepass_ir::{Block, Inst, Intrinsic, MdKind, Module, Op, Value};
 use wavepass_transform::{branch_weights, erase_if_dead};
 
 pub(super) type Insts = SmallVec<[Inst; 8]>;
@@ -9,7 +10,7 @@ pub(super) type Blocks = SmallVec<[Block; 8]>;
 
 /// Each block once, in order of first appearance.
 pub(super) fn distinct(blocks: impl Iterator<Item = Block>) -> Blocks {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     blocks.filter(|&block| seen.insert(block)).collect()
 }
 
@@ -25,6 +26,19 @@ pub(super) fn body(m: &Module, block: Block) -> impl DoubleEndedIterator<Item = 
     let mut insts = m.insts(block);
     insts.next_back();
     insts
+}
+
+/// The calls of `llvm.assume` in `block`, and the instructions there that nothing else needs.
+pub(super) fn only_for_assumptions(m: &Module, block: Block) -> FxHashSet<Inst> {
+    let mut found = FxHashSet::default();
+    for inst in body(m, block).rev() {
+        if m.called_intrinsic(inst) == Some(Intrinsic::ASSUME)
+            || !m.may_have_side_effects(inst) && m.inst_users(inst).all(|it| found.contains(&it))
+        {
+            found.insert(inst);
+        }
+    }
+    found
 }
 
 /// A select on the condition of `branch`, right before it and with its weights.

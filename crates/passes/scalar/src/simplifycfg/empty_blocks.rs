@@ -6,9 +6,6 @@ use wavepass_ir::{Block, Inst, MdKind, Module, NodeKind, Op, Position, Value};
 use super::edges::{Blocks, Insts};
 use super::{Next, Simplifier, require};
 
-/// How many entries the phis of the target may gain.
-const MAX_NEW_ENTRIES: usize = 1000;
-
 impl Simplifier<'_> {
     pub(super) fn bypass_empty_block(&mut self, jump: Inst) -> Option<Next> {
         let m = &mut *self.m;
@@ -28,7 +25,7 @@ impl Simplifier<'_> {
         };
         let growing =
             m.phis(target).filter(|&phi| own_phi(m, block, m.incoming_value(phi, block)).is_none());
-        require(growing.count() * sources.len().saturating_sub(1) <= MAX_NEW_ENTRIES)?;
+        require(growing.count() * sources.len().saturating_sub(1) <= self.limits.max_new_entries)?;
         let is_only_way_in = m.single_predecessor(target).is_some();
         let only_feeds_target = |phi| {
             m.uses(phi)

@@ -2,14 +2,17 @@
 
 use rustc_hash::FxHashMap;
 use wavepass_analysis::tracking::{always_continues, is_safe_to_speculate};
-use wavepass_ir::{AttrKind, Block, Inst, Module, Op, Position, Record, TailKind, Type, Value};
-use wavepass_transform::{add_edge, combine_metadata, intersect_flags, merge_locations};
+use wavepass_ir::{
+    AttrKind, AttrList, Block, Inst, Intrinsic, Module, Op, Position, Record, TailKind, Type, Value,
+};
+use wavepass_transform::{
+    add_edge, combine_metadata, common_attributes, have_same_relaxations, intersect_flags,
+    merge_locations,
+};
 
+use super::dead_ends::is_undefined_for;
 use super::edges::{Blocks, Insts, body, distinct, erase_terminator, select_at};
 use super::{Next, Simplifier, require};
-
-/// How many differing instructions may be stepped over.
-const MAX_SKIPPED: usize = 20;
 
 /// What the instructions that were stepped over may do.
 #[derive(Default)]
@@ -52,13 +55,31 @@ fn are_alike(m: &Module, a: Inst, b: Inst) -> bool {
     };
     let same_cases =
         m[a].op != Op::Switch || (m[b].op == Op::Switch && m.case_values(a) == m.case_values(b));
-    (m[a].op == m[b].op && m.ty(a) == m.ty(b) && x == y && same_cases)
+    let commutes = || {
+        m.called_intrinsic(a).is_some_and(Intrinsic::is_commutative)
+            && [x[0], x[1]] == [y[1], y[0]]
+            && x[2..] == y[2..]
+    };
+    (is_same_operation(m, a, b) && same_cases && (x == y || x.len() == y.len() && commutes()))
         || (mirrored == Some(m[b].op) && x.iter().eq(y.iter().rev()))
+}
+
+/// Calls may differ in attributes that can be dropped. Relaxations of the memory model may not.
+pub(super) fn is_same_operation(m: &Module, a: Inst, b: Inst) -> bool {
+    let bare = |inst: Inst| {
+        let mut op = m[inst].op;
+        op.call_site_mut().into_iter().for_each(|site| site.attrs = AttrList::EMPTY);
+        (op, m.ty(inst))
+    };
+    bare(a) == bare(b)
+        && (m[a].op == m[b].op || common_attributes(m, a, b).is_some())
+        && have_same_relaxations(m, a, b)
 }
 
 pub(super) fn can_merge(m: &Module, inst: Inst) -> bool {
     m[inst].op.call_site().is_none_or(|site| {
         site.tail != Some(TailKind::MustTail)
+            && m.called_intrinsic(inst) != Some(Intrinsic::EXPERIMENTAL_DEOPTIMIZE)
             && !m.is_convergent(inst)
             && !m.call_has_attr(inst, AttrKind::NoMerge)
     })
@@ -74,10 +95,14 @@ impl Simplifier<'_> {
                 && m.block_address_of(side).is_none()
                 && m.phis(side).next().is_none()
         };
-        require(sides.len() > 1 && sides.iter().all(is_own))?;
+        require(self.limits.may_hoist && sides.len() > 1 && sides.iter().all(is_own))?;
         require(self.options.hoist || sides[1..].iter().all(|&side| are_twins(m, sides[0], side)))?;
 
         let mut row: Insts = sides.iter().filter_map(|&side| m.first_inst(side)).collect();
+        if row.len() > 2 {
+            row.retain(|first| m[*first].op != Op::Unreachable);
+            require(row.len() > 1)?;
+        }
         let (mut skipped, mut changed) = (Skipped::default(), None);
         loop {
             let alike = row[1..].iter().all(|&other| are_alike(m, row[0], other));
@@ -92,7 +117,7 @@ impl Simplifier<'_> {
                 m.move_inst(row[0], Position::Before(fork));
                 merge_into_first(m, &row);
                 changed = Some(Next::SameBlock);
-            } else if skipped.count < MAX_SKIPPED {
+            } else if skipped.count < self.limits.max_skipped {
                 skipped.count += 1;
                 row.iter().for_each(|&inst| skipped.add(m, inst));
             } else {
@@ -132,6 +157,10 @@ pub(super) fn merge_into_first(m: &mut Module, row: &[Inst]) {
     for &other in &row[1..] {
         m.replace_all_uses(other, kept);
         intersect_flags(m, kept, other.into());
+        if let Some(attrs) = m[kept].op.call_site().and_then(|_| common_attributes(m, kept, other))
+        {
+            m.call_site_mut(kept).attrs = attrs;
+        }
         combine_metadata(m, kept, other, true);
         m[kept].loc = merge_locations(m, m[kept].loc, m[other].loc);
         m.erase_inst(other);
@@ -148,7 +177,11 @@ fn hoist_terminator(m: &mut Module, fork: Inst, row: &[Inst]) -> Option<Next> {
         sides.iter().any(|&side| m.incoming_value(phi, side) != m.incoming_value(phi, sides[0]))
     };
     require(m.ty(row[0]) == Type::VOID && m[row[0]].op.call_site().is_none())?;
-    require(m[fork].op == Op::Br || !phis.iter().any(|&phi| differs(m, phi)))?;
+    let takes_select = |phi: Inst| {
+        let mut values = sides.iter().filter_map(|&side| m.incoming_value(phi, side));
+        m[fork].op == Op::Br && !values.any(|value| is_undefined_for(m, value, phi))
+    };
+    require(phis.iter().all(|&phi| !differs(m, phi) || takes_select(phi)))?;
 
     let loc = row.iter().fold(m[row[0]].loc, |loc, &other| merge_locations(m, loc, m[other].loc));
     let mut selects: FxHashMap<[Value; 2], Inst> = FxHashMap::default();

@@ -10,6 +10,7 @@ mod edges;
 mod empty_blocks;
 mod hoist;
 mod lookup;
+mod options;
 mod returns;
 mod sink;
 mod speculate;
@@ -26,59 +27,21 @@ use wavepass_pipeline::{
     Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved,
 };
 use wavepass_transform::{
-    erase_dead_blocks, erase_if_dead, fold_terminator, merge_into_predecessor,
+    erase_dead_blocks, erase_if_dead, fold_terminator, leading_token, merge_into_predecessor,
     remove_duplicate_phis, remove_unreachable_blocks,
 };
+
+use self::options::{Limits, Options, PARAMETERS, SWITCHES};
 
 pub const PASS: PassEntry =
     PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
         .describe("Removes, merges and speculates blocks, and folds branches and switches")
-        .subset("indirect branches, switches on pointers or on powers of two, most exception handling, most costs of targets other than AMDGPU, and some branch weights");
-
-const PARAMETERS: &[&str] = &[
-    "bonus-inst-threshold=N",
-    "[no-]forward-switch-cond",
-    "[no-]hoist-common-insts",
-    "[no-]keep-loops",
-    "[no-]simplify-cond-branch",
-    "[no-]sink-common-insts",
-    "[no-]speculate-blocks",
-    "[no-]speculate-unpredictables",
-    "[no-]switch-range-to-icmp",
-    // Only GPUs are modelled, and they have no such loads and stores.
-    "[no-]hoist-loads-stores-with-cond-faulting",
-    "[no-]switch-to-arithmetic",
-    "[no-]switch-to-lookup",
-];
-
-#[derive(Clone, Copy)]
-struct Options {
-    bonus_insts: usize,
-    forward_switch_value: bool,
-    hoist: bool,
-    keep_loops: bool,
-    simplify_branches: bool,
-    sink: bool,
-    speculate: bool,
-    ranges_to_compares: bool,
-    to_arithmetic: bool,
-    to_lookup: bool,
-}
+        .subset("indirect branches, switches on pointers or on powers of two, most exception handling, most costs of targets other than AMDGPU, and some branch weights")
+        .switches(SWITCHES);
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
-    let options = Options {
-        bonus_insts: parameters.number("bonus-inst-threshold", 1)?,
-        forward_switch_value: parameters.flag("forward-switch-cond", false),
-        hoist: parameters.flag("hoist-common-insts", false),
-        keep_loops: parameters.flag("keep-loops", true),
-        simplify_branches: parameters.flag("simplify-cond-branch", true),
-        sink: parameters.flag("sink-common-insts", false),
-        speculate: parameters.flag("speculate-blocks", true),
-        ranges_to_compares: parameters.flag("switch-range-to-icmp", false),
-        to_arithmetic: parameters.flag("switch-to-arithmetic", false),
-        to_lookup: parameters.flag("switch-to-lookup", false),
-    };
-    Ok(Box::new(move |cx, function| run(cx, function, options)))
+    let options = Options::new(parameters)?;
+    Ok(Box::new(move |cx, function| run(cx, function, options.overridden_by(cx.options))))
 }
 
 fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult {
@@ -99,6 +62,7 @@ fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult
         m,
         function,
         options,
+        limits: Limits::new(cx.options),
         costs,
         loop_headers: FxHashSet::default(),
         steps_left,
@@ -107,13 +71,25 @@ fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult
     if changed && remove_unreachable_blocks(simplifier.m, function) {
         while simplifier.sweep()? | remove_unreachable_blocks(simplifier.m, function) {}
     }
+    let m = &*cx.module;
+    if let Some(token) = m.blocks(function).find_map(|block| token_that_llvm_misplaces(m, block)) {
+        let reason = "it merges this token's block into one that has a convergent operation";
+        cx.host.warn(Message::llvm_aborts(reason).at(m.origin(token)));
+    }
     Ok(Preserved::none().if_changed(changed))
+}
+
+/// LLVM keeps a block apart for its token only if the block before it has such a token too.
+fn token_that_llvm_misplaces(m: &Module, block: Block) -> Option<Inst> {
+    let above = m.unique_predecessor(block).filter(|&it| m.unique_successor(it) == Some(block))?;
+    leading_token(m, block).filter(|_| leading_token(m, above).is_none())
 }
 
 struct Simplifier<'m> {
     m: &'m mut Module,
     function: Function,
     options: Options,
+    limits: Limits,
     costs: CostModel,
     assumptions: Conditions,
     loop_headers: FxHashSet<Block>,
@@ -175,7 +151,7 @@ impl<'m> Simplifier<'m> {
         if dead_ends::cut_undefined_edge(m, block) {
             return Some(Next::SameBlock);
         } else if merge_into_predecessor(m, block)
-            || (self.options.sink && sink::sink_common_code(m, block).is_some())
+            || (self.options.sink && sink::sink_common_code(m, block, &self.limits).is_some())
             || self.phis_to_selects(block).is_some()
         {
             return Some(Next::NextBlock);

@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::tracking::is_safe_to_speculate;
-use wavepass_ir::{Block, Inst, Module, Op, Type, Use, Value, Values};
+use wavepass_ir::{AttrKind, Block, Inst, Module, Op, Type, Use, Value, Values};
 use wavepass_transform::split_predecessors;
 
 use super::edges::{Blocks, Insts};
-use super::hoist::{can_merge, merge_into_first};
-use super::require;
+use super::hoist::{can_merge, is_same_operation, merge_into_first};
+use super::{Limits, require};
 
 /// Instructions at the same distance from the end of each predecessor.
 type Row = Insts;
@@ -15,7 +15,7 @@ type Row = Insts;
 /// For an operand in the first predecessor, the values that a phi has or would have in its place.
 type Choices = FxHashMap<Use, Values>;
 
-pub(super) fn sink_common_code(m: &mut Module, join: Block) -> Option<()> {
+pub(super) fn sink_common_code(m: &mut Module, join: Block, limits: &Limits) -> Option<()> {
     let (sources, others): (Blocks, Blocks) =
         m.predecessors(join).partition(|&from| m.as_jump(m.terminator(from)).is_some());
     require(sources.len() > 1 && !sources.contains(&join))?;
@@ -32,7 +32,7 @@ pub(super) fn sink_common_code(m: &mut Module, join: Block) -> Option<()> {
     let mut rows: Vec<Row> =
         all_rows.take_while(|row| can_sink(m, row, &mut choices).is_some()).collect();
 
-    if !leads_nowhere(m, join) {
+    if !leads_nowhere(m, join, limits.dead_end_depth) {
         keep_profitable(m, &mut rows, &choices);
         // A new block is worth it only for something that speculation would not take away again.
         require(others.is_empty() || rows.iter().any(|row| !is_safe_to_speculate(m, row[0])))?;
@@ -48,10 +48,9 @@ pub(super) fn sink_common_code(m: &mut Module, join: Block) -> Option<()> {
 }
 
 /// Whether `block` runs straight into `unreachable`, so that only its size matters.
-fn leads_nowhere(m: &Module, block: Block) -> bool {
-    const LOOK_AHEAD: usize = 8;
+fn leads_nowhere(m: &Module, block: Block, look_ahead: usize) -> bool {
     let path = std::iter::successors(Some(block), |&block| m.unique_successor(block));
-    path.take(LOOK_AHEAD).any(|block| m[m.terminator(block)].op == Op::Unreachable)
+    path.take(look_ahead).any(|block| m[m.terminator(block)].op == Op::Unreachable)
 }
 
 fn column(m: &Module, row: &[Inst], index: usize) -> Option<Values> {
@@ -65,7 +64,7 @@ fn can_sink(m: &Module, row: &[Inst], choices: &mut Choices) -> Option<()> {
     let types =
         |inst: Inst| m.operands(inst).iter().map(|&operand| m.ty(operand)).chain([m.ty(inst)]);
     let is_alike = |inst: Inst| {
-        m[inst].op == op
+        is_same_operation(m, first, inst)
             && types(inst).eq(types(first))
             && m.uses(inst).count() == m.uses(first).count()
     };
@@ -99,6 +98,7 @@ fn can_vary(m: &Module, inst: Inst, index: usize) -> bool {
         }
         _ if !operand.is_constant() => {
             !matches!(m.op(operand), Some(Op::Alloca { swift_error: true, .. }))
+                && operand.as_arg().is_none_or(|arg| !m.arg_attrs(arg).has(AttrKind::SwiftError))
         }
         Op::Binary(op) => !op.is_int_div_rem() || index == 0,
         Op::Call(_) => m.called_intrinsic(inst).is_none() && index < m.call_args(inst).len(),

@@ -8,15 +8,10 @@ use wavepass_ir::{BinOp, Block, Inst, Module, Op, Position, Type, Value};
 use wavepass_transform::{drop_location, drop_undefined_behaviour_promises, merge_locations};
 
 use super::dead_ends::is_undefined_for;
-use super::edges::{Blocks, Insts, body, is_likely, select_at};
+use super::edges::{Blocks, Insts, body, is_likely, only_for_assumptions, select_at};
 use super::{Next, Simplifier, require};
 
-/// What both sides of an `if` may cost together, for their phis to become selects.
-const IF_BUDGET: u32 = 4;
-/// What the one instruction of a side block may cost, and what its selects may.
-const SIDE_BUDGET: u32 = 2;
 const MAX_PHIS: usize = 3;
-const MAX_DEPTH: u32 = 10;
 
 /// A branch whose two ways meet at once, each through at most one block.
 struct If {
@@ -111,8 +106,9 @@ impl Simplifier<'_> {
         depth: u32,
     ) -> bool {
         let m = &*self.m;
-        let Some(inst) = value.as_inst().filter(|_| depth < MAX_DEPTH) else {
-            return depth < MAX_DEPTH;
+        let is_shallow = depth < self.limits.speculation_depth;
+        let Some(inst) = value.as_inst().filter(|_| is_shallow) else {
+            return is_shallow;
         };
         if m.block_of(inst) == join {
             return false;
@@ -125,7 +121,8 @@ impl Simplifier<'_> {
         }
         hoistable.cost = hoistable.cost.saturating_add(self.costs.cost(m, inst));
         // One expensive instruction alone is let through: a later pass can sink it again.
-        (hoistable.cost <= IF_BUDGET || (hoistable.insts.is_empty() && depth == 0))
+        let is_alone = self.limits.one_expensive && hoistable.insts.is_empty() && depth == 0;
+        (hoistable.cost <= self.limits.if_budget || is_alone)
             && m.operands(inst)
                 .iter()
                 .all(|&operand| self.is_available(operand, join, hoistable, depth + 1))
@@ -147,13 +144,18 @@ impl Simplifier<'_> {
                 && !is_likely(m, branch, usize::from(side == yes)),
         )?;
 
-        require(body(m, side).nth(1).is_none())?;
-        let inst = body(m, side).next();
-        let overwritten = inst.and_then(|store| overwritten_value(m, store, head));
+        let assuming = only_for_assumptions(m, side);
+        let mut work = body(m, side).filter(|inst| !assuming.contains(inst));
+        let inst = work.next();
+        require(work.next().is_none())?;
+        drop(work);
+        let store = inst.filter(|_| self.limits.hoist_stores);
+        let overwritten = store.and_then(|store| overwritten_value(m, store, head));
         if let Some(inst) = inst {
             require(
                 overwritten.is_some()
-                    || (is_safe_to_speculate(m, inst) && self.costs.cost(m, inst) <= SIDE_BUDGET),
+                    || (is_safe_to_speculate(m, inst)
+                        && self.costs.cost(m, inst) <= self.limits.side_budget),
             )?;
             // An operand that only this instruction needs could have been sunk to it instead.
             let could_sink = |operand: Inst| {
@@ -177,7 +179,7 @@ impl Simplifier<'_> {
         )?;
         require(
             phis.iter().map(|&phi| self.costs.select_cost(m, m.ty(phi))).sum::<u32>()
-                <= SIDE_BUDGET,
+                <= self.limits.side_budget,
         )?;
         require(overwritten.is_some() || !phis.is_empty())?;
 
@@ -201,6 +203,9 @@ impl Simplifier<'_> {
             drop_undefined_behaviour_promises(m, inst, &[]);
             m.erase_records(inst);
             m.move_inst(inst, Position::Before(branch));
+        }
+        for inst in body(m, side).rev().collect::<Insts>() {
+            m.erase_inst(inst);
         }
         m.erase_records(m.terminator(side));
         for phi in phis {

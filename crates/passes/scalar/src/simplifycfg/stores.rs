@@ -6,9 +6,6 @@ use wavepass_transform::{common_promise, split_predecessors};
 use super::edges::{Blocks, body};
 use super::{Next, Simplifier, require};
 
-/// What else an arm may cost, for it to go away once its store has.
-const ARM_BUDGET: u32 = 2;
-
 /// A branch whose ways meet at once, and the only store on them.
 struct GuardedStore {
     branch: Inst,
@@ -63,6 +60,7 @@ impl GuardedStore {
 
 impl Simplifier<'_> {
     pub(super) fn merge_conditional_stores(&mut self, branch: Inst) -> Option<Next> {
+        require(self.limits.merge_stores)?;
         let m = &*self.m;
         let (middle, (_, yes, no)) = (m.block_of(branch), m.as_conditional_branch(branch)?);
         let mut join =
@@ -83,11 +81,18 @@ impl Simplifier<'_> {
         )?;
         for &arm in first.arms.iter().chain(&second.arms) {
             let mut rest = body(m, arm).filter(|&inst| inst != early && inst != late);
+            if self.limits.merge_all_stores {
+                // What comes before the first store may do anything.
+                let precedes = |it: Inst| arm == m.block_of(early) && m.comes_before(it, early);
+                let is_apart = first.arms.contains(&arm) && arm != m.block_of(early);
+                require(is_apart || rest.all(|it| precedes(it) || !m.may_access_memory(it)))?;
+                continue;
+            }
             let add_cost = |cost: u32, inst: Inst| {
                 matches!(m[inst].op, Op::Binary(_) | Op::Gep(_))
                     .then(|| cost + self.costs.cost(m, inst))
             };
-            require(rest.try_fold(0, add_cost)? <= ARM_BUDGET)?;
+            require(rest.try_fold(0, add_cost)? <= self.limits.side_budget)?;
         }
         let m = &mut *self.m;
         if m.predecessors(join).nth(2).is_some() {

@@ -1,10 +1,9 @@
 //! Rules that leave a switch with fewer cases, or turn it into a branch.
 
 use rustc_hash::FxHashMap;
-use wavepass_analysis::Query;
+use wavepass_analysis::{ConstantRange, Query};
 use wavepass_ir::{
-    ApInt, Arrange, BinOp, Block, Inst, IntPredicate, Intrinsic, MdKind, Module, Op, Position,
-    Value,
+    ApInt, Arrange, BinOp, Block, Inst, IntPredicate, Intrinsic, Module, Op, Position, Value,
 };
 use wavepass_transform::{
     branch_weights, remove_predecessor, remove_predecessor_keeping_phis, set_branch_weights,
@@ -20,6 +19,17 @@ pub(super) fn has_dead_default(m: &Module, switch: Inst) -> bool {
 
 fn case_numbers(m: &Module, switch: Inst) -> impl Iterator<Item = &ApInt> {
     m.case_values(switch).iter().filter_map(|&value| m.as_int(value))
+}
+
+/// The ends of the run that the sorted `numbers` form. If instead they are all that is `possible`
+/// but for one gap, the ends of that, and true.
+fn run_or_gap(numbers: &[&ApInt], possible: &ConstantRange) -> Option<(ApInt, ApInt, bool)> {
+    let (&first, &last) = (numbers.first()?, numbers.last()?);
+    let mut gaps = numbers.windows(2).filter(|pair| !pair[1].sub(pair[0]).is_one());
+    let Some(gap) = gaps.next() else { return Some((first.clone(), last.clone(), false)) };
+    let reaches_both_ends = *first == possible.umin() && *last == possible.umax();
+    (reaches_both_ends && gaps.next().is_none())
+        .then(|| (gap[0].add_i64(1), gap[1].add_i64(-1), true))
 }
 
 /// Removes the edges of `terminator` from phis, but for one to each of `kept`.
@@ -72,26 +82,28 @@ impl Simplifier<'_> {
             &distinct(m.targets(switch).skip(usize::from(!has_default)))[..],
         )
         .ok()?;
-        let (side, first, count) = (usize::from(has_default)..2).find_map(|side| {
-            let mut numbers: Vec<&ApInt> = m
-                .cases(switch)
-                .filter(|case| case.1 == targets[side])
-                .filter_map(|case| m.as_int(case.0))
-                .collect();
+        let numbers = targets.map(|target| {
+            let cases = m.cases(switch).filter(|&(_, to)| to == target);
+            let mut numbers: Vec<&ApInt> = cases.filter_map(|(value, _)| m.as_int(value)).collect();
             numbers.arrange_by(|a, b| a.cmp_unsigned(b));
             numbers
-                .windows(2)
-                .all(|pair| pair[1].sub(pair[0]).is_one())
-                .then(|| (side, numbers[0].clone(), numbers.len() as u64))
-        })?;
+        });
+        let mut sides = usize::from(has_default)..2;
+        let lone = sides.clone().find(|&side| numbers[side].len() == 1);
+        let possible = Query::default().facts(m).range(m.operand(switch, 0), false);
+        let run_of = |side: usize| {
+            let (first, last, is_gap) = run_or_gap(&numbers[side], &possible)?;
+            Some((side ^ usize::from(is_gap), last.sub(&first).add_i64(1), first))
+        };
+        let (side, count, first) = lone.map_or_else(|| sides.find_map(run_of), run_of)?;
         let (mut value, mut builder) = (m.operand(switch, 0), m.build_at(switch));
-        let (ty, name) = (builder.ty(value), builder.suffixed(value, ".off"));
-        if !first.is_zero() && count > 1 {
+        let name = builder.suffixed(value, ".off");
+        if !first.is_zero() && !count.is_one() {
             let offset = builder.const_ap_int(first.neg());
             value = builder.binary(BinOp::Add, value, offset, name);
         }
-        let is_inside = match builder.const_u64(ty, count) {
-            _ if count == 1 => {
+        let is_inside = match builder.const_ap_int(count.clone()) {
+            _ if count.is_one() => {
                 let only = builder.const_ap_int(first);
                 builder.icmp(IntPredicate::Eq, value, only, "")
             }
@@ -149,8 +161,13 @@ impl Simplifier<'_> {
                 let missing = case_numbers(m, switch)
                     .fold(ApInt::zero(known.bits()), |all, number| all.xor(number));
                 let missing = m.const_ap_int(missing);
-                m.set_attachment(switch, MdKind::PROF, None);
+                let weights = branch_weights(m, switch);
                 m.add_case(switch, missing, default);
+                if let Some(mut weights) = weights {
+                    let of_default = std::mem::take(&mut weights[0]);
+                    weights.push(of_default);
+                    set_branch_weights(m, switch, &weights);
+                }
             }
             _ => return None,
         }

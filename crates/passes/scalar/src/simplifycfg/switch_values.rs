@@ -5,15 +5,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use wavepass_analysis::Query;
 use wavepass_analysis::fold::fold_with_operands;
 use wavepass_ir::{
-    ApInt, BinOp, Block, Builder, Inst, IntPredicate, Module, Op, Type, Value, Values,
+    ApInt, BinOp, Block, Builder, DllStorage, Inst, IntPredicate, Module, Op, Type, Value, Values,
 };
 use wavepass_transform::remove_predecessor;
 
 use super::edges::{Blocks, Insts, body};
 use super::switch_cases::has_dead_default;
 use super::{Next, Simplifier, require};
-
-const MAX_CASES_PER_RESULT: usize = 16;
 
 /// The block that an edge of the switch ends in, and the constants that it brings to the phis. The
 /// edge may pass through one block that folds away, given that the switch's value is `case`.
@@ -32,22 +30,40 @@ pub(super) fn results_of(
     let mut join = target;
     if m.phis(target).next().is_none() {
         for inst in body(m, target).collect::<Insts>() {
-            let operands: Values = m
-                .operands(inst)
-                .iter()
-                .map(|&operand| constant(&known, operand))
-                .collect::<Option<_>>()?;
+            let folded = match (m[inst].op, m.operands(inst)) {
+                (Op::Select, &[condition, yes, no]) => match constant(&known, condition)? {
+                    Value::TRUE => constant(&known, yes),
+                    Value::FALSE => constant(&known, no),
+                    _ => None,
+                },
+                (_, operands) => {
+                    let operands = operands.iter().map(|&operand| constant(&known, operand));
+                    let operands: Values = operands.collect::<Option<_>>()?;
+                    fold_with_operands(m, inst, &operands)
+                }
+            };
             require(m.uses(inst).all(|slot| m.block_of_use(slot) == Some(target)))?;
-            known.insert(inst.into(), fold_with_operands(m, inst, &operands)?);
+            known.insert(inst.into(), folded?);
         }
         (from, join) = (target, m.as_jump(m.terminator(target))?);
     }
     let result = |phi| {
-        constant(&known, m.incoming_value(phi, from)?)
-            .filter(|&result| !m.is_const_expr(result) && !m.is_aggregate(m.ty(result)))
+        constant(&known, m.incoming_value(phi, from)?).filter(|&result| fits_in_table(m, result))
     };
     let results: Vec<Value> = m.phis(join).map(result).collect::<Option<_>>()?;
     (!results.is_empty()).then_some((join, results))
+}
+
+/// Whether a constant is a scalar that is the same in every thread, and known when linking.
+fn fits_in_table(m: &Module, constant: Value) -> bool {
+    let base = m.strip_in_bounds_offsets(constant);
+    match base.as_global().map(|global| m.global(global)) {
+        Some(global) => {
+            global.thread_local.is_none() && global.dll_storage != Some(DllStorage::Import)
+        }
+        None if m.is_undef_or_poison(base) => true,
+        None => !m.is_const_expr(base) && m.element_count(m.ty(base)).is_none(),
+    }
 }
 
 /// The same, where there is one phi.
@@ -74,7 +90,7 @@ impl Simplifier<'_> {
             require(
                 *phi.get_or_insert(own_phi) == own_phi
                     && results.len() <= 2
-                    && results[&result].len() <= MAX_CASES_PER_RESULT,
+                    && results[&result].len() <= self.limits.max_cases_per_result,
             )?;
         }
         let (phi, block) = (phi?, m.block_of(switch));

@@ -10,24 +10,20 @@ use wavepass_transform::{
     remove_predecessor, split_predecessors,
 };
 
-use super::edges::{Blocks, Insts, body};
-use super::{Next, Simplifier, require};
-
-const MAX_COPIED: usize = 10;
-/// How far the values of the block may be live after it.
-const MAX_LIVE_BLOCKS: usize = 24;
+use super::edges::{Blocks, Insts, body, only_for_assumptions};
+use super::{Limits, Next, Simplifier, require};
 
 impl Simplifier<'_> {
     pub(super) fn thread_known_edges(&mut self, branch: Inst) -> Option<Next> {
         let block = self.m.block_of(branch);
         require(!(self.options.keep_loops && self.loop_headers.contains(&block)))?;
-        thread_once(self.m, branch)?;
-        while thread_once(self.m, branch).is_some() {}
+        thread_once(self.m, branch, &self.limits)?;
+        while thread_once(self.m, branch, &self.limits).is_some() {}
         Some(Next::SameBlock)
     }
 }
 
-fn thread_once(m: &mut Module, branch: Inst) -> Option<()> {
+fn thread_once(m: &mut Module, branch: Inst, limits: &Limits) -> Option<()> {
     let (block, condition) = (m.block_of(branch), m.operand(branch, 0));
     let local = condition.as_inst().filter(|&test| m.block_of(test) == block);
     let edges: Vec<(Value, Block)> = match local {
@@ -49,7 +45,7 @@ fn thread_once(m: &mut Module, branch: Inst) -> Option<()> {
         sources.extend((!sources.contains(&from)).then_some(from));
     }
     require(!by_outcome.is_empty())?;
-    let needs_block = blocks_that_need(m, block)?;
+    let needs_block = blocks_that_need(m, block, limits)?;
     let target_for = |outcome| m.successor(branch, usize::from(outcome != Value::TRUE));
     let (&outcome, sources) = by_outcome.iter().find(|&(&outcome, sources)| {
         target_for(outcome) != block
@@ -78,15 +74,14 @@ fn known_on_edge(m: &Module, condition: Value, from: Block, to: Block) -> Option
 
 /// The blocks from which a value of `block` may still be used. `None` if `block` is too large to
 /// copy, or must not be.
-fn blocks_that_need(m: &Module, block: Block) -> Option<FxHashSet<Block>> {
+fn blocks_that_need(m: &Module, block: Block, limits: &Limits) -> Option<FxHashSet<Block>> {
     let is_pinned = |inst: Inst| {
         m.is_convergent(inst)
             || (m[inst].op.call_site().is_some() && m.call_has_attr(inst, AttrKind::NoDuplicate))
     };
-    require(
-        body(m, block).filter(|&inst| m[inst].op != Op::Phi).nth(MAX_COPIED).is_none()
-            && !m.is_eh_pad(block),
-    )?;
+    let assuming = only_for_assumptions(m, block);
+    let mut copied = body(m, block).filter(|it| m[*it].op != Op::Phi && !assuming.contains(it));
+    require(copied.nth(limits.max_copied).is_none() && !m.is_eh_pad(block))?;
     let mut stack = Vec::new();
     for inst in body(m, block) {
         require(
@@ -99,7 +94,7 @@ fn blocks_that_need(m: &Module, block: Block) -> Option<FxHashSet<Block>> {
     let mut needy = FxHashSet::default();
     while let Some(other) = stack.pop() {
         if other != block && needy.insert(other) {
-            require(needy.len() <= MAX_LIVE_BLOCKS)?;
+            require(needy.len() <= limits.max_live_blocks)?;
             stack.extend(m.predecessors(other));
         }
     }

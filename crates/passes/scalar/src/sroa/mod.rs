@@ -21,6 +21,7 @@ use rustc_hash::FxBuildHasher;
 use wavepass_ir::{Align, DomTree, Function, Inst, Module, Op, Type, Use, Value, Values};
 use wavepass_pipeline::{
     Context, FunctionPass, KEEP_AMDGPU_LOAD_METADATA, Parameters, PassEntry, PassResult, Preserved,
+    Switch,
 };
 use wavepass_transform::{
     allocated_type, declares_of, drop_assumed_use, is_promotable, is_trivially_dead,
@@ -36,7 +37,11 @@ use self::speculate::SelectAccess;
 pub const PASS: PassEntry =
     PassEntry::function_with("sroa", "SROAPass", &["modify-cfg", "preserve-cfg"], build)
         .describe("Splits allocas of aggregates into scalars, and turns those into SSA values")
-        .subset("carrying `#dbg_assign` over to the pieces of an alloca, and merging vector stores into a tree of shuffles");
+        .subset("carrying `#dbg_assign` over to the pieces of an alloca, and merging vector stores into a tree of shuffles")
+        .switches(&[&SKIP_PROMOTION]);
+
+const SKIP_PROMOTION: Switch =
+    Switch::flag("sroa-skip-mem2reg", "Makes sroa split allocas, but leave the pieces in memory");
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
     let preserve_cfg = parameters.has("preserve-cfg");
@@ -85,7 +90,7 @@ fn run(cx: &mut Context, function: Function, preserve_cfg: bool) -> PassResult {
         }
         let promotable: Vec<Inst> =
             work.promotable.drain(..).filter(|&it| !cx.module.is_erased(it)).collect();
-        if !promotable.is_empty() {
+        if !promotable.is_empty() && !cx.options.flag(&SKIP_PROMOTION) {
             let dominators = cx.analysis::<DomTree>(function);
             promote_allocas(cx.module, promotable, &dominators);
         }
