@@ -1,10 +1,27 @@
 //! Input on which LLVM 22 crashes or aborts, so that there is nothing to record.
 
-use wavepass_driver::{Report, Request};
+use wavepass_api::{Report, Request, Topic};
 
 fn run(pass: &str, body: &str) -> Report {
-    let ir = format!("define void @f(i1 %c, i8 %x) {{\n{body}\nend: ret void\n}}");
+    let ir = format!(
+        "target triple = \"amdgcn--\"
+        define void @f(i1 %c, i8 %x) convergent {{\n{body}\nend: ret void\n}}
+        declare <2 x half> @_Z3cosDv2_Dh(<2 x half>)
+        declare <2 x double> @_Z3cosDv2_d(<2 x double>)"
+    );
     wavepass_driver::run(&Request::new(ir, ["-S".into(), format!("-passes={pass}")]))
+}
+
+/// The result is valid, and comes with a warning that holds `reason`.
+#[track_caller]
+fn assert_llvm_aborts(pass: &str, body: &str, reason: &str) {
+    let report = run(pass, body);
+    assert!(report.succeeded(), "{:?}", report.diagnostics);
+    let warning = report.diagnostics.iter().find(|it| it.topic == Topic::LlvmAborts);
+    assert!(
+        warning.is_some_and(|it| it.message.contains(reason) && it.span.is_some()),
+        "{warning:?}"
+    );
 }
 
 #[test]
@@ -22,26 +39,70 @@ fn a_switch_that_needs_redirecting_is_refused_with_a_hint() {
 
 #[test]
 fn a_phi_that_llvm_breaks_is_mended() {
-    let report = run(
-        "fix-irreducible",
-        "entry: br i1 %c, label %a, label %b
+    let body = "entry: br i1 %c, label %a, label %b
         a: %p = phi i8 [ 0, %entry ], [ 1, %b ], [ %x, %a ]
            br i1 %c, label %b, label %a
-        b: br i1 %c, label %a, label %end",
-    );
-    assert!(report.succeeded());
-    assert!(report.diagnostics[0].message.contains("mended"));
+        b: br i1 %c, label %a, label %end";
+    assert_llvm_aborts("fix-irreducible", body, "mended");
+}
+
+#[test]
+fn a_value_stranded_by_an_edge_from_unreachable_code_gets_a_phi() {
+    let body = "br i1 %c, label %b, label %a
+        a: br label %b
+        b: %sum = add i8 %x, 1
+           br label %inner
+        dead: br label %inner
+        inner: %twice = add i8 %sum, %sum
+           br i1 %c, label %a, label %end";
+    assert_llvm_aborts("fix-irreducible", body, "unreachable code");
 }
 
 #[test]
 fn a_lifetime_marker_outside_the_loop_keeps_its_alloca() {
-    let report = run(
-        "lcssa",
-        "br label %head
-        head: %slot = alloca i8
+    let body = "br label %head
+        head: %slot = alloca i8, addrspace(5)
               br i1 %c, label %head, label %exit
-        exit: call void @llvm.lifetime.end.p0(ptr %slot)
-              br label %end",
-    );
-    assert_eq!(report.diagnostics, []);
+        exit: call void @llvm.lifetime.end(ptr addrspace(5) %slot)
+              br label %end";
+    assert_llvm_aborts("lcssa", body, "marker");
+}
+
+#[test]
+fn a_pointer_that_cannot_be_masked_in_its_space_is_cast() {
+    for user in ["getelementptr i8, ptr %masked, i64 4", "select i1 %c, ptr %masked, ptr %flat"] {
+        let body = format!(
+            "%local = inttoptr i8 %x to ptr addrspace(3)
+            %flat = addrspacecast ptr addrspace(3) %local to ptr
+            %mask = sext i8 %x to i64
+            %masked = call ptr @llvm.ptrmask(ptr %flat, i64 %mask)
+            %address = {user}
+            store i8 0, ptr %address
+            br label %end"
+        );
+        assert_llvm_aborts("infer-address-spaces", &body, "cannot compute it");
+    }
+}
+
+#[test]
+fn a_loop_token_stays_first_in_its_block() {
+    let body = r#"%outer = call token @llvm.experimental.convergence.anchor()
+        br label %next
+        next: %inner = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %outer) ]
+        br label %end"#;
+    assert_llvm_aborts("simplifycfg", body, "token");
+}
+
+#[test]
+fn vectors_that_llvm_gives_the_wrong_type_are_folded() {
+    for call in [
+        "<2 x half> @_Z3cosDv2_Dh(<2 x half> <half 0.0, half -0.0>)",
+        "fast <2 x double> @_Z3cosDv2_d(<2 x double> splat (double 2.0))",
+    ] {
+        assert_llvm_aborts(
+            "amdgpu-simplifylib",
+            &format!("%r = call {call} br label %end"),
+            "wrong type",
+        );
+    }
 }

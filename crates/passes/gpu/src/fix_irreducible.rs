@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_analysis::{Cycle, Cycles, Loops};
-use wavepass_ir::{Block, DomTree, Function, Module, Op, Value, Visit};
+use wavepass_ir::{Block, DomTree, Function, Inst, Module, Op, Use, Value, Visit};
 use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
-use wavepass_transform::{Guards, Hub, split_callbr_edge};
+use wavepass_transform::{Guards, Hub, SsaUpdater, split_callbr_edge};
 
 use crate::redirect::unsupported_terminator;
 
@@ -37,10 +37,32 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
     if let Some(warning) = settle_llvm_bugs(fixer.m, guards.into_iter().flatten())? {
         cx.host.warn(warning);
     }
+    if let Some(value) = restore_dominance(fixer.m, function, &fixer.dominators) {
+        let reason = "it takes an edge from unreachable code for a way into the cycle, \
+            after which this value no longer dominates its uses";
+        cx.host.warn(Message::llvm_aborts(reason).at(fixer.m.origin(value)));
+    }
     cx.analyses.put(function, fixer.dominators);
     cx.analyses.put(function, fixer.cycles);
     fixer.loops.map(|loops| cx.analyses.put(function, loops));
     Ok(Preserved::none().and::<DomTree>().and::<Cycles>().and::<Loops>())
+}
+
+/// Carries each value through phis to the uses that it no longer dominates. Returns the first.
+fn restore_dominance(m: &mut Module, function: Function, dominators: &DomTree) -> Option<Inst> {
+    let mut first = None;
+    for def in m.function_insts(function).collect::<Vec<_>>() {
+        let stranded: Vec<Use> =
+            m.uses(def).filter(|&slot| !dominators.dominates_use(m, def, slot)).collect();
+        if !stranded.is_empty() {
+            let mut updater = SsaUpdater::new(m.ty(def), m.name(def));
+            updater.define(m.entry_block(function), m.poison(m.ty(def)));
+            updater.define(m.block_of(def), def);
+            stranded.into_iter().for_each(|slot| updater.rewrite(m, slot));
+            first = first.or(Some(def));
+        }
+    }
+    first
 }
 
 /// A miscompile of LLVM's is kept. Where LLVM leaves invalid IR and aborts, the IR is mended, unless
@@ -60,20 +82,18 @@ fn settle_llvm_bugs(
             }
         }
     }
-    let message = |text: &str, value: Value| {
-        let hint = "LLVM mishandles a block that enters an irreducible cycle and branches to itself, or to one block twice, or to both the header and another entry";
-        Message::new(text).with_hint(hint).at(m.origin(value))
-    };
+    let hint = "LLVM mishandles a block that enters an irreducible cycle and branches to itself, or to one block twice, or to both the header and another entry";
+    let message = |text: &str, value: Value| Message::new(text).with_hint(hint).at(m.origin(value));
     match (miscompiled, mended) {
         (None, None) => Ok(None),
         (Some(value), None) => Ok(Some(message(
             "fix-irreducible changes what this code does, as it does in LLVM 22",
             value,
         ))),
-        (None, Some(phi)) => Ok(Some(message(
-            "LLVM 22's fix-irreducible leaves this phi invalid; here it is mended",
-            phi.into(),
-        ))),
+        (None, Some(phi)) => {
+            let warning = Message::llvm_aborts("it leaves this phi invalid, which is mended here");
+            Ok(Some(warning.with_hint(hint).at(m.origin(phi))))
+        }
         (Some(_), Some(phi)) => {
             Err(message("fix-irreducible breaks this phi, as it does in LLVM 22", phi.into()))
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::{Cycle, Loops};
 use wavepass_ir::{Block, DomTree, Function, Inst, Module, Op, RecordKind, Use, Value, Visit};
-use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
+use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
 use wavepass_transform::{SsaUpdater, replace_record_value};
 
 pub const PASS: PassEntry = PassEntry::function("lcssa", "LCSSAPass", run)
@@ -13,6 +13,11 @@ pub const PASS: PassEntry = PassEntry::function("lcssa", "LCSSAPass", run)
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
     let (loops, dominators) = (cx.analysis::<Loops>(function), cx.analysis::<DomTree>(function));
+    let m = &*cx.module;
+    if let Some(marker) = m.function_insts(function).find(|&it| marks_from_outside(m, &loops, it)) {
+        let reason = "it gives this marker a phi in place of its alloca";
+        cx.host.warn(Message::llvm_aborts(reason).at(m.origin(marker)));
+    }
     let mut closer = Closer {
         m: cx.module,
         dominators: &dominators,
@@ -24,6 +29,13 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         closer.close_loop(cycle);
     }
     Ok(Preserved::cfg().if_changed(closer.changed))
+}
+
+/// Whether `inst` is a lifetime marker outside the loop that holds its `alloca`.
+fn marks_from_outside(m: &Module, loops: &Loops, inst: Inst) -> bool {
+    let slot = m.is_lifetime_marker(inst).then(|| m.operand(inst, 0)).and_then(Value::as_inst);
+    let cycle = slot.and_then(|slot| loops.innermost(m.block_of(slot)));
+    cycle.is_some_and(|cycle| !loops.contains(cycle, m.block_of(inst)))
 }
 
 struct Closer<'a> {

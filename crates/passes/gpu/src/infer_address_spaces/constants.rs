@@ -43,7 +43,12 @@ impl Rewriter<'_> {
             return constant;
         }
         let mut pending = Vec::new();
-        for user in self.m.users(constant).collect::<Vec<_>>() {
+        // As in LLVM, the walk strays into the uses of `cast` if a user has `constant` twice in a
+        // row, and so leaves the older users alone.
+        let mut next = self.m.first_use(constant);
+        while let Some(slot) = next {
+            next = self.m.next_use(slot);
+            let user = self.m.user(slot);
             match user.as_inst() {
                 Some(inst) if self.is_here(inst) => self.m.replace_operand(inst, constant, cast),
                 Some(_) => {}

@@ -11,7 +11,7 @@ mod users;
 use rustc_hash::FxHashMap;
 use wavepass_analysis::{AddressSpaces, PointerRules};
 use wavepass_ir::{DomTree, Function, Inst, Module, Type, Value};
-use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved, Switch};
+use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved, Switch};
 use wavepass_target::Subtarget;
 use wavepass_transform::erase_if_dead;
 
@@ -56,7 +56,10 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
     let (twins, replaced, remapped, maybe_dead) = Default::default();
     let mut rewriter =
         Rewriter { m: cx.module, function, spaces, twins, replaced, remapped, maybe_dead };
-    rewriter.make_twins();
+    if let Some(pointer) = rewriter.make_twins() {
+        let reason = "it infers the space of this pointer, but cannot compute it there";
+        cx.host.warn(Message::llvm_aborts(reason).at(rewriter.m.origin(pointer)));
+    }
     for &pointer in &spaces.pointers {
         if let Some(twin) = rewriter.twin(pointer) {
             rewriter.replace_pointer(pointer, twin);

@@ -11,8 +11,9 @@ const CAST: Op = Op::Cast(CastOp::AddrSpaceCast);
 type Gap = (Inst, usize);
 
 impl Rewriter<'_> {
-    pub(super) fn make_twins(&mut self) {
-        let mut gaps = Vec::new();
+    /// Returns a pointer that had to be cast for want of a twin, which LLVM cannot do.
+    pub(super) fn make_twins(&mut self) -> Option<Value> {
+        let (mut gaps, mut without_twin) = (Vec::new(), None);
         for &pointer in &self.spaces.pointers {
             let Some(space) = self.spaces.specific_space(pointer) else { continue };
             let twin = match pointer.def() {
@@ -26,11 +27,13 @@ impl Rewriter<'_> {
             let Some(twin) = self.twin(user.into()).and_then(Value::as_inst) else { continue };
             let operand = self.m.operand(user, index);
             let value = self.twin(operand).unwrap_or_else(|| {
+                without_twin = without_twin.or(Some(operand));
                 let space = self.space_of(twin.into());
                 self.cast_after_definition(operand, space).into()
             });
             self.m.set_operand(twin, index, value);
         }
+        without_twin
     }
 
     fn function_start(&self) -> Position {

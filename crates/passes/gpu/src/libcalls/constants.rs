@@ -3,7 +3,8 @@
 use std::f64::consts::{E, FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, LN_10, PI, SQRT_2};
 
 use libm::{log, pow, sqrt};
-use wavepass_ir::{Access, ApFloat, Module, Value, Values};
+use wavepass_ir::{Access, ApFloat, FloatKind, Module, Value, Values};
+use wavepass_pipeline::Message;
 
 use super::rewrite::Rewrite;
 
@@ -127,6 +128,15 @@ impl Rewrite<'_> {
             xs.iter().zip(&ys).map(|(&x, &y)| compute(name, x, y)).collect::<Option<Vec<_>>>()
         };
         let result = self.constant_of_lanes(&lanes(name)?);
+        let is_misread = |m: &mut Module, arg: Value| {
+            !m.is_null(arg) && !m.is_undef_or_poison(arg) && plain_lanes(m, arg).is_none()
+        };
+        if name == "atanh" {
+            self.warn(Message::new("this atanh is evaluated by a wrong formula, as in LLVM 22"));
+        } else if [first].into_iter().chain(second).any(|arg| is_misread(&mut self.b, arg)) {
+            self.warn(Message::new("an argument of this call is read as zeros, as in LLVM 22"));
+        }
+        self.warn_if_vector_of(FloatKind::Double);
         if name == "sincos" {
             let cosine = self.constant_of_lanes(&lanes("cos")?);
             self.store_cosine(cosine);
@@ -140,8 +150,15 @@ impl Rewrite<'_> {
         self.b.build_raw(self.call).store(cosine, pointer, access);
     }
 
+    fn warn_if_vector_of(&self, kind: FloatKind) {
+        if self.builtin.real.lanes.is_some() && self.builtin.real.kind == kind {
+            self.warn(Message::llvm_aborts("it gives this call a constant of the wrong type"));
+        }
+    }
+
     /// A constant of the call's type.
     pub fn constant_of_lanes(&mut self, lanes: &[f64]) -> Value {
+        self.warn_if_vector_of(FloatKind::Half);
         let real = self.builtin.real;
         let lanes: Values =
             lanes.iter().map(|&it| self.b.const_f64(real.kind.into(), it)).collect();

@@ -9,8 +9,6 @@ mod powers;
 mod rewrite;
 mod sincos;
 
-use std::cell::OnceCell;
-
 use wavepass_ir::{DomTree, Flags, Function, Inst, Intrinsic, Module, Op, Os, Triple};
 use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved, Switch};
 use wavepass_target::{CPU_ATTRIBUTE, Subtarget};
@@ -46,7 +44,7 @@ fn simplify(cx: &mut Context, function: Function) -> PassResult {
     let around = surroundings(cx, function, &SIMPLIFY_PASS)?;
     let folds_wave_size = cx.options.flag(&FOLDS_WAVE_SIZE) && !around.is_prelink;
     let wave_size = folds_wave_size.then(|| wave_size_in_llvm_16(cx.module, function)).flatten();
-    Ok(for_each_call(cx.module, function, &mut |m, call| match (
+    let preserved = for_each_call(cx.module, function, &mut |m, call| match (
         Builtin::called_by(m, call),
         wave_size,
     ) {
@@ -58,7 +56,9 @@ fn simplify(cx: &mut Context, function: Function) -> PassResult {
             Some(())
         }
         _ => pipes::specialize(m, call),
-    }))
+    });
+    around.warnings.take().into_iter().for_each(|warning| cx.host.warn(warning));
+    Ok(preserved)
 }
 
 fn use_native(cx: &mut Context, function: Function) -> PassResult {
@@ -82,7 +82,8 @@ fn surroundings(
     }
     let (is_prelink, dominators) =
         (cx.options.flag(&PRELINK), cx.analyses.cached::<DomTree>(function));
-    Ok(Surroundings { function, is_prelink, dominators, assumptions: OnceCell::new() })
+    let (assumptions, warnings) = Default::default();
+    Ok(Surroundings { function, is_prelink, dominators, assumptions, warnings })
 }
 
 /// `rewrite` gives `None` if it leaves the call alone.

@@ -1,6 +1,6 @@
 //! One library call under rewrite, and the building blocks that the rules share.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use wavepass_analysis::Conditions;
@@ -8,6 +8,7 @@ use wavepass_ir::{
     AttrKind, AttrPlace, BinOp, Builder, CastOp, DomTree, Flags, Function, Inst, Intrinsic, Module,
     Type, Value, Values,
 };
+use wavepass_pipeline::Message;
 
 use super::library::Builtin;
 
@@ -18,6 +19,7 @@ pub(super) struct Surroundings {
     /// Only if an earlier pass left it behind, as in LLVM.
     pub dominators: Option<Rc<DomTree>>,
     pub assumptions: OnceCell<Conditions>,
+    pub warnings: RefCell<Vec<Message>>,
 }
 
 /// A rule is a method that gives `None` if it does not apply.
@@ -36,6 +38,10 @@ impl<'a> Rewrite<'a> {
         let mut b = m.build_at(call);
         b.fast_math = flags;
         Self { b, call, builtin, around, is_strict }
+    }
+
+    pub fn warn(&self, message: Message) {
+        self.around.warnings.borrow_mut().push(message.at(self.b.origin(self.call)));
     }
 
     pub fn arg(&self, index: usize) -> Value {
