@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::{generated, shell};
 
-const TABLE: &str = "crates/passes/src/default-pipelines.txt";
+const TABLE: &str = "crates/pipeline/src/build/default-pipelines.txt";
 
 /// The architectures that add passes of their own, and a triple for each. SPIR-V adds none.
 const TARGETS: [(&str, &str); 3] =

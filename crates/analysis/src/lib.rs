@@ -6,7 +6,7 @@ mod address_spaces;
 pub mod alias;
 mod bits;
 mod cache;
-mod call_order;
+pub mod calls;
 pub mod cost;
 mod cycles;
 pub mod fold;
@@ -23,8 +23,7 @@ mod uniformity;
 
 pub use address_spaces::{AddressSpaces, FlatReason, PointerRules};
 pub use bits::KnownBits;
-pub use cache::{Analyses, FunctionAnalysis, Preserved};
-pub use call_order::bottom_up_components;
+pub use cache::{Analyses, Analysis, Preserved, Reads, Subject, WholeModule};
 pub use cycles::{Cycle, CycleForest, Cycles, Loops};
 pub use frontier::{Frontiers, iterated_frontier};
 pub use globals::{comdat_of, used_globals};

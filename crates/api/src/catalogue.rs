@@ -51,6 +51,10 @@ pub enum PassLevel {
     /// One function at a time.
     #[default]
     Function,
+    /// One group of functions that call each other at a time, callees first.
+    Cgscc,
+    /// One loop at a time, inner loops first.
+    Loop,
 }
 
 /// A command-line option.

@@ -56,8 +56,12 @@ fn pass_info(entry: &PassEntry) -> PassInfo {
     let mut info = PassInfo::default();
     info.name = entry.name.to_owned();
     info.description = entry.description.to_owned();
-    info.level =
-        if entry.level() == Level::Module { PassLevel::Module } else { PassLevel::Function };
+    info.level = match entry.level() {
+        Level::Module => PassLevel::Module,
+        Level::Cgscc => PassLevel::Cgscc,
+        Level::Function => PassLevel::Function,
+        Level::Loop => PassLevel::Loop,
+    };
     info.left_out = entry.left_out.map(str::to_owned);
     info.share = share(entry.name);
     info.parameters = entry.parameters.iter().map(|&word| word.to_owned()).collect();
@@ -111,7 +115,12 @@ pub(crate) fn option_list(switches: &[&Switch]) -> String {
 pub(crate) fn passes_text() -> String {
     let passes = passes();
     let mut text = String::new();
-    for (level, heading) in [(PassLevel::Module, "Module"), (PassLevel::Function, "Function")] {
+    for (level, heading) in [
+        (PassLevel::Module, "Module"),
+        (PassLevel::Cgscc, "CGSCC"),
+        (PassLevel::Function, "Function"),
+        (PassLevel::Loop, "Loop"),
+    ] {
         _ = writeln!(text, "{heading} passes:");
         for pass in passes.iter().filter(|pass| pass.level == level) {
             let fidelity = if pass.left_out.is_some() { "subset" } else { "exact" };

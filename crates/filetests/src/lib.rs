@@ -110,7 +110,8 @@ impl Run {
     /// This run's part of a recording.
     pub fn render(&self, outcome: &Outcome) -> String {
         let heading = &self.heading;
-        let reports = self.args.iter().any(|arg| arg.contains("print") || arg.contains("remarks"));
+        let speaks = ["print", "remarks", "bisect", "verbosity", "aa-eval"];
+        let reports = self.args.iter().any(|arg| speaks.iter().any(|word| arg.contains(word)));
         match outcome {
             Outcome::Refused { line: None } => format!("{heading}\n;;; REFUSED\n"),
             Outcome::Refused { line: Some(line) } => {

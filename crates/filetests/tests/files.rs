@@ -27,7 +27,9 @@ fn check(file: &TestFile) -> Result<(), Failed> {
 }
 
 fn check_run(run: &Run, expected: &str) -> Result<(), String> {
-    let args = ["-S", "-verify-each"].into_iter().chain(run.args.iter().map(String::as_str));
+    let args = ["-S", "-verify-each", "-verify-analysis-invalidation"]
+        .into_iter()
+        .chain(run.args.iter().map(String::as_str));
     let mut request = Request::new(run.ir.as_str(), args);
     if let Some(args) = run.split_args() {
         (request.tool, request.args) = (Tool::Split, args.to_vec());

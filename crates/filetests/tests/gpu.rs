@@ -5,7 +5,10 @@ use wavepass_driver::{Placement, Report, Request, Severity, Tool, Topic, run};
 const AMDGCN: &str = "-mtriple=amdgcn-amd-amdhsa";
 
 fn opt(ir: &str, args: &[&str]) -> Report {
-    run(&Request::new(ir, [&["-S", "-verify-each"], args].concat()))
+    run(&Request::new(
+        ir,
+        [&["-S", "-verify-each", "-verify-analysis-invalidation"], args].concat(),
+    ))
 }
 
 fn split(ir: &str, args: &[&str]) -> Report {

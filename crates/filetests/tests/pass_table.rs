@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
-use wavepass_driver::{Catalogue, PassLevel};
+use wavepass_driver::Catalogue;
 
 const START: &str = "<!-- Generated from the registry by `cargo xtask pass-table`. -->\n";
 const END: &str = "<!-- End of the generated table. -->\n";
@@ -35,7 +35,7 @@ fn table(catalogue: &Catalogue) -> String {
                      |---|---|---|---|---|\n"
         .to_owned();
     for pass in &catalogue.passes {
-        let level = if pass.level == PassLevel::Module { "module" } else { "function" };
+        let level = format!("{:?}", pass.level).to_lowercase();
         let fidelity = pass.left_out.as_ref().map(|part| format!("subset: leaves out {part}"));
         let switches = catalogue.switches.iter().filter(|it| it.passes.contains(&pass.name));
         let settings: Vec<String> = (pass.parameters.iter().map(|word| format!("`<{word}>`")))

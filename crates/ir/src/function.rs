@@ -181,6 +181,20 @@ impl Module {
     }
 
     /// The `!dbg` attachment.
+    pub fn add_attr(
+        &mut self,
+        function: Function,
+        place: AttrPlace,
+        attribute: impl Into<Attribute>,
+    ) {
+        self[function].attrs = self.with_attrs(self[function].attrs, place, [attribute.into()]);
+    }
+
+    pub fn remove_attr(&mut self, function: Function, place: AttrPlace, kind: AttrKind) {
+        self[function].attrs =
+            self.without_attrs(self[function].attrs, place, |it| it.kind() == Some(kind));
+    }
+
     pub fn subprogram(&self, function: Function) -> Option<Md> {
         self.attachment(function, MdKind::DBG)
     }

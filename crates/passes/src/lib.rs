@@ -1,20 +1,15 @@
-//! The passes, their registry, and the manager that runs a pipeline of them.
+//! The registry: every pass and analysis that a pipeline can name.
 //!
 //! A pass is one module with a `PASS` constant, and one line in [`PASSES`].
 //!
 //! Internal to wavepass: the interface may change in any release.
 
-mod defaults;
-mod manager;
-mod pipeline;
-
+use wavepass_analysis::calls::CallGraph;
 use wavepass_analysis::{Cycles, Loops, Uniformity};
 use wavepass_ir::{DomTree, PostDomTree};
 
 pub use wavepass_gpu::split;
 pub use wavepass_pipeline::*;
-
-pub use self::pipeline::{Pipeline, level_of};
 
 /// Every pass. Lists that users see are sorted by name, so the order here means nothing.
 #[rustfmt::skip]
@@ -28,17 +23,31 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_gpu::libcalls::SIMPLIFY_PASS,
     &wavepass_gpu::structurize::PASS,
     &wavepass_gpu::unify_loop_exits::PASS,
+    &wavepass_inspect::alias_eval::PASS,
     &wavepass_inspect::names::NAMER_PASS,
     &wavepass_inspect::names::STRIP_PASS,
     &wavepass_inspect::print_costs::PASS,
+    &wavepass_inspect::print_flow::CYCLES,
+    &wavepass_inspect::print_flow::DOMINATORS,
+    &wavepass_inspect::print_flow::LOOPS,
+    &wavepass_inspect::print_flow::POST_DOMINATORS,
     &wavepass_inspect::print_uniformity::PASS,
     &wavepass_inspect::verify::FUNCTION_PASS,
     &wavepass_inspect::verify::PASS,
+    &wavepass_inspect::verify_analyses::CYCLES,
+    &wavepass_inspect::verify_analyses::DOMINATORS,
+    &wavepass_inspect::verify_analyses::EVOLUTIONS,
+    &wavepass_inspect::verify_analyses::LOOPS,
+    &wavepass_inspect::verify_analyses::MEMORY_SSA,
+    &wavepass_inspect::verify_analyses::REGIONS,
+    &wavepass_ipo::force_attrs::PASS,
+    &wavepass_ipo::function_attrs::PASS,
     &wavepass_ipo::global_dce::PASS,
     &wavepass_ipo::inlining::always::PASS,
     &wavepass_ipo::inlining::image_reads::PASS,
     &wavepass_ipo::internalize::PASS,
     &wavepass_loops::lcssa::PASS,
+    &wavepass_loops::loop_instsimplify::PASS,
     &wavepass_loops::loop_simplify::PASS,
     &wavepass_scalar::adce::PASS,
     &wavepass_scalar::dce::PASS,
@@ -53,9 +62,14 @@ pub static PASSES: &[&PassEntry] = &[
 /// The analyses that `require<...>` and `invalidate<...>` can name.
 #[rustfmt::skip]
 static ANALYSES: &[AnalysisEntry] = &[
-    AnalysisEntry::of::<Cycles>("cycles"),
-    AnalysisEntry::of::<DomTree>("domtree"),
-    AnalysisEntry::of::<Loops>("loops"),
-    AnalysisEntry::of::<PostDomTree>("postdomtree"),
-    AnalysisEntry::of::<Uniformity>("uniformity"),
+    AnalysisEntry::of::<CallGraph>("LazyCallGraphAnalysis"),
+    AnalysisEntry::of::<Cycles>("CycleAnalysis"),
+    AnalysisEntry::of::<DomTree>("DominatorTreeAnalysis"),
+    AnalysisEntry::of::<Loops>("LoopAnalysis"),
+    AnalysisEntry::of::<PostDomTree>("PostDominatorTreeAnalysis"),
+    AnalysisEntry::of::<Settled>("ShouldNotRunFunctionPassesAnalysis"),
+    AnalysisEntry::of::<Uniformity>("UniformityInfoAnalysis"),
 ];
+
+pub static REGISTRY: Registry =
+    Registry { passes: PASSES, analyses: ANALYSES, loop_form: &["loop-simplify", "lcssa"] };

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use wavepass_analysis::{Analyses, FunctionAnalysis, Preserved};
+use wavepass_analysis::alias::AliasStack;
+use wavepass_analysis::{Analyses, Analysis, Preserved};
 use wavepass_ir::{Function, Module, Origin};
 
 use super::{Host, Options};
@@ -14,6 +15,7 @@ pub type PassResult = Result<Preserved, Message>;
 pub struct Context<'a> {
     pub module: &'a mut Module,
     pub analyses: Analyses,
+    pub aliases: AliasStack,
     pub options: &'a Options,
     /// Takes remarks, warnings and printouts, and turns values into text.
     pub host: &'a mut dyn Host,
@@ -21,7 +23,7 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     /// Short for [`Analyses::get`].
-    pub fn analysis<A: FunctionAnalysis>(&mut self, function: Function) -> Rc<A> {
+    pub fn analysis<A: Analysis<Of = Function>>(&mut self, function: Function) -> Rc<A> {
         self.analyses.get(self.module, function)
     }
 }

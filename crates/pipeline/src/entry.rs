@@ -1,19 +1,37 @@
 //! What the registry knows about a pass.
 
-use wavepass_analysis::{Analyses, FunctionAnalysis};
+use wavepass_analysis::{Analyses, Analysis, Reads, Subject};
 use wavepass_ir::{Function, Module};
 
-use super::{Context, Level, Parameters, PassResult, Switch};
-
-/// A function pass with its parameters applied.
-pub type FunctionPass = Box<dyn Fn(&mut Context, Function) -> PassResult>;
+use crate::{ComponentVisit, Context, Level, LoopVisit, Parameters, PassResult, Switch};
 
 /// A module pass with its parameters applied.
 pub type ModulePass = Box<dyn Fn(&mut Context) -> PassResult>;
 
+/// A pass on a component of the call graph, with its parameters applied.
+pub type ComponentPass = Box<dyn Fn(&mut Context, &mut ComponentVisit) -> PassResult>;
+
+/// A function pass with its parameters applied.
+pub type FunctionPass = Box<dyn Fn(&mut Context, Function) -> PassResult>;
+
+/// A loop pass with its parameters applied.
+pub type LoopPass = Box<dyn Fn(&mut Context, &mut LoopVisit) -> PassResult>;
+
+pub(crate) enum Run {
+    Module(ModulePass),
+    Component(ComponentPass),
+    Function(FunctionPass),
+    Loop(LoopPass),
+}
+
+/// Applies parameters, or says what is wrong with their values.
+type Build<P> = fn(&Parameters) -> Result<P, String>;
+
 /// One pass. The page, `--print-passes` and the docs' table all show what it says.
 ///
 /// `class` is the name of LLVM's C++ class, which `-print-after-all` puts in its banners.
+/// `parameters` are each written `word`, `[no-]word` or `word=N`; any other parameter is an error
+/// before `build` is called.
 #[derive(Debug)]
 pub struct PassEntry {
     pub name: &'static str,
@@ -23,66 +41,91 @@ pub struct PassEntry {
     pub left_out: Option<&'static str>,
     pub parameters: &'static [&'static str],
     pub switches: &'static [&'static Switch],
-    pub required: bool,
-    pub constructor: Constructor,
+    pub(crate) defaults: Option<&'static str>,
+    pub(crate) goes_by_class: bool,
+    pub(crate) required: bool,
+    constructor: Constructor,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Constructor {
-    Function(fn(&mut Context, Function) -> PassResult),
+enum Constructor {
     Module(fn(&mut Context) -> PassResult),
-    FunctionWith(fn(&Parameters) -> Result<FunctionPass, String>),
-    ModuleWith(fn(&Parameters) -> Result<ModulePass, String>),
+    Function(fn(&mut Context, Function) -> PassResult),
+    Loop(fn(&mut Context, &mut LoopVisit) -> PassResult),
+    ModuleWith(Build<ModulePass>),
+    ComponentWith(Build<ComponentPass>),
+    FunctionWith(Build<FunctionPass>),
 }
 
 impl PassEntry {
-    /// A function pass without parameters.
-    pub const fn function(
-        name: &'static str,
-        class: &'static str,
-        run: fn(&mut Context, Function) -> PassResult,
-    ) -> Self {
-        Self::new(name, class, Constructor::Function(run))
-    }
-
-    /// A module pass without parameters.
     pub const fn module(
         name: &'static str,
         class: &'static str,
         run: fn(&mut Context) -> PassResult,
     ) -> Self {
-        Self::new(name, class, Constructor::Module(run))
+        Self::new(name, class, &[], Constructor::Module(run))
     }
 
-    /// A function pass that takes `parameters`, each written `word`, `[no-]word` or `word=N`.
-    /// Any other parameter is an error before `build` is called.
-    pub const fn function_with(
+    pub const fn function(
         name: &'static str,
         class: &'static str,
-        parameters: &'static [&'static str],
-        build: fn(&Parameters) -> Result<FunctionPass, String>,
+        run: fn(&mut Context, Function) -> PassResult,
     ) -> Self {
-        Self { parameters, ..Self::new(name, class, Constructor::FunctionWith(build)) }
+        Self::new(name, class, &[], Constructor::Function(run))
     }
 
-    /// A module pass that takes `parameters`, as for [`function_with`](Self::function_with).
+    /// It gets loops in their standard form, and must keep that, the dominators and the loops true.
+    pub const fn on_loops(
+        name: &'static str,
+        class: &'static str,
+        run: fn(&mut Context, &mut LoopVisit) -> PassResult,
+    ) -> Self {
+        Self::new(name, class, &[], Constructor::Loop(run))
+    }
+
     pub const fn module_with(
         name: &'static str,
         class: &'static str,
         parameters: &'static [&'static str],
-        build: fn(&Parameters) -> Result<ModulePass, String>,
+        build: Build<ModulePass>,
     ) -> Self {
-        Self { parameters, ..Self::new(name, class, Constructor::ModuleWith(build)) }
+        Self::new(name, class, parameters, Constructor::ModuleWith(build))
     }
 
-    const fn new(name: &'static str, class: &'static str, constructor: Constructor) -> Self {
+    /// It must tell its [`ComponentVisit`] of each function whose calls it changes.
+    pub const fn on_components_with(
+        name: &'static str,
+        class: &'static str,
+        parameters: &'static [&'static str],
+        build: Build<ComponentPass>,
+    ) -> Self {
+        Self::new(name, class, parameters, Constructor::ComponentWith(build))
+    }
+
+    pub const fn function_with(
+        name: &'static str,
+        class: &'static str,
+        parameters: &'static [&'static str],
+        build: Build<FunctionPass>,
+    ) -> Self {
+        Self::new(name, class, parameters, Constructor::FunctionWith(build))
+    }
+
+    const fn new(
+        name: &'static str,
+        class: &'static str,
+        parameters: &'static [&'static str],
+        constructor: Constructor,
+    ) -> Self {
         Self {
             name,
             class,
             description: "",
             left_out: None,
-            parameters: &[],
+            parameters,
             switches: &[],
+            defaults: None,
+            goes_by_class: false,
             required: false,
             constructor,
         }
@@ -103,33 +146,66 @@ impl PassEntry {
         Self { switches, ..self }
     }
 
-    /// Runs the pass on `optnone` functions too, as LLVM's `isRequired` does.
+    /// The parameters that `-print-pipeline-passes` shows when none is given. `a|b` is `a` unless
+    /// `b` is given.
+    pub const fn defaults(self, defaults: &'static str) -> Self {
+        Self { defaults: Some(defaults), ..self }
+    }
+
+    /// For a pass that LLVM's options and listings know only by the name of its class.
+    pub const fn going_by_class(self) -> Self {
+        Self { goes_by_class: true, ..self }
+    }
+
+    /// Runs the pass on `optnone` functions and past `-opt-bisect-limit` too.
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
     }
 
     pub fn level(&self) -> Level {
         match self.constructor {
-            Constructor::Function(_) | Constructor::FunctionWith(_) => Level::Function,
             Constructor::Module(_) | Constructor::ModuleWith(_) => Level::Module,
+            Constructor::ComponentWith(_) => Level::Cgscc,
+            Constructor::Function(_) | Constructor::FunctionWith(_) => Level::Function,
+            Constructor::Loop(_) => Level::Loop,
         }
+    }
+
+    pub(crate) fn instantiate(&self, parameters: &Parameters) -> Result<Run, String> {
+        Ok(match self.constructor {
+            Constructor::Module(run) => Run::Module(Box::new(run)),
+            Constructor::Function(run) => Run::Function(Box::new(run)),
+            Constructor::Loop(run) => Run::Loop(Box::new(run)),
+            Constructor::ModuleWith(build) => Run::Module(build(parameters)?),
+            Constructor::ComponentWith(build) => Run::Component(build(parameters)?),
+            Constructor::FunctionWith(build) => Run::Function(build(parameters)?),
+        })
     }
 }
 
-/// A function analysis that `require<name>` and `invalidate<name>` can name.
+/// An analysis that `require<name>` and `invalidate<name>` can name.
 #[derive(Debug)]
 pub struct AnalysisEntry {
-    pub name: &'static str,
-    pub require: fn(&mut Analyses, &Module, Function),
-    pub invalidate: fn(&mut Analyses, Function),
+    pub(crate) name: &'static str,
+    pub(crate) class: &'static str,
+    pub(crate) level: Level,
+    pub(crate) require: fn(&mut Analyses, &Module, Option<Function>),
+    pub(crate) invalidate: fn(&mut Analyses, Option<Function>),
 }
 
 impl AnalysisEntry {
-    pub const fn of<A: FunctionAnalysis>(name: &'static str) -> Self {
+    /// `class` is the name of LLVM's C++ class.
+    pub const fn of<A: Analysis>(class: &'static str) -> Self {
         Self {
-            name,
-            require: |analyses, module, function| drop(analyses.get::<A>(module, function)),
-            invalidate: Analyses::forget::<A>,
+            name: A::NAME,
+            class,
+            level: if matches!(A::READS, Reads::Module) { Level::Module } else { Level::Function },
+            require: |analyses, module, function| {
+                A::Of::from_function(function).map(|subject| analyses.get::<A>(module, subject));
+            },
+            invalidate: |analyses, function| {
+                A::Of::from_function(function).into_iter().for_each(|it| analyses.forget::<A>(it));
+            },
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What the passes need from whoever runs them.
 
-use wavepass_ir::{Function, Inst, Module, Value};
+use wavepass_ir::{Function, Inst, Module, Type, Value};
 
-use super::{Message, PassEntry, Remark, RemarkKind};
+use super::{Message, PassEntry, Remark, RemarkKind, Unit};
 
 /// Watches a pipeline and collects what its passes say. It also prints, which this crate cannot.
 pub trait Host {
@@ -24,6 +24,9 @@ pub trait Host {
     /// Takes what LLVM's pass would write to standard error.
     fn print(&mut self, pass: &str, text: String);
 
+    /// As [`print`](Self::print), once the pipeline has ended. A later text of this pass replaces it.
+    fn print_at_exit(&mut self, pass: &str, text: String);
+
     /// Numbers the unnamed values of `function`, so make one per function and not per value.
     fn printer<'m>(&self, module: &'m Module, function: Function) -> Box<dyn ValuePrinter + 'm>;
 }
@@ -33,6 +36,8 @@ pub trait ValuePrinter {
     /// `%x`, `@f` or `7`, as LLVM's `printAsOperand` without the type.
     fn operand(&mut self, value: Value) -> String;
 
+    fn ty(&mut self, ty: Type) -> String;
+
     /// `i32 %x`.
     fn typed_operand(&mut self, value: Value) -> String;
 
@@ -40,27 +45,32 @@ pub trait ValuePrinter {
     fn instruction(&mut self, inst: Inst) -> String;
 }
 
-/// One pass on one unit of IR.
+/// One pass at one place in a pipeline.
 #[derive(Clone, Copy, Debug)]
 pub struct Step<'a> {
-    pub entry: &'static PassEntry,
+    /// `None` for `require<>` and `invalidate<>`, which never touch the IR.
+    pub entry: Option<&'static PassEntry>,
+    /// What LLVM's options call it.
+    pub name: &'a str,
+    pub class: &'a str,
     /// The pass as the pipeline writes it, with its parameters.
     pub text: &'a str,
-    /// `None` for a module pass.
-    pub function: Option<Function>,
 }
 
-/// A moment in the run of a pipeline. A pass that skips an `optnone` function makes no event.
+/// A moment in the run of a pipeline. A pass that is skipped makes no event. A unit is `None` once
+/// a pass has done away with it, or has put it off until later.
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
-    Before(Step<'a>),
+    Before(Step<'a>, Unit<'a>),
     /// `changed` is false if the pass says that it preserved everything.
     After {
         step: Step<'a>,
+        unit: Option<Unit<'a>>,
         changed: bool,
     },
-    /// Every pass of a `function(...)` has run on this function.
-    FunctionDone(Function),
-    /// A `function(...)` has run on every function.
-    FunctionsDone,
+    /// A manager, which LLVM counts as a pass of this class, has run its list.
+    Managed {
+        class: &'static str,
+        unit: Option<Unit<'a>>,
+    },
 }

@@ -127,6 +127,11 @@ impl Options {
         self.values(switch.name).last()
     }
 
+    /// The value of every occurrence.
+    pub fn every(&self, switch: &Switch) -> impl Iterator<Item = &str> + use<'_> {
+        self.values(switch.name)
+    }
+
     /// The comma-separated items of every occurrence. An empty value is one empty item.
     pub fn list(&self, switch: &Switch) -> impl Iterator<Item = &str> + use<'_> {
         self.values(switch.name).flat_map(|value| value.split(','))

@@ -10,11 +10,28 @@ pub struct Parameters<'a> {
 
 impl<'a> Parameters<'a> {
     /// Splits `text`, or returns the first word that is not among `declared`.
-    pub fn check(text: &'a str, declared: &[&str]) -> Result<Self, &'a str> {
+    pub(crate) fn check(text: &'a str, declared: &[&str]) -> Result<Self, &'a str> {
         let words: Vec<&str> = text.split_terminator(';').collect();
         match words.iter().find(|word| !declared.iter().any(|form| has_form(word, form))) {
             Some(unknown) => Err(unknown),
             None => Ok(Self { words }),
+        }
+    }
+
+    /// The parameters as `-print-pipeline-passes` shows them, with their brackets.
+    pub(crate) fn in_full(&self, defaults: Option<&str>) -> String {
+        let mut unlisted = self.words.clone();
+        let mut words = Vec::new();
+        for default in defaults.unwrap_or_default().split_terminator(';') {
+            let sets = |word: &&str| default.split('|').any(|it| setting(it) == setting(word));
+            words.extend(self.words.iter().copied().rfind(sets).or(default.split('|').next()));
+            unlisted.retain(|word| !sets(word));
+        }
+        words.extend(unlisted.into_iter().filter(|word| !word.contains('=')));
+        if words.is_empty() && defaults.is_none() {
+            String::new()
+        } else {
+            format!("<{}>", words.join(";"))
         }
     }
 
@@ -40,6 +57,12 @@ impl<'a> Parameters<'a> {
             value.parse().map_err(|_| format!("'{name}' needs a whole number, found '{value}'"))
         })
     }
+}
+
+/// What `word` sets: `limit` for `limit=3`, and `fast` for `no-fast`.
+fn setting(word: &str) -> &str {
+    let word = word.strip_prefix("no-").unwrap_or(word);
+    word.split_once('=').map_or(word, |(name, _)| name)
 }
 
 /// Whether `word` fits a declaration: `name`, `[no-]name` or `name=N`.

@@ -6,16 +6,18 @@ use rustc_hash::FxHashMap;
 use wavepass_ir::{Block, Function, Module, Visit, depth_first};
 
 use super::forest::{Cycle, CycleForest, Outermost};
-use crate::{Analyses, FunctionAnalysis};
+use crate::{Analyses, Analysis, Reads};
 
 /// Which entry of an irreducible cycle is its header, and so what nests in it, depends on a
 /// depth-first search that takes the last successor first.
 #[derive(Clone, Debug)]
 pub struct Cycles(CycleForest);
 
-impl FunctionAnalysis for Cycles {
+impl Analysis for Cycles {
+    type Of = Function;
+    const NAME: &'static str = "cycles";
     // LLVM recomputes cycles after any pass that does not name them.
-    const CFG_ONLY: bool = false;
+    const READS: Reads = Reads::Function;
 
     fn compute(m: &Module, function: Function, _: &mut Analyses) -> Self {
         let mut finder = Finder {
@@ -38,6 +40,17 @@ impl FunctionAnalysis for Cycles {
         preorder.into_iter().rev().for_each(|block| finder.try_header(block));
         finder.forest.renumber();
         Cycles(finder.forest)
+    }
+
+    /// How cycles nest depends on where a search enters them, so only the outermost count.
+    fn agrees_with(&self, fresh: &Self, m: &Module, function: Function) -> bool {
+        let outermost = |cycles: &Self, block| cycles.ancestors(cycles.innermost(block)).last();
+        m.blocks(function).all(|block| match (outermost(self, block), outermost(fresh, block)) {
+            (Some(kept), Some(new)) => {
+                self.contains(kept, fresh.header(new)) && fresh.contains(new, self.header(kept))
+            }
+            (kept, new) => kept.is_none() && new.is_none(),
+        })
     }
 }
 

@@ -3,20 +3,34 @@
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashSet;
-use wavepass_ir::{Block, DomTree, Function, Md, MdKind, Module, NodeKind, Op};
+use wavepass_ir::{
+    Block, DomTree, Function, Inst, Md, MdKind, Module, NodeKind, Op, Value, Visit, depth_first,
+};
 
 use super::forest::{Cycle, CycleForest, Outermost};
-use crate::{Analyses, FunctionAnalysis};
+use crate::{Analyses, Analysis, Reads};
 
 /// At first, blocks and nested loops are in reverse postorder, and the outermost loops in postorder.
 #[derive(Clone, Debug)]
 pub struct Loops(CycleForest);
 
-impl FunctionAnalysis for Loops {
-    const CFG_ONLY: bool = true;
+impl Analysis for Loops {
+    type Of = Function;
+    const NAME: &'static str = "loops";
+    const READS: Reads = Reads::Cfg;
 
     fn compute(m: &Module, function: Function, analyses: &mut Analyses) -> Self {
-        Loops::new(m, function, &analyses.get(m, function))
+        Loops::new(m, function, &analyses.consult(m, function))
+    }
+
+    fn agrees_with(&self, fresh: &Self, m: &Module, function: Function) -> bool {
+        let headers = |loops: &Self, block| -> Vec<_> {
+            loops
+                .ancestors(loops.innermost(block))
+                .map(|it| (loops.header(it), loops.blocks(it).len()))
+                .collect()
+        };
+        m.blocks(function).all(|block| headers(self, block) == headers(fresh, block))
     }
 }
 
@@ -68,6 +82,57 @@ impl Loops {
         let node = nodes.next()??;
         (nodes.all(|other| other == Some(node)) && m.md_operands(node).first() == Some(&Some(node)))
             .then_some(node)
+    }
+
+    /// Whether the loop's metadata says that no trip depends on the memory accesses of another.
+    pub fn is_marked_parallel(&self, m: &Module, cycle: Cycle) -> bool {
+        let Some(id) = self.metadata(m, cycle) else { return false };
+        let members = |node: Md| m.md_operands(node).iter().flatten().copied();
+        let groups = || {
+            let is_list = |&option: &Md| {
+                let name = m.as_node(option).and_then(|_| m.md_text(m.md_operand(option, 0)?));
+                name == Some(b"llvm.loop.parallel_accesses")
+            };
+            members(id).find(is_list).into_iter().flat_map(members)
+        };
+        let is_marked = |inst| {
+            let own = m.attachment(inst, MdKind::ACCESS_GROUP).into_iter();
+            own.flat_map(|it| members(it).chain([it])).any(|group| groups().any(|it| it == group))
+                || m.attachment(inst, MdKind::PARALLEL_LOOP_ACCESS)
+                    .is_some_and(|it| members(it).any(|it| it == id))
+        };
+        let insts = self.blocks(cycle).iter().flat_map(|&block| m.insts(block));
+        insts.filter(|&inst| m.may_access_memory(inst)).all(is_marked)
+    }
+
+    /// The loop's blocks, from its header on.
+    pub fn reverse_postorder(&self, m: &Module, cycle: Cycle) -> Vec<Block> {
+        let inside = |block| m.successors(block).filter(move |&next| self.contains(cycle, next));
+        let mut order: Vec<Block> =
+            depth_first([self.header(cycle)], inside).filter_map(Visit::left).collect();
+        order.reverse();
+        order
+    }
+
+    /// Whether the function is in LCSSA form: each value leaves its loop only through a phi.
+    pub fn are_closed(&self, m: &Module, function: Function, dominators: &DomTree) -> bool {
+        let mut defs = m.function_insts(function).filter(|&def| !m.is_token_like(m.ty(def)));
+        defs.all(|def| {
+            let Some(home) = self.innermost(m.block_of(def)) else { return true };
+            let is_marker =
+                |slot| m.user(slot).as_inst().is_some_and(|it| m.is_lifetime_marker(it));
+            let mut places = m
+                .uses(def)
+                .filter(|&slot| !is_marker(slot))
+                .filter_map(|slot| m.block_of_use(slot));
+            places.all(|block| self.contains(home, block) || !dominators.is_reachable(block))
+        })
+    }
+
+    /// Whether LCSSA form survives if `value` takes the place of `inst`.
+    pub fn stays_closed_on_replacing(&self, m: &Module, inst: Inst, value: Value) -> bool {
+        let home = value.as_inst().and_then(|def| self.innermost(m.block_of(def)));
+        home.is_none_or(|home| self.contains(home, m.block_of(inst)))
     }
 
     /// Where the loop begins in the source.

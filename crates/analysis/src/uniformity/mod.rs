@@ -9,7 +9,7 @@ use wavepass_ir::{Arrange, Block, DomTree, Function, Inst, Module, Value};
 use wavepass_target::{DivergenceSource, LaneRules, LaneVerdict};
 
 use self::joins::JoinFinder;
-use crate::{Analyses, Cycle, Cycles, FunctionAnalysis, Query};
+use crate::{Analyses, Analysis, Cycle, Cycles, Query, Reads};
 
 /// The first reason found for an instruction or an argument to diverge. Following causes always
 /// ends at a source. A `branch` is a divergent terminator.
@@ -70,8 +70,10 @@ impl Uniformity {
     }
 }
 
-impl FunctionAnalysis for Uniformity {
-    const CFG_ONLY: bool = false;
+impl Analysis for Uniformity {
+    type Of = Function;
+    const NAME: &'static str = "uniformity";
+    const READS: Reads = Reads::Function;
 
     fn compute(m: &Module, function: Function, analyses: &mut Analyses) -> Self {
         let (dominators, cycles) =
@@ -108,6 +110,10 @@ impl FunctionAnalysis for Uniformity {
             }
         }
         spread.found
+    }
+
+    fn agrees_with(&self, fresh: &Self, m: &Module, function: Function) -> bool {
+        m.function_insts(function).all(|inst| self.is_divergent(inst) == fresh.is_divergent(inst))
     }
 }
 

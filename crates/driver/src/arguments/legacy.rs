@@ -1,6 +1,6 @@
 //! The old way to name passes, as flags such as `-instcombine`, which bug reports are full of.
 
-use wavepass_passes::{Level, level_of};
+use wavepass_passes::{Level, REGISTRY};
 
 /// Flags whose pass has another name in a pipeline.
 const RENAMED: &[(&str, &str)] = &[
@@ -31,7 +31,7 @@ impl<'a> PassFlag<'a> {
     /// `name` is the flag without its dash.
     pub fn parse(name: &'a str) -> Option<Self> {
         let pass = RENAMED.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new);
-        Some(Self { pass, level: level_of(pass)? })
+        Some(Self { pass, level: REGISTRY.level_of(pass)? })
     }
 
     /// Whether LLVM 22 still takes the flag.
@@ -71,7 +71,6 @@ pub(super) fn advice(name: &str) -> Option<&'static str> {
         "enable-new-pm" | "bugpoint-enable-legacy-pm" => "leave it out: there is one pass manager",
         "opaque-pointers" => "leave it out: pointers are always opaque",
         "analyze" => "name the printing pass instead, as in -passes='print<uniformity>'",
-        "march" => "use -mtriple, as in -mtriple=amdgcn-amd-amdhsa",
         _ => return None,
     })
 }

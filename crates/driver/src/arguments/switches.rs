@@ -1,6 +1,6 @@
 //! The options of `opt` itself. Those that belong to a pass are declared beside the pass.
 
-use wavepass_passes::{PASSES, Switch};
+use wavepass_passes::{PASSES, SWITCHES, Switch};
 
 /// Declares each option as a constant, and lists them all in the order of `--help`.
 macro_rules! switches {
@@ -14,6 +14,7 @@ switches! {
     PIPELINE = Switch::text("passes", "pipeline", "The passes to run; -p is short for it");
     TRIPLE = Switch::text("mtriple", "triple", "Replace the module's target triple");
     PROCESSOR = Switch::text("mcpu", "processor", "The processor of functions that name none");
+    ARCHITECTURE = Switch::text("march", "name", "The architecture, which must be that of the triple");
     FEATURES = Switch::text("mattr", "+a,-b", "Features to append to those of every function");
     DATA_LAYOUT = Switch::text("data-layout", "layout", "Replace the module's data layout");
     OUTPUT = Switch::text("o", "file", "Write the output to this file");
@@ -31,8 +32,12 @@ switches! {
     PRINT_BEFORE = Switch::text("print-before", "passes", "Print the IR before these passes");
     PRINT_AFTER = Switch::text("print-after", "passes", "Print the IR after these passes");
     PRINT_CHANGED =
-        Switch::text("print-changed", "quiet", "Print the IR after every pass that changes it")
+        Switch::text("print-changed", "quiet|diff|diff-quiet", "Print the IR after every pass that changes it")
             .value_optional();
+    PRINT_MODULE_SCOPE = Switch::flag("print-module-scope", "Print the whole module in every dump");
+    FILTER_FUNCTIONS = Switch::text("filter-print-funcs", "functions", "Dump only these functions");
+    FILTER_PASSES = Switch::text("filter-passes", "passes", "Limit -print-changed to these passes");
+    PRINT_PIPELINE = Switch::flag("print-pipeline-passes", "Print the pipeline in full, and run nothing");
     REMARKS = Switch::text("pass-remarks", "regex", "Report what the matching passes did");
     REMARKS_MISSED =
         Switch::text("pass-remarks-missed", "regex", "Report what the matching passes left undone");
@@ -52,7 +57,7 @@ switches! {
 /// Every option, with those of the passes last, each once.
 pub(crate) fn all() -> Vec<&'static Switch> {
     let mut all = OWN.to_vec();
-    for &switch in PASSES.iter().flat_map(|pass| pass.switches) {
+    for &switch in SWITCHES.into_iter().chain(PASSES.iter().map(|pass| pass.switches)).flatten() {
         if all.iter().all(|known| known.name != switch.name) {
             all.push(switch);
         }

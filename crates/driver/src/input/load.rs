@@ -1,14 +1,14 @@
 //! Turns text into a valid module as `opt` does: parses it, drops bad debug info, and verifies it.
 
 use wavepass_api::{Diagnostic, Report, Request, Tool, Topic};
-use wavepass_ir::{DataLayout, Module, Triple};
+use wavepass_ir::{Arch, DataLayout, Module, Triple};
 use wavepass_text::{ParseError, ParseErrorKind, ParseOptions, parse};
 use wavepass_transform::strip_debug_info;
 use wavepass_verify::{Fault, verify_module};
 
 use crate::arguments::Arguments;
 use crate::arguments::switches::{
-    ALLOW_INCOMPLETE, DATA_LAYOUT, DISABLE_VERIFY, DUMP, STRIP_DEBUG, TRIPLE,
+    ALLOW_INCOMPLETE, ARCHITECTURE, DATA_LAYOUT, DISABLE_VERIFY, DUMP, STRIP_DEBUG, TRIPLE,
 };
 use crate::input::paste::Reading;
 use crate::input::spans::Spans;
@@ -35,6 +35,7 @@ impl Loader<'_> {
             is_verified &= !strip_debug_info(&mut module);
         }
         check_architecture(&module)?;
+        report.diagnostics.extend(check_named_architecture(&module, options.text(&ARCHITECTURE))?);
         let must_verify = self.runs_passes || !options.flag(&DISABLE_VERIFY);
         match (must_verify && !is_verified).then(|| verify_module(&module).into_first()).flatten() {
             Some(fault) => Err(self.invalid(fault)),
@@ -191,4 +192,25 @@ fn check_architecture(module: &Module) -> Result<(), Diagnostic> {
             }
         },
     ))
+}
+
+/// `-march` picks the back end without changing the triple, and only if there is a triple.
+fn check_named_architecture(
+    module: &Module,
+    name: Option<&str>,
+) -> Result<Option<Diagnostic>, Diagnostic> {
+    let Some(name) = name.filter(|name| !name.is_empty()) else { return Ok(None) };
+    let triple = Triple::parse(&module.triple);
+    let hint = format!("name the target with -mtriple={name}");
+    if triple.arch == Arch::default() {
+        let warning =
+            Diagnostic::warning(Topic::Arguments, "without a triple, -march does nothing");
+        return Ok(Some(warning.with_hint(hint)));
+    }
+    if Triple::parse(name.replace('-', "_").as_bytes()).arch == triple.arch {
+        return Ok(None);
+    }
+    let message =
+        format!("wavepass cannot follow -march={name} on a module for another architecture");
+    Err(Diagnostic::error(Topic::Arguments, message).with_hint(hint))
 }

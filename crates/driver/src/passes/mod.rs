@@ -7,7 +7,7 @@ mod remarks;
 
 use wavepass_api::{Diagnostic, Request, Topic};
 use wavepass_ir::Triple;
-use wavepass_passes::{Pipeline, PipelineError};
+use wavepass_passes::{Pipeline, PipelineError, REGISTRY};
 
 use crate::arguments::Arguments;
 
@@ -17,7 +17,8 @@ pub(crate) fn pipeline(
     arguments: &Arguments,
     triple: &[u8],
 ) -> Result<Pipeline, Diagnostic> {
-    Pipeline::parse_for(&arguments.passes, &Triple::parse(triple))
+    REGISTRY
+        .pipeline(&arguments.passes, &Triple::parse(triple))
         .map_err(|error| refusal(error, request, arguments))
 }
 

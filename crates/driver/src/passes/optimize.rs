@@ -3,11 +3,14 @@
 use wavepass_api::{self as api, Diagnostic, OutputFile, Printout, Report, Topic};
 use wavepass_ir::{Function, Module};
 use wavepass_passes::{
-    Event, Host, Message, Options, Pipeline, Remark, RemarkKind, SourceLocation, Step, ValuePrinter,
+    Event, Host, Message, Options, Pipeline, Remark, RemarkKind, SourceLocation, Step, Unit,
+    ValuePrinter,
 };
 use wavepass_verify::{Fault, verify_function, verify_module};
 
-use crate::arguments::switches::{DISABLE_VERIFY, REMARKS_OUTPUT, VERIFY_EACH};
+use crate::arguments::switches::{
+    DISABLE_OUTPUT, DISABLE_VERIFY, REMARKS_OUTPUT, TEXT, VERIFY_EACH,
+};
 use crate::input::spans::Spans;
 use crate::passes::dumps::Dumps;
 use crate::passes::printing::{LentPrinter, Printing, name_of};
@@ -23,6 +26,7 @@ pub(crate) struct Optimizer<'a> {
     all_remarks: bool,
     yaml: Option<OutputFile>,
     subsets_run: Vec<&'static str>,
+    last_words: Vec<Printout>,
     changed: bool,
     watcher: Option<Watcher<'a>>,
 }
@@ -47,6 +51,7 @@ impl<'a> Optimizer<'a> {
             all_remarks: extras.all_remarks,
             yaml: options.text(&REMARKS_OUTPUT).map(|name| OutputFile::new(name, "")),
             subsets_run: Vec::new(),
+            last_words: Vec::new(),
             changed: false,
             watcher: None,
         })
@@ -60,6 +65,7 @@ impl<'a> Optimizer<'a> {
         self.dumps.start(module, &mut self.report.printouts);
         let outcome =
             pipeline.run(module, self.options, &mut self).and_then(|()| self.close(module));
+        self.report.printouts.append(&mut self.last_words);
         self.note_subsets();
         outcome.map_err(|message| self.spans.diagnostic(Diagnostic::error, message))?;
         self.report.files.extend(self.yaml);
@@ -67,29 +73,44 @@ impl<'a> Optimizer<'a> {
     }
 
     fn close(&mut self, module: &Module) -> Result<(), Message> {
+        self.verify(module)?;
+        if self.options.flag(&TEXT) && !self.options.flag(&DISABLE_OUTPUT) {
+            self.dumps.ignore(
+                "PrintModulePass",
+                module,
+                Some(Unit::Module),
+                &mut self.report.printouts,
+            );
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, module: &Module) -> Result<(), Message> {
         if self.options.flag(&DISABLE_VERIFY) {
             return Ok(());
         }
-        self.dumps.ignore("VerifierPass", module, None, &mut self.report.printouts);
+        self.dumps.ignore("VerifierPass", module, Some(Unit::Module), &mut self.report.printouts);
         let fault = self.changed.then(|| verify_module(module).into_first()).flatten();
         fault.map_or(Ok(()), |fault| {
             Err(invalid_after("the passes", fault).with_hint("-verify-each names the pass"))
         })
     }
 
-    fn after(&mut self, step: Step, module: &Module) -> Result<(), Message> {
-        let name = step.entry.name;
-        if step.entry.left_out.is_some() && !self.subsets_run.contains(&name) {
-            self.subsets_run.push(name);
+    fn after(&mut self, step: Step, unit: Option<Unit>, module: &Module) -> Result<(), Message> {
+        let Some(entry) = step.entry else { return Ok(()) };
+        if entry.left_out.is_some() && !self.subsets_run.contains(&entry.name) {
+            self.subsets_run.push(entry.name);
         }
         if !self.options.flag(&VERIFY_EACH) {
             return Ok(());
         }
-        let verdict = match step.function {
-            Some(function) => verify_function(module, function),
-            None => verify_module(module),
+        let fault = match unit.as_ref().and_then(Unit::functions) {
+            Some(functions) => {
+                functions.iter().find_map(|&it| verify_function(module, it).into_first())
+            }
+            None => verify_module(module).into_first(),
         };
-        verdict.into_first().map_or(Ok(()), |fault| Err(invalid_after(step.text, fault)))
+        fault.map_or(Ok(()), |fault| Err(invalid_after(step.text, fault)))
     }
 
     fn note_subsets(&mut self) {
@@ -115,9 +136,9 @@ impl Host for Optimizer<'_> {
             watcher(event, module, &mut self.report.remarks);
         }
         self.dumps.observe(event, module, &mut self.report.printouts);
-        let Event::After { step, changed } = event else { return Ok(()) };
+        let Event::After { step, unit, changed } = event else { return Ok(()) };
         self.changed |= changed;
-        self.after(step, module)
+        self.after(step, unit, module)
     }
 
     fn selects_remarks(&self, kind: RemarkKind, pass: &str) -> bool {
@@ -166,6 +187,11 @@ impl Host for Optimizer<'_> {
 
     fn print(&mut self, pass: &str, text: String) {
         self.report.printouts.push(Printout::new(pass, text));
+    }
+
+    fn print_at_exit(&mut self, pass: &str, text: String) {
+        self.last_words.retain(|earlier| earlier.pass != pass);
+        self.last_words.push(Printout::new(pass, text));
     }
 
     fn printer<'m>(&self, module: &'m Module, function: Function) -> Box<dyn ValuePrinter + 'm> {

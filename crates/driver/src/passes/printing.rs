@@ -1,6 +1,6 @@
 //! Turns IR into the strings of a report.
 
-use wavepass_ir::{Function, Inst, Module, Value};
+use wavepass_ir::{Function, Inst, Module, Type, Value};
 use wavepass_passes::{Options, ValuePrinter};
 use wavepass_text::{PrintOptions, Printer, print, print_function};
 
@@ -48,6 +48,10 @@ impl<'m> LentPrinter<'m> {
 impl ValuePrinter for LentPrinter<'_> {
     fn operand(&mut self, value: Value) -> String {
         self.local.operand_text(value)
+    }
+
+    fn ty(&mut self, ty: Type) -> String {
+        self.local.type_text(ty)
     }
 
     fn typed_operand(&mut self, value: Value) -> String {

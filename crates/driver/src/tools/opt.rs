@@ -1,10 +1,13 @@
 //! The tool `opt`, from its arguments to its output.
 
-use wavepass_api::{Diagnostic, Report, Request, Topic};
+use wavepass_api::{Diagnostic, OutputFile, Report, Request, Topic};
 use wavepass_ir::Module;
+use wavepass_passes::Pipeline;
 
-use crate::arguments::Arguments;
-use crate::arguments::switches::{DISABLE_OUTPUT, HELP, TEXT, VERSION};
+use crate::arguments::switches::{
+    DISABLE_OUTPUT, DISABLE_VERIFY, HELP, PRINT_PIPELINE, TEXT, VERSION,
+};
+use crate::arguments::{Arguments, STANDARD_STREAM};
 use crate::catalogue::{help_text, passes_text, version_text};
 use crate::input::load::{Loader, complete_layout_as_from_bitcode};
 use crate::input::spans::Spans;
@@ -51,6 +54,11 @@ pub(crate) fn run(
     target::apply(&mut module, arguments, report);
     if !pipeline.left_out().is_empty() {
         pipeline = passes::pipeline(request, arguments, &module.triple)?;
+    }
+    if options.flag(&PRINT_PIPELINE) {
+        return print_pipeline(&pipeline, arguments, report).map(|()| Some(module));
+    }
+    if !pipeline.left_out().is_empty() {
         mark_as_partial(pipeline.left_out(), report);
     }
 
@@ -71,6 +79,32 @@ pub(crate) fn run(
     }
     report.baseline = baseline.filter(|_| extras.baseline);
     Ok(Some(module))
+}
+
+/// LLVM lists the passes that check and write the module too, and fails if it cannot read the list.
+fn print_pipeline(
+    pipeline: &Pipeline,
+    arguments: &Arguments,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
+    const BITCODE_WRITER: &str = "BitcodeWriterPass";
+    let options = &arguments.options;
+    let verifier = (!options.flag(&DISABLE_VERIFY)).then_some("verify");
+    let writer = (!options.flag(&DISABLE_OUTPUT))
+        .then(|| if options.flag(&TEXT) { "print" } else { BITCODE_WRITER });
+    let passes = pipeline.to_string();
+    let all =
+        Some(passes.as_str()).filter(|it| !it.is_empty()).into_iter().chain(verifier).chain(writer);
+    let line = all.collect::<Vec<_>>().join(",") + "\n";
+    match arguments.output() {
+        None => report.output = line,
+        Some(_) => report.files.push(OutputFile::new(STANDARD_STREAM, line)),
+    }
+    pipeline.misprinted().or(writer.filter(|&it| it == BITCODE_WRITER)).map_or(Ok(()), |name| {
+        let message =
+            format!("this pipeline cannot be read back, as in LLVM: no pass is named '{name}'");
+        Err(Diagnostic::error(Topic::Pipeline, message))
+    })
 }
 
 fn mark_as_partial(left_out: &[String], report: &mut Report) {

@@ -31,7 +31,13 @@ pub fn read(text: &str) -> Option<Module> {
 }
 
 fn optimize(text: &str, pipeline: &str) -> Report {
-    let args = [&format!("-passes={pipeline}"), "-S", "-verify-each", "-pass-remarks=instcombine"];
+    let args = [
+        &format!("-passes={pipeline}"),
+        "-S",
+        "-verify-each",
+        "-verify-analysis-invalidation",
+        "-pass-remarks=instcombine",
+    ];
     wavepass_driver::run(&Request::new(text, args))
 }
 

@@ -30,6 +30,11 @@ impl AttrKind {
         PLACES[self as usize] & RETURN != 0
     }
 
+    /// Whether it has no value.
+    pub fn is_flag(self) -> bool {
+        self < AttrKind::ByRef
+    }
+
     pub fn takes_type(self) -> bool {
         (AttrKind::ByRef..=AttrKind::StructRet).contains(&self)
     }

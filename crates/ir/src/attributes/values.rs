@@ -55,6 +55,11 @@ impl MemoryEffects {
         ModRef::from_bits_truncate((self.0 >> (2 * kind as u32)) as u8)
     }
 
+    /// What may be done to memory of any kind.
+    pub fn overall(self) -> ModRef {
+        MemoryKind::ALL.iter().map(|&kind| self.get(kind)).collect()
+    }
+
     pub fn may_read(self) -> bool {
         self & Self::READ != Self::NONE
     }
@@ -107,6 +112,11 @@ impl Captures {
     pub const NONE: Self = Self { by_return: Captured::empty(), otherwise: Captured::empty() };
     pub const ALL: Self = Self { by_return: Captured::all(), otherwise: Captured::all() };
 
+    /// What is captured, whether by returning it or otherwise.
+    pub fn anyhow(self) -> Captured {
+        self.by_return | self.otherwise
+    }
+
     pub fn from_int(value: u64) -> Self {
         Self {
             by_return: Captured::from_bits_truncate(value as u8),
@@ -116,6 +126,17 @@ impl Captures {
 
     pub fn to_int(self) -> u64 {
         (self.otherwise.bits() << 4 | self.by_return.bits()).into()
+    }
+}
+
+impl BitAnd for Captures {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self {
+            by_return: self.by_return & other.by_return,
+            otherwise: self.otherwise & other.otherwise,
+        }
     }
 }
 

@@ -127,9 +127,15 @@ impl Module {
     /// What the call may do to memory, by its own attributes, its callee's and its bundles.
     pub fn call_memory(&self, call: Inst) -> MemoryEffects {
         let [own, inherited] = self.call_attrs(call, AttrPlace::Function).map(Attributes::memory);
+        own & (inherited | self.bundle_memory(call))
+    }
+
+    /// What the operand bundles of a call may do to memory.
+    #[inline]
+    pub fn bundle_memory(&self, call: Inst) -> MemoryEffects {
         let bundles = self.call_site(call).bundles;
         if bundles == Bundles::NONE || self.called_intrinsic(call) == Some(Intrinsic::ASSUME) {
-            return own & inherited;
+            return MemoryEffects::NONE;
         }
         let effects = self[bundles].iter().map(|bundle| match &self[bundle.tag] {
             b"ptrauth" | b"kcfi" | b"convergencectrl" | b"deactivation-symbol" => {
@@ -138,6 +144,6 @@ impl Module {
             b"deopt" | b"funclet" => MemoryEffects::READ,
             _ => MemoryEffects::UNKNOWN,
         });
-        own & effects.fold(inherited, |all, one| all | one)
+        effects.fold(MemoryEffects::NONE, |all, one| all | one)
     }
 }

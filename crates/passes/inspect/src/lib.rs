@@ -2,7 +2,11 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+pub mod alias_eval;
+mod labels;
 pub mod names;
 pub mod print_costs;
+pub mod print_flow;
 pub mod print_uniformity;
 pub mod verify;
+pub mod verify_analyses;

@@ -4,6 +4,8 @@ use wavepass_analysis::{Cycle, TemporalUse, Uniformity};
 use wavepass_ir::{Block, Function, Inst, Module};
 use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved, ValuePrinter};
 
+use crate::labels;
+
 pub const PASS: PassEntry =
     PassEntry::function("print<uniformity>", "UniformityInfoPrinterPass", run)
         .describe("Lists the values and branches that may differ between the lanes of a wave")
@@ -68,28 +70,11 @@ impl Listing<'_> {
     }
 
     fn cycle(&mut self, cycle: Cycle) -> String {
-        let cycles = &self.uniformity.cycles;
-        let entries: Vec<String> =
-            cycles.entries(cycle).iter().map(|&entry| self.label(entry)).collect();
-        let mut text = format!("depth={}: entries({})", cycles.depth(cycle), entries.join(" "));
-        for &block in
-            cycles.blocks(cycle).iter().filter(|block| !cycles.entries(cycle).contains(block))
-        {
-            text.extend([" ", &self.label(block)]);
-        }
-        text
-    }
-
-    /// The bare name, or the number.
-    fn label(&mut self, block: Block) -> String {
-        match self.m.name(block) {
-            [] => self.printer.operand(block.into()).split_off(1),
-            name => String::from_utf8_lossy(name).into(),
-        }
+        labels::cycle(self.m, &self.uniformity.cycles, cycle, &mut *self.printer)
     }
 
     fn block(&mut self, block: Block) {
-        let (m, label) = (self.m, self.label(block));
+        let (m, label) = (self.m, labels::block(self.m, block, &mut *self.printer));
         self.text.extend(["\nBLOCK ", &label, "\nDEFINITIONS\n"]);
         let terminator = m.terminator(block);
         m.insts(block).filter(|&inst| inst != terminator).for_each(|inst| self.instruction(inst));

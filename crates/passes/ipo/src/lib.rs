@@ -2,6 +2,8 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+pub mod force_attrs;
+pub mod function_attrs;
 pub mod global_dce;
 pub mod inlining;
 pub mod internalize;

@@ -3,4 +3,5 @@
 //! Internal to wavepass: the interface may change in any release.
 
 pub mod lcssa;
+pub mod loop_instsimplify;
 pub mod loop_simplify;

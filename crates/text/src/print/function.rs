@@ -92,7 +92,7 @@ impl Printer<'_> {
         }
     }
 
-    fn block(&mut self, block: Block) {
+    pub(super) fn block(&mut self, block: Block) {
         let module = self.module;
         let is_entry = module.is_entry_block(block);
         if module.has_name(block) || !is_entry {

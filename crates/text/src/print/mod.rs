@@ -15,7 +15,7 @@ mod values;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use wavepass_ir::{AttrSet, Function, Inst, Md, Module, Type, Value};
+use wavepass_ir::{AttrSet, Block, Function, Inst, Md, Module, Type, Value};
 
 use self::numbering::Numbering;
 use self::output::{Output, put};
@@ -118,6 +118,15 @@ impl<'m> Printer<'m> {
             self.numbering.number_call_attrs(self.module, function);
         }
         self.text(|printer| printer.instruction(inst))
+    }
+
+    /// A block as LLVM prints it alone, after a blank line.
+    pub fn block_text(&mut self, block: Block) -> String {
+        self.numbering.number_module(self.module);
+        if let Some(function) = self.module.function_of(block) {
+            self.numbering.number_call_attrs(self.module, function);
+        }
+        self.text(|printer| printer.block(block))
     }
 
     /// A function whose `!N` and `#N` count from its own first mention of each.

@@ -1,7 +1,8 @@
 //! Which of LLVM's programs the engine stands in for, and with which arguments.
 
 use wavepass_filecheck::script::tool_name;
-use wavepass_passes::Pipeline;
+use wavepass_ir::Triple;
+use wavepass_passes::REGISTRY;
 
 use crate::arguments::Arguments;
 use crate::arguments::switches::{DISABLE_OUTPUT, TEXT};
@@ -44,7 +45,7 @@ impl<'a> Call<'a> {
             other => return Err(format!("wavepass does not have the program '{other}'")),
         };
         let arguments = arguments.map_err(|error| error.message)?;
-        match Pipeline::parse(&arguments.passes) {
+        match REGISTRY.pipeline(&arguments.passes, &Triple::parse(b"")) {
             Err(error) if error.beyond_us => Err(error.message),
             _ => Ok(arguments),
         }

@@ -1,9 +1,10 @@
 //! The call graphs of the input and of the output, laid over each other.
 
 use rustc_hash::FxHashMap;
+use wavepass_analysis::calls::{Callee, call_sites};
 use wavepass_api::Diagnostic;
 use wavepass_api::views::{Call, Caller, Finding};
-use wavepass_ir::{Function, Inst, MdKind, Module};
+use wavepass_ir::Function;
 
 use super::{Run, position, printed_name};
 
@@ -40,25 +41,20 @@ impl Graph {
             self.nodes[id].is_in[side] = true;
         }
         for function in module.definitions() {
-            for call in module.function_insts(function) {
-                if module[call].op.call_site().is_some() {
-                    self.add_call(module, function, call, side);
-                }
+            for (call, callee) in call_sites(module, function) {
+                self.add_call(function, module.callee(call).as_function(), callee, side);
             }
         }
     }
 
-    fn add_call(&mut self, module: &Module, caller: Function, call: Inst, side: usize) {
-        let callee = module.callee(call);
-        if callee.as_function().is_some() {
-            self.add_edge(caller, callee.as_function(), false, side);
-        } else if let Some(list) = module.attachment(call, MdKind::CALLEES) {
-            for &entry in module.md_operands(list) {
-                let listed = entry.and_then(|md| module.md_as_value(md)?.as_function());
-                self.add_edge(caller, listed, listed.is_some(), side);
+    /// A call that names a function counts as direct here, even with another type.
+    fn add_call(&mut self, caller: Function, named: Option<Function>, callee: Callee, side: usize) {
+        match callee {
+            Callee::Assembly => {}
+            Callee::Listed(listed) if named.is_none() => {
+                listed.into_iter().for_each(|it| self.add_edge(caller, Some(it), true, side))
             }
-        } else if callee.as_asm().is_none() {
-            self.add_edge(caller, None, false, side);
+            _ => self.add_edge(caller, named, false, side),
         }
     }
 

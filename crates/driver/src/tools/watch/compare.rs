@@ -55,11 +55,7 @@ fn record(mut run: Run) -> Result<(Vec<History>, String), Diagnostic> {
     };
     let mut histories: Vec<History> = functions.iter().map(start).collect();
     run.watch(&mut |moment, module| {
-        let seen = if moment.step.function.is_some() {
-            moment.step.function.as_slice()
-        } else {
-            &functions
-        };
+        let seen = if moment.function.is_some() { moment.function.as_slice() } else { &functions };
         for &function in seen.iter().filter(|_| moment.is_after) {
             let Some(&row) = rows.get(&function) else { continue };
             let history = &mut histories[row];

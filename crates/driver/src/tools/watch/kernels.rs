@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use wavepass_api::views::{FIGURES, Finding, Kernel};
 use wavepass_api::{Diagnostic, Extras, Remark, Report, Topic};
-use wavepass_ir::{Function, Module};
-use wavepass_passes::{Options, Pipeline};
+use wavepass_ir::{Function, Module, Triple};
+use wavepass_passes::{Options, REGISTRY};
 use wavepass_target::{Subtarget, WaveSizeSource};
 
 use super::{Run, position, printed_name};
@@ -37,7 +37,8 @@ pub(super) fn find(mut run: Run, detailed: Option<&str>) -> Result<Finding, Diag
 }
 
 fn survey(run: &mut Run) -> Result<Vec<Remark>, Diagnostic> {
-    let pipeline = Pipeline::parse("kernel-info")
+    let pipeline = REGISTRY
+        .pipeline("kernel-info", &Triple::parse(b""))
         .map_err(|error| Diagnostic::error(Topic::Pipeline, error.message))?;
     let (options, mut extras, mut report) =
         (Options::default(), Extras::default(), Report::default());

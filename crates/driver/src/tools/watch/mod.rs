@@ -78,6 +78,8 @@ struct Run<'a> {
 struct Moment<'a> {
     index: u32,
     step: Step<'a>,
+    /// The function that the step ran on or in, if there is just one.
+    function: Option<Function>,
     is_after: bool,
     /// Whether the pass says that it changed something.
     changed: bool,
@@ -87,13 +89,19 @@ struct Moment<'a> {
 
 impl Run<'_> {
     fn watch(&mut self, watcher: &mut dyn FnMut(Moment, &Module)) -> Result<(), Diagnostic> {
-        let mut index = 0;
+        let (mut index, mut function) = (0, None);
         let mut on_event = |event: Event, module: &Module, remarks: &mut Vec<Remark>| match event {
-            Event::Before(step) => {
-                watcher(Moment { index, step, is_after: false, changed: false, remarks }, module);
+            Event::Before(step, unit) if step.entry.is_some() => {
+                function = unit
+                    .functions()
+                    .and_then(|all| all.first().copied().filter(|_| all.len() == 1));
+                watcher(
+                    Moment { index, step, function, is_after: false, changed: false, remarks },
+                    module,
+                );
             }
-            Event::After { step, changed } => {
-                watcher(Moment { index, step, is_after: true, changed, remarks }, module);
+            Event::After { step, changed, .. } if step.entry.is_some() => {
+                watcher(Moment { index, step, function, is_after: true, changed, remarks }, module);
                 remarks.clear();
                 index += 1;
             }

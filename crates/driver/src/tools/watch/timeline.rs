@@ -11,7 +11,7 @@ use crate::passes::printing::Printing;
 pub(super) fn steps(mut run: Run, clock: Clock) -> Result<Finding, Diagnostic> {
     let (mut steps, mut size_before, mut started) = (Vec::new(), 0, 0.0);
     run.watch(&mut |moment, module| {
-        let function = moment.step.function;
+        let function = moment.function;
         if !moment.is_after {
             size_before = size(module, function);
             started = clock();
@@ -35,7 +35,7 @@ pub(super) fn step(mut run: Run, index: u32) -> Result<Finding, Diagnostic> {
     run.extras.all_remarks = true;
     run.watch(&mut |moment, module| {
         if moment.index == index {
-            texts[usize::from(moment.is_after)] = printing.unit(module, moment.step.function);
+            texts[usize::from(moment.is_after)] = printing.unit(module, moment.function);
             if moment.is_after {
                 whole = printing.unit(module, None);
                 remarks = moment.remarks.to_vec();

@@ -75,6 +75,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
     build,
 )
 .describe("Combines instructions into fewer, simpler and canonical ones")
+.defaults("max-iterations=1;verify-fixpoint")
 .subset("LLVM's rarer rules, and those for library calls, exception handling, matrix intrinsics and CPUs")
 .switches(&[&KEEP_AMDGPU_LOAD_METADATA]);
 

@@ -2,10 +2,9 @@
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use wavepass_analysis::calls::{Callee, call_sites};
 use wavepass_analysis::cost::{CostKind, CostModel};
-use wavepass_ir::{
-    AttrKind, Constant, Function, Inst, Intrinsic, Linkage, MdKind, Module, Use, Value,
-};
+use wavepass_ir::{AttrKind, Constant, Function, Inst, Intrinsic, Linkage, Module, Use, Value};
 use wavepass_pipeline::Message;
 use wavepass_target::{Amdgcn, is_amdgpu_entry_point};
 
@@ -133,14 +132,14 @@ impl Calls {
         warnings: &mut Vec<Message>,
     ) -> Calls {
         let (mut callees, mut listed) = (Functions::default(), Some(Vec::new()));
-        for call in m.function_insts(function).filter(|&inst| m[inst].op.call_site().is_some()) {
-            if let Some(callee) = m.called_function(call) {
-                callees.extend(m.has_body(callee).then_some(callee));
-            } else if m.callee(call).as_asm().is_none() {
-                match (&mut listed, listed_callees(m, call).filter(|_| trusts_lists)) {
-                    (Some(all), Some(more)) => all.extend(more.into_iter().map(|it| (it, call))),
-                    _ => listed = None,
+        for (call, callee) in call_sites(m, function) {
+            match (callee, &mut listed) {
+                (Callee::Direct(callee), _) => callees.extend(m.has_body(callee).then_some(callee)),
+                (Callee::Assembly, _) => {}
+                (Callee::Listed(more), Some(all)) if trusts_lists => {
+                    all.extend(more.into_iter().map(|it| (it, call)))
                 }
+                _ => listed = None,
             }
         }
         let by_name = callees.len();
@@ -155,11 +154,6 @@ impl Calls {
         }
         Calls { callees, by_name, unknown: listed.is_none() }
     }
-}
-
-fn listed_callees(m: &Module, call: Inst) -> Option<Vec<Function>> {
-    let entries = m.md_operands(m.attachment(call, MdKind::CALLEES)?);
-    entries.iter().map(|&entry| m.md_as_value(entry?)?.as_function()).collect()
 }
 
 /// `estimated` gets the first instruction whose cost may not be LLVM's.

@@ -23,6 +23,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
     build,
 )
 .describe("Rewrites control flow so that branches nest, as a wave that diverges needs")
+.going_by_class()
 .switches(&[&SKIP_UNIFORM, &RELAXED]);
 
 const SKIP_UNIFORM: Switch = Switch::flag(

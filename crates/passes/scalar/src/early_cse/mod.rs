@@ -17,6 +17,7 @@ use self::key::{Key, is_in_coroutine, is_pure};
 
 pub const PASS: PassEntry = PassEntry::function("early-cse", "EarlyCSEPass", run)
     .describe("Reuses values, loads and calls that a dominating instruction has computed")
+    .defaults("")
     .subset("masked loads and stores, CPU memory intrinsics, and the simplifier's rare rules");
 
 /// Counts the writes to memory on the way down the tree.

@@ -31,11 +31,12 @@ use wavepass_transform::{
     remove_duplicate_phis, remove_unreachable_blocks,
 };
 
-use self::options::{Limits, Options, PARAMETERS, SWITCHES};
+use self::options::{DEFAULTS, Limits, Options, PARAMETERS, SWITCHES};
 
 pub const PASS: PassEntry =
     PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
         .describe("Removes, merges and speculates blocks, and folds branches and switches")
+        .defaults(DEFAULTS)
         .subset("indirect branches, switches on pointers or on powers of two, most exception handling, most costs of targets other than AMDGPU, and some branch weights")
         .switches(SWITCHES);
 

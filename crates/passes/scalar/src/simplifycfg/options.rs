@@ -2,6 +2,11 @@
 
 use wavepass_pipeline::{self as pipeline, Parameters, Switch};
 
+pub(super) const DEFAULTS: &str = "bonus-inst-threshold=1;no-forward-switch-cond;no-switch-range-to-icmp;\
+    no-switch-to-arithmetic;no-switch-to-lookup;keep-loops;no-hoist-common-insts;\
+    no-hoist-loads-stores-with-cond-faulting;no-sink-common-insts;speculate-blocks;\
+    simplify-cond-branch;no-speculate-unpredictables";
+
 pub(super) const PARAMETERS: &[&str] = &[
     "bonus-inst-threshold=N",
     "[no-]forward-switch-cond",

@@ -37,6 +37,7 @@ use self::speculate::SelectAccess;
 pub const PASS: PassEntry =
     PassEntry::function_with("sroa", "SROAPass", &["modify-cfg", "preserve-cfg"], build)
         .describe("Splits allocas of aggregates into scalars, and turns those into SSA values")
+        .defaults("modify-cfg|preserve-cfg")
         .subset("carrying `#dbg_assign` over to the pieces of an alloca, and merging vector stores into a tree of shuffles")
         .switches(&[&SKIP_PROMOTION]);
 

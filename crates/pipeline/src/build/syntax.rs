@@ -1,5 +1,7 @@
 //! The syntax of `-passes=`: names, commas and parentheses, with no meaning yet.
 
+use std::fmt;
+
 use super::PipelineError;
 
 /// How deep parentheses may nest in a pipeline.
@@ -11,6 +13,16 @@ pub struct Element<'a> {
     /// The name with its `<parameters>`.
     pub text: &'a str,
     pub inner: Vec<Element<'a>>,
+}
+
+impl fmt::Display for Element<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text)?;
+        for (index, element) in self.inner.iter().enumerate() {
+            write!(f, "{}{element}", if index == 0 { '(' } else { ',' })?;
+        }
+        f.write_str(if self.inner.is_empty() { "" } else { ")" })
+    }
 }
 
 pub fn parse(pipeline: &str) -> Result<Vec<Element<'_>>, PipelineError> {
@@ -70,6 +82,8 @@ pub fn parameters_of<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
+    use std::fmt;
+
     use super::*;
 
     fn error(pipeline: &str) -> String {

@@ -1,0 +1,108 @@
+//! What kind of thing the base of a pointer is.
+
+use rustc_hash::FxHashSet;
+use wavepass_ir::{AttrKind, AttrPlace, CastOp, Intrinsic, Module, Op, Value};
+
+use crate::tracking::underlying_object;
+
+/// How many values are looked at for a base that is common to all arms of phis and selects.
+const MAX_ARMS: usize = 8;
+
+pub fn is_alloca(m: &Module, value: Value) -> bool {
+    matches!(m.op(value), Some(Op::Alloca { .. }))
+}
+
+/// A call whose result is `noalias`, as an allocator's is.
+pub fn is_fresh(m: &Module, value: Value) -> bool {
+    let call = value.as_inst().filter(|&inst| m[inst].op.call_site().is_some());
+    call.is_some_and(|call| m.call_has_attr_at(call, AttrPlace::Return, AttrKind::NoAlias))
+}
+
+/// An object that, as the function starts, no other pointer leads to.
+pub fn is_local(m: &Module, object: Value) -> bool {
+    let is_own =
+        |arg| [AttrKind::NoAlias, AttrKind::ByVal].iter().any(|&it| m.arg_attrs(arg).has(it));
+    is_alloca(m, object) || is_fresh(m, object) || object.as_arg().is_some_and(is_own)
+}
+
+/// An object that is apart from every other such.
+pub fn is_distinct(m: &Module, object: Value) -> bool {
+    let is_alias = object.as_alias().is_some_and(|alias| !m[alias].is_ifunc);
+    object.as_global().is_some() && !is_alias || is_local(m, object)
+}
+
+/// A pointer that can lead to a local object only if that has been captured.
+pub(super) fn comes_from_outside(m: &Module, pointer: Value) -> bool {
+    match (m.op(pointer), pointer.as_inst()) {
+        (Some(op), Some(call)) if op.call_site().is_some() => {
+            let may_be_returned = |index| {
+                let captures = super::captures::of_operand(m, call, index);
+                m.is_ptr(m.ty(m.operand(call, index)))
+                    && !captures.otherwise.contains(captures.by_return)
+            };
+            !renames_pointer(m, pointer) && !(0..m.call_args(call).len()).any(may_be_returned)
+        }
+        (Some(Op::Cast(CastOp::IntToPtr)), _) => true,
+        (op, inst) => {
+            inst.is_some()
+                && matches!(op, Some(Op::Load(_) | Op::ExtractValue(_) | Op::ExtractElement))
+        }
+    }
+}
+
+/// A call that gives its first argument back in another guise, null if that is, and keeps no copy.
+pub fn renames_pointer(m: &Module, call: Value) -> bool {
+    use Intrinsic as I;
+    matches!(
+        m.called_intrinsic(call),
+        Some(
+            I::LAUNDER_INVARIANT_GROUP
+                | I::STRIP_INVARIANT_GROUP
+                | I::AMDGCN_MAKE_BUFFER_RSRC
+                | I::THREADLOCAL_ADDRESS
+        )
+    )
+}
+
+/// The same address, with casts, offsets of zero and phis of one entry taken off.
+pub(super) fn plain_address(m: &Module, mut pointer: Value) -> Value {
+    for _ in 0..MAX_ARMS {
+        pointer = m.strip_pointer_casts(pointer);
+        let is_group_marker = matches!(
+            m.called_intrinsic(pointer),
+            Some(Intrinsic::LAUNDER_INVARIANT_GROUP | Intrinsic::STRIP_INVARIANT_GROUP)
+        );
+        if !is_group_marker && (m.op(pointer) != Some(Op::Phi) || m.operands(pointer).len() != 1) {
+            break;
+        }
+        pointer = m.operand(pointer, 0);
+    }
+    pointer
+}
+
+/// The values that a phi or a select chooses among.
+pub fn arms(m: &Module, value: Value) -> Option<&[Value]> {
+    match m[value.as_inst()?].op {
+        Op::Phi => Some(m.operands(value)),
+        Op::Select => Some(&m.operands(value)[1..]),
+        _ => None,
+    }
+}
+
+/// As [`underlying_object`], but through phis and selects whose arms all have the same one.
+pub fn common_object(m: &Module, pointer: Value) -> Value {
+    let nearest = underlying_object(m, pointer);
+    let (mut pending, mut seen, mut common) = (vec![nearest], FxHashSet::default(), None);
+    while let Some(object) = pending.pop() {
+        if !seen.insert(object) {
+            continue;
+        }
+        match arms(m, object) {
+            _ if seen.len() == MAX_ARMS => return nearest,
+            Some(arms) => pending.extend(arms.iter().map(|&arm| underlying_object(m, arm))),
+            None if *common.get_or_insert(object) != object => return nearest,
+            None => {}
+        }
+    }
+    common.unwrap_or(nearest)
+}

@@ -1,0 +1,62 @@
+//! `default<On>`: LLVM's pipeline for the target, in which what wavepass lacks is absent.
+//!
+//! A pass joins as soon as it is in the registry.
+
+use wavepass_ir::Triple;
+
+use super::Builder;
+use super::registry::controlled_analysis;
+use super::syntax::parameters_of;
+use crate::Level;
+use crate::tree::{Instance, Node};
+
+/// A line for each target and level.
+const TABLE: &str = include_str!("default-pipelines.txt");
+
+/// LLVM's pipeline, if `text` names one in the table.
+pub(super) fn look_up(text: &str, triple: &Triple) -> Option<&'static str> {
+    let target = match triple {
+        _ if triple.is_amdgcn() => "amdgcn",
+        _ if triple.is_nvptx() => "nvptx",
+        _ => "other",
+    };
+    let key = format!("{target} {} ", parameters_of(text, "default")?);
+    TABLE.lines().find_map(|line| line.strip_prefix(&key))
+}
+
+impl Builder<'_> {
+    /// The pass with those of its parameters that wavepass has.
+    pub(super) fn default_pass(&mut self, text: &str, level: Level) -> Node {
+        let (name, words) = text.split_once('<').unwrap_or((text, ""));
+        let spell = |words: &str| match words {
+            "" => name.to_owned(),
+            _ => format!("{name}<{words}>"),
+        };
+        let registry = self.registry;
+        let with = |words: &str| registry.instance(&spell(words), level).ok();
+        let words = words.trim_end_matches('>');
+        let instance = with(words).or_else(|| {
+            with("")?;
+            let (kept, lacking): (Vec<&str>, Vec<&str>) =
+                words.split_terminator(';').partition(|word| with(word).is_some());
+            lacking.into_iter().for_each(|word| self.leave_out(&spell(word)));
+            with(&kept.join(";"))
+        });
+        match instance {
+            Some(instance) => Node::Pass(Instance { in_full: text.to_owned(), ..instance }),
+            None => {
+                // These only fill or empty the cache, for passes that are absent too.
+                if controlled_analysis(text).is_none() {
+                    self.leave_out(name);
+                }
+                Node::Absent(text.to_owned())
+            }
+        }
+    }
+
+    pub(super) fn leave_out(&mut self, name: &str) {
+        if !self.left_out.iter().any(|known| known == name) {
+            self.left_out.push(name.to_owned());
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Runs a pipeline: one manager for each level, each in LLVM's order of visits.
+
+mod checks;
+mod components;
+mod functions;
+mod gate;
+mod loops;
+
+use wavepass_analysis::alias::AliasStack;
+use wavepass_analysis::{Analyses, Preserved};
+use wavepass_ir::{Module, Triple};
+
+use self::checks::Checks;
+pub use self::functions::Settled;
+use self::gate::Gate;
+use crate::entry::Run;
+use crate::tree::{Instance, Manager, Nested, Node};
+use crate::{Context, Event, Host, Message, Options, PassResult, Pipeline, Step, Switch, Unit};
+
+const ALIASES: Switch =
+    Switch::text("aa-pipeline", "analyses", "The alias analyses to ask, in order (default)");
+
+/// The options that the managers read.
+pub const SWITCHES: [&[&Switch]; 3] = [&[&ALIASES], gate::SWITCHES, checks::SWITCHES];
+
+impl Pipeline {
+    /// Runs the passes on a valid module, until one fails.
+    pub fn run(
+        &self,
+        module: &mut Module,
+        options: &Options,
+        host: &mut dyn Host,
+    ) -> Result<(), Message> {
+        let aliases = alias_stack(module, options)?;
+        let cx = Context { module, analyses: Analyses::default(), aliases, options, host };
+        let mut runner = Runner { cx, gate: Gate::new(options)?, checks: Checks::new(options) };
+        self.nodes.iter().try_for_each(|node| runner.on_module(node))
+    }
+}
+
+fn alias_stack(module: &Module, options: &Options) -> Result<AliasStack, Message> {
+    let text = options.text(&ALIASES).unwrap_or("default");
+    AliasStack::parse(text, &Triple::parse(&module.triple)).map_err(|name| {
+        Message::new(format!("wavepass has no alias analysis '{name}' for this target")).with_hint(
+            "-aa-pipeline takes 'default', or a list of basic-aa, scoped-noalias-aa, tbaa, and amdgpu-aa or nvptx-aa",
+        )
+    })
+}
+
+struct Runner<'a> {
+    cx: Context<'a>,
+    gate: Gate<'a>,
+    checks: Checks,
+}
+
+impl Runner<'_> {
+    fn on_module(&mut self, node: &Node) -> Result<(), Message> {
+        match node {
+            Node::Pass(pass @ Instance { run: Run::Module(run), .. }) => {
+                if self.begin(pass, Unit::Module)? {
+                    let preserved = run(&mut self.cx)?;
+                    self.cx.analyses.invalidate_module(&preserved);
+                    self.end(pass, Some(Unit::Module), &preserved)?;
+                }
+                Ok(())
+            }
+            Node::Nested(nested @ Nested { manager: Manager::Functions(mode), .. }) => {
+                let preserved = self.over_functions(nested, *mode)?;
+                self.cx.analyses.invalidate_module(&preserved);
+                self.managed("ModuleToFunctionPassAdaptor", Some(Unit::Module))
+            }
+            Node::Nested(nested) => {
+                let preserved = self.over_components(nested)?;
+                self.cx.analyses.invalidate_module(&preserved);
+                self.managed("ModuleToPostOrderCGSCCPassAdaptor", Some(Unit::Module))
+            }
+            _ => passed_over(node).map(drop),
+        }
+    }
+
+    /// Whether `pass` is to run on `unit`. If so, [`end`](Self::end) must follow.
+    fn begin(&mut self, pass: &Instance, unit: Unit) -> Result<bool, Message> {
+        if !pass.is_required && !self.gate.admits(pass, unit, &mut self.cx) {
+            return Ok(false);
+        }
+        self.checks.before(self.cx.module, unit);
+        self.cx.host.observe(Event::Before(step(pass), unit), self.cx.module)?;
+        Ok(true)
+    }
+
+    /// `unit` is `None` if the pass did away with it. The cache must be up to date.
+    fn end(
+        &mut self,
+        pass: &Instance,
+        unit: Option<Unit>,
+        preserved: &Preserved,
+    ) -> Result<(), Message> {
+        let changed = !preserved.is_all() && pass.entry.is_some();
+        self.cx.host.observe(Event::After { step: step(pass), unit, changed }, self.cx.module)?;
+        let fault = self.checks.after(&self.cx, preserved);
+        fault.map_or(Ok(()), |fault| {
+            Err(Message::new(format!("{} {fault}", pass.text))
+                .with_hint("this is a bug in wavepass"))
+        })
+    }
+
+    /// Reports that a manager, which LLVM counts as a pass of this class, has finished with `unit`.
+    fn managed(&mut self, class: &'static str, unit: Option<Unit>) -> Result<(), Message> {
+        self.cx.host.observe(Event::Managed { class, unit }, self.cx.module)
+    }
+}
+
+fn step(pass: &Instance) -> Step<'_> {
+    Step { entry: pass.entry, name: &pass.name, class: &pass.class, text: &pass.text }
+}
+
+/// For a node that is neither a pass nor a manager of the list's level.
+fn passed_over(node: &Node) -> PassResult {
+    assert!(matches!(node, Node::Absent(_)), "a list holds only passes of its own level");
+    Ok(Preserved::all())
+}

@@ -1,0 +1,38 @@
+; What the dumps show, and what their filters leave out.
+; ARGS: -passes=function(instsimplify,simplifycfg),globaldce -print-changed=diff
+; ARGS: -passes=function(dce),always-inline,cgscc(function(instsimplify)),strip -print-changed=diff-quiet -disable-output
+; ARGS: -passes=dce,instsimplify -print-changed -filter-passes=dce -disable-output
+; ARGS: -passes=function(dce),cgscc(function-attrs),globaldce -print-changed -filter-print-funcs=main -disable-output
+; ARGS: -passes=function(dce),globaldce -print-after-all -filter-print-funcs=main -disable-output
+; ARGS: -passes=dce -print-changed=quiet -print-module-scope -disable-output
+; ARGS: -passes=cgscc(devirt<1>(function-attrs,dce)),require<lcg> -print-changed -filter-passes=none -disable-output
+define internal i32 @sum(i32 %n, i1 %c) {
+entry:
+  br i1 %c, label %outer, label %second
+outer:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %outer.end ]
+  br label %left
+left:
+  %j = phi i32 [ 0, %outer ], [ %j.next, %left ]
+  %same = add i32 %j, 0
+  %j.next = add i32 %same, 1
+  %more = icmp slt i32 %j.next, %n
+  br i1 %more, label %left, label %0
+0:
+  br i1 %c, label %0, label %outer.end
+outer.end:
+  %i.next = add i32 %i, %j.next
+  %again = icmp slt i32 %i.next, %n
+  br i1 %again, label %outer, label %second
+second:
+  %total = phi i32 [ 0, %entry ], [ %i.next, %outer.end ], [ %total, %second ]
+  br i1 %c, label %second, label %done
+done:
+  ret i32 %total
+}
+
+define i32 @main(i32 %n) {
+  %unused = mul i32 %n, 1
+  %r = call i32 @sum(i32 %n, i1 true)
+  ret i32 %r
+}

@@ -1,0 +1,37 @@
+; Loops get their standard form first, and are visited from the inside out.
+; ARGS: -passes=loop(loop-instsimplify) -opt-bisect-limit=-1
+; ARGS: -passes=loop-mssa(loop-instsimplify,loop-instsimplify) -print-changed -disable-output
+; ARGS: -passes=function(dce,loop-instsimplify) -print-after=loop-instsimplify -disable-output
+; ARGS: -passes=loop-instsimplify -print-before-all -print-module-scope -filter-print-funcs=main -disable-output
+; ARGS: -passes=loop(dce)
+; ARGS: -passes=globaldce,loop(loop-instsimplify)
+define internal i32 @sum(i32 %n, i1 %c) {
+entry:
+  br i1 %c, label %outer, label %second
+outer:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %outer.end ]
+  br label %left
+left:
+  %j = phi i32 [ 0, %outer ], [ %j.next, %left ]
+  %same = add i32 %j, 0
+  %j.next = add i32 %same, 1
+  %more = icmp slt i32 %j.next, %n
+  br i1 %more, label %left, label %0
+0:
+  br i1 %c, label %0, label %outer.end
+outer.end:
+  %i.next = add i32 %i, %j.next
+  %again = icmp slt i32 %i.next, %n
+  br i1 %again, label %outer, label %second
+second:
+  %total = phi i32 [ 0, %entry ], [ %i.next, %outer.end ], [ %total, %second ]
+  br i1 %c, label %second, label %done
+done:
+  ret i32 %total
+}
+
+define i32 @main(i32 %n) {
+  %unused = mul i32 %n, 1
+  %r = call i32 @sum(i32 %n, i1 true)
+  ret i32 %r
+}
