@@ -8,7 +8,8 @@ use wavepass_ir::{
 use wavepass_target::Subtarget;
 use wavepass_target::address_space::amdgpu;
 
-use crate::{Query, find};
+use crate::Query;
+use crate::pattern::find;
 
 /// Why a pointer stays flat.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -125,7 +126,10 @@ impl PointerRules {
                 .tested_space(intrinsic)
                 .map(|space| (m.operand(condition, 0), space));
         }
-        let [pointer] = find!(m, condition, (and (not (call AMDGCN_IS_SHARED p)) (not (call AMDGCN_IS_PRIVATE p))))?;
+        let pointer = find! {
+            m, condition,
+            and(not(call(AMDGCN_IS_SHARED, p)), not(call(AMDGCN_IS_PRIVATE, p))) => p
+        }?;
         self.target.as_amdgcn().map(|_| (pointer, amdgpu::GLOBAL))
     }
 }

@@ -2,6 +2,9 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+// Compiled patterns name this crate, here as elsewhere.
+extern crate self as wavepass_analysis;
+
 mod address_spaces;
 pub mod alias;
 mod bits;

@@ -47,3 +47,14 @@ fn remarks_name_the_rule() {
         .collect();
     assert_eq!(messages, ["load %v: load_as_cast_type"]);
 }
+
+#[test]
+fn remarks_name_the_rules_of_the_simplifier() {
+    let source = "define i8 @f(i8 %x) {\n  %same = xor i8 %x, 0\n  ret i8 %same\n}";
+    for pass in ["instcombine", "instsimplify"] {
+        let args = [format!("-passes={pass}"), format!("-pass-remarks={pass}"), "-S".to_owned()];
+        let report = wavepass_driver::run(&Request::new(source, args));
+        let messages: Vec<&str> = report.remarks.iter().map(|remark| &*remark.message).collect();
+        assert_eq!(messages, ["xor %same: xor_trivially"]);
+    }
+}

@@ -116,11 +116,11 @@ fn step_row(index: usize, step: &Step) -> Html {
     }
 }
 
-/// instcombine's remarks name the rule that changed each instruction.
+/// The remarks of instcombine and instsimplify name the rule that changed each instruction.
 fn step_remarks(report: &Rc<Report>, props: &ViewProps) -> Html {
     let (count, is_rules) = match remarks(report) {
         [] => return Html::default(),
-        all @ [first, ..] => (all.len(), first.pass == "instcombine"),
+        all @ [first, ..] => (all.len(), matches!(&*first.pass, "instcombine" | "instsimplify")),
     };
     let label = if is_rules { "Rules that changed an instruction" } else { "Remarks of this step" };
     let (report, view) = (report.clone(), props.clone());

@@ -1,8 +1,9 @@
 //! Calls with constant arguments: which ones fold, and how vectors and structs are taken apart.
 
 use wavepass_ir::{
-    AttrKind, BinOp, Function, Inst, Intrinsic, Linkage, Module, Type, Value, Values,
+    AttrKind, BinOp, Function, Inst, Intrinsic, Linkage, Module, Triple, Type, Value, Values,
 };
+use wavepass_target::Family;
 
 use super::{amdgpu, constrained, fold_binary, integer, math};
 use crate::pattern::MinMax;
@@ -10,9 +11,8 @@ use crate::pattern::MinMax;
 /// The name of the C library function that `call` calls, if the target has such a library.
 pub fn library_function(m: &Module, call: Inst) -> Option<&[u8]> {
     let callee = m.called_function(call).filter(|&callee| m[callee].intrinsic().is_none())?;
-    let is_gpu = m.triple.starts_with(b"amdgcn")
-        || m.triple.starts_with(b"r600")
-        || m.triple.starts_with(b"nvptx");
+    let is_gpu =
+        Family::of(&Triple::parse(&m.triple)).is_some_and(|family| family != Family::Spirv);
     let is_disabled = || {
         m.function_of(call)
             .is_some_and(|caller| m.function_string_attr(caller, "no-builtins").is_some())

@@ -2,8 +2,7 @@
 
 use wavepass_ir::{ApFloat, ApInt, CastOp, Flags, Module, Op, Type, Value, Values};
 
-use crate::find;
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find};
 use crate::tracking::strip_constant_offsets;
 
 pub fn fold_cast(m: &mut Module, op: CastOp, value: Value, to: Type) -> Option<Value> {
@@ -11,8 +10,7 @@ pub fn fold_cast(m: &mut Module, op: CastOp, value: Value, to: Type) -> Option<V
         CastOp::PtrToInt | CastOp::PtrToAddr => {
             address_of(m, value).and_then(|address| fold_int_cast(m, address, to, false))
         }
-        CastOp::IntToPtr => find!(m, value, (ptrtoint p))
-            .map(|[p]| p)
+        CastOp::IntToPtr => find!(m, value, ptrtoint(p) => p)
             .filter(|&p| m.ty(p) == to && m.width(value) >= m.width(p)),
         CastOp::BitCast => regroup_lanes(m, value, to),
         _ => None,
@@ -33,7 +31,7 @@ pub fn fold_int_cast(m: &mut Module, value: Value, to: Type, signed: bool) -> Op
 
 /// The integer behind a pointer that was made from one, or from `null` and offsets.
 fn address_of(m: &mut Module, pointer: Value) -> Option<Value> {
-    if let Some([int]) = find!(m, pointer, (inttoptr x)) {
+    if let Some(int) = find!(m, pointer, inttoptr(int) => int) {
         return fold_int_cast(m, int, m.int_ptr_type(m.ty(pointer)), false);
     }
     let (base, offset) = strip_constant_offsets(m, pointer, Flags::empty());

@@ -4,8 +4,7 @@ use wavepass_ir::{ApInt, CastOp, Constant, Flags, Module, Type, Value};
 
 use super::casts::{number_bits, number_from_bits};
 use super::fold_cast;
-use crate::find;
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find};
 use crate::tracking::{strip_constant_offsets, underlying_object};
 
 /// The widest load that is put together from bytes.
@@ -148,7 +147,7 @@ fn byte_at(m: &mut Module, mut contents: Value, mut offset: u64) -> Option<u8> {
             let index = if m.data_layout.is_big_endian() { size - 1 - offset } else { offset };
             return (bits.bits() % 8 == 0).then(|| bits.lshr(index as u32 * 8).low_u64() as u8);
         }
-        if let Some([address]) = find!(m, contents, (inttoptr x)) {
+        if let Some(address) = find!(m, contents, inttoptr(address) => address) {
             contents = (m.width(address) == m.width(contents)).then_some(address)?;
             continue;
         }

@@ -21,12 +21,11 @@ pub use self::compare::{fold_fcmp, fold_icmp};
 pub use self::constrained::{Environment, constrained_operation};
 pub use self::integer::{checked_operation, evaluate_checked};
 pub use self::loads::{fold_load, fold_load_at, fold_uniform_load};
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find};
 use crate::tracking::{
     Denormals, GepIndex, Query, constant_gep_offset, denormal_mode, dereferenceable_bytes,
     strip_constant_offsets,
 };
-use crate::{find, find_ints};
 
 /// The constant that `inst` computes, if its operands are constants.
 pub fn fold_inst(m: &mut Module, inst: Inst) -> Option<Value> {
@@ -133,7 +132,7 @@ fn fold_addresses(m: &mut Module, op: BinOp, left: Value, right: Value) -> Optio
         }
         BinOp::Sub => {
             let place = |x: Value| {
-                Some(strip_constant_offsets(m, find!(m, x, (ptrtoint p))?[0], Flags::empty()))
+                Some(strip_constant_offsets(m, find!(m, x, ptrtoint(p) => p)?, Flags::empty()))
             };
             let ((first, a), (second, b)) = (place(left)?, place(right)?);
             let bits = m.width(left);
@@ -201,7 +200,7 @@ fn canonical_gep(m: &mut Module, gep: Value) -> Option<Value> {
         flags.remove(Flags::NUSW);
     }
     let bits = m.width(base);
-    let address = find_ints!(m, base, (inttoptr[c])).map(|(_, [c])| c.zext_or_trunc(bits));
+    let address = find!(m, base, inttoptr(int(c)) => c.zext_or_trunc(bits));
     if let Some(address) = address.or(m.is_null(base).then(|| ApInt::zero(bits)))
         && !m.data_layout.is_non_integral(m.address_space(ty)?)
     {

@@ -3,9 +3,9 @@
 use wavepass_ir::{ApInt, BinOp, Block, CastOp, Flags, Inst, IntPredicate, Module, Op, Value};
 
 use super::{Bound, LazyRanges, exactly, full};
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find, is};
 use crate::tracking::MAX_DEPTH;
-use crate::{ConstantRange, KnownBits, Query, find, find_ints};
+use crate::{ConstantRange, KnownBits, Query};
 
 /// A question about `value`, given the outcome of a condition.
 #[derive(Clone, Copy)]
@@ -93,7 +93,7 @@ impl LazyRanges {
         if let Some(safe) = without_overflow(m, value, condition) {
             return Some(if holds { safe.inverse() } else { safe });
         }
-        Some(match (find!(m, condition, (not x)), m.as_logical(condition)) {
+        Some(match (find!(m, condition, not(x) => x), m.as_logical(condition)) {
             _ if condition == value && depth == 0 => exactly(ApInt::from_bool(holds)),
             _ if m.as_cast(condition) == Some((CastOp::Trunc, value)) => {
                 let int = |bit: bool| exactly(ApInt::new(m.width(value), bit.into()));
@@ -104,7 +104,7 @@ impl LazyRanges {
                 }
             }
             _ if deeper.depth == MAX_DEPTH => full(m, value),
-            (Some([inner]), _) => self.given(deeper, inner, !holds)?,
+            (Some(inner), _) => self.given(deeper, inner, !holds)?,
             (_, Some((op, a, b))) => {
                 let (a, b) = (self.given(deeper, a, holds)?, self.given(deeper, b, holds)?);
                 if holds == (op == BinOp::And) { a.intersect(&b) } else { a.union(&b) }
@@ -131,7 +131,7 @@ impl LazyRanges {
                 return Some(bound.allowed(predicate).shifted(&offset.neg()));
             }
         }
-        if let Some([a, b]) = find!(m, value, (sub (ptrtoint x) (ptrtoint y)))
+        if let Some((a, b)) = find!(m, value, sub(ptrtoint(a), ptrtoint(b)) => (a, b))
             && predicate.is_equality()
             && ([a, b] == [left, right] || [b, a] == [left, right])
             && m.width(a) == m.width(value)
@@ -173,11 +173,11 @@ fn without_overflow(m: &Module, value: Value, flag: Value) -> Option<ConstantRan
 /// A number such that, if `side` passes a test by `predicate`, so does `value` plus that number.
 fn offset_of(m: &Module, value: Value, side: Value, predicate: IntPredicate) -> Option<ApInt> {
     use IntPredicate::{Uge, Ugt, Ule, Ult};
-    let added = |sum: Value, base: Value| find_ints!(m, sum, (sum { base }[c])).map(|(_, [c])| c);
+    let added = |sum: Value, base: Value| find!(m, sum, sum(&base, int(c)) => c);
     let implies = match predicate {
         _ if side == value => true,
-        Ult | Ule => find!(m, side, (or {value} _)).is_some(),
-        Ugt | Uge => find!(m, side, (and {value} _)).is_some(),
+        Ult | Ule => is!(m, side, or(&value, _)),
+        Ugt | Uge => is!(m, side, and(&value, _)),
         _ => false,
     };
     added(side, value)
@@ -195,7 +195,7 @@ fn given_derived(
 ) -> Option<ConstantRange> {
     let bits = m.width(value);
     let passing = ConstantRange::where_holds(predicate, bound);
-    if let Some((_, [mask])) = find_ints!(m, derived, (and { value }[c])) {
+    if let Some(mask) = find!(m, derived, and(&value, int(mask)) => mask) {
         return match predicate {
             IntPredicate::Eq => {
                 let known = KnownBits { zero: mask.and(&bound.not()), one: mask.and(bound) };
@@ -208,7 +208,7 @@ fn given_derived(
             _ => None,
         };
     }
-    if let Some((_, [amount])) = find_ints!(m, derived, (ashr { value }[c])) {
+    if let Some(amount) = find!(m, derived, ashr(&value, int(amount)) => amount) {
         let amount = amount
             .to_u32()
             .filter(|&amount| amount < bits && predicate.is_signed() && !passing.is_empty())?;
@@ -223,7 +223,7 @@ fn given_derived(
             )
         });
     }
-    if find!(m, derived, (call CTPOP {value})).is_some() {
+    if is!(m, derived, call(CTPOP, &value)) {
         let [least, most] =
             [passing.umin(), passing.umax()].map(|count| count.limited(bits.into()) as u32);
         return Some(ConstantRange::inclusive(
@@ -231,7 +231,7 @@ fn given_derived(
             ApInt::high_bits_set(bits, most),
         ));
     }
-    let shrinks = find!(m, derived, (either (urem {value} _) (trunc {value}))).is_some();
+    let shrinks = is!(m, derived, urem(&value, _) | trunc(&value));
     (shrinks && !passing.is_empty())
         .then(|| ConstantRange::new(passing.umin().zext(bits), ApInt::zero(bits)))
 }

@@ -149,7 +149,7 @@ pub trait Inspect {
             return None;
         }
         let Some((condition, yes, no)) = self.as_select(value) else {
-            return self.as_binary(value).filter(|found| matches!(found.0, BinOp::And | BinOp::Or));
+            return self.as_binary(value).filter(|(op, ..)| matches!(op, BinOp::And | BinOp::Or));
         };
         match m.ty(condition) == m.ty(value) {
             true if m.is_null(no) => Some((BinOp::And, condition, yes)),

@@ -1,102 +1,51 @@
-//! Patterns over the expression that computes a value, written as S-expressions.
+//! Patterns over the expression that computes a value, and lists of the rules that use them.
 //!
-//! `find!(m, v, (and (or x y) (not x)))` gives `Some([x, y])`: the variables in order of first
-//! mention. Commutative operations and comparisons match either way round.
+//! A pattern is written in Rust's syntax, as an arm of a [`rule`] or within [`find!`] or [`is!`]:
+//!
+//! ```text
+//! find!(m, value, and(or(x, y), not(x)) if m.has_one_use(y) => (x, y))
+//! ```
+//!
+//! Commutative operations and comparisons match either way round. A guard that fails leads to the
+//! other order.
 //!
 //! | Pattern | Matches |
 //! |---|---|
-//! | `_`, `x`, `{value}` | anything; the same value wherever the letter stands; that value |
-//! | `[c]` | an integer or a splat of one, which [`find_ints!`](crate::find_ints) returns |
-//! | `0`, `1`, `ones`, `sign`, `undef` | those constants, poison lanes allowed; `sign` is the top bit |
-//! | `fzero`, `pzero`, `nzero`, `fone` | ±0.0, +0.0, -0.0 and 1.0 |
-//! | `(add p q)`, `(zext p)`, `(ult p q)`, `(select p q r)`, `(umax p q)` | that operation |
-//! | `(not p)`, `(neg p)`, `(ext p)`, `(shr p q)` | `p ^ -1`; `0 - p`; either extension or right shift |
-//! | `(sum p q)`, `(land p q)`, `(lor p q)` | `add` or `or disjoint`; `&&` and `\|\|`, as logic or `select` |
-//! | `(call FABS p)` | an intrinsic, by its leading arguments |
-//! | `(nsw p)`, `(once p)`, `(imm p)` | `p` with that flag; with one use; as a constant free of expressions |
-//! | `(as x p)`, `(either p q)` | both patterns; one of two that name the same variables |
+//! | `_`, `x`, `&x` | anything; the same wherever the name stands; a variable from outside |
+//! | `x @ p`, `p \| q` | `p`, under a name; either |
+//! | `int(n)`, `float(k)` | a number or a splat with no poison lane, as an `ApInt` or an `ApFloat` |
+//! | `0`, `1`, `-1`, `SIGN`, `0.0`, `-0.0`, `ANY_ZERO` | that number in every lane that is not poison |
+//! | `1.0`, `UNDEF`, `POISON` | that number or its splat; undef or poison in every lane; poison |
+//! | `constant(p)`, `imm(p)`, `splat(p)` | any constant; one free of expressions; one number, with no poison lane |
+//! | `once(p)`, `boolean(p)`, `nsw(p)` | `p` with one use; of type `i1` or a vector of it; with that flag |
+//! | `add(p, q)`, `zext(p)`, `ult(p, q)`, `select(p, q, r)`, `fabs(p)` | that operation |
+//! | `not(p)`, `neg(p)`, `ext(p)`, `shr(p, q)` | `p ^ -1`; `0 - p`; either extension or right shift |
+//! | `sum(p, q)`, `land(p, q)`, `umax(p, q)` | `add` or `or disjoint`; `&&` or a maximum, also as a `select` |
+//! | `extract(v, i)`, `insert(v, x, i)`, `freeze(p)`, `br(p)`, `switch(p)` | that instruction |
 //!
-//! Patterns are data for one small matcher, which keeps hundreds of rules cheap in code size.
+//! The heads below start with a label. It can be named, and an opcode, a predicate or an intrinsic
+//! can also be chosen, as in `binary(op @ (Add | Sub), x, y)`.
+//!
+//! | Pattern | Matches |
+//! |---|---|
+//! | `binary(op, p, q)`, `commuted(op, p, q)` | as written; also the other way round if `op` commutes |
+//! | `icmp(predicate, p, q)`, `compare(predicate, p, q)` | as written; also swapped |
+//! | `fcmp(predicate, p, q)`, `cast(op, p)` | as written |
+//! | `logical(op, p, q)` | `And` or `Or` of booleans, or the `select` that does the same |
+//! | `call(intrinsic, p, q)`, `min_max(kind, p, q)` | an intrinsic, by its leading arguments |
+//! | `gep(source, base, index)`, `gep(source, base, ..)` | one index; any number |
+//! | `phi(inst)`, `load(access, pointer)`, `store(access, p, pointer)` | that instruction |
+//! | `shuffle(mask, p, q)`, `extractvalue(path, p)`, `insertvalue(path, p, q)` | that instruction |
 
+mod dispatch;
 mod inspect;
-mod matcher;
+#[cfg(test)]
+mod tests;
+#[doc(hidden)]
+pub mod view;
 
+pub use wavepass_rules::{find, is, rule};
+
+pub use self::dispatch::{Filter, Kinds, Rule, RuleList};
 pub use self::inspect::{Inspect, MinMax};
-#[doc(hidden)]
-pub use self::matcher::{Pattern, Shape, ir, search};
-
-/// The values of a pattern's variables, if it matches.
-#[macro_export]
-macro_rules! find {
-    ($m:expr, $value:expr, $pattern:tt) => {
-        $crate::find_ints!($m, $value, $pattern).map(|(values, _)| values)
-    };
-}
-
-/// The values of a pattern's variables and then its `[c]` integers, if it matches.
-#[macro_export]
-macro_rules! find_ints {
-    ($m:expr, $value:expr, $pattern:tt) => {
-        $crate::pattern::search(&$m, $value.into(), &$crate::pattern!($pattern)).map(|found| {
-            const CENSUS: (u32, usize) = $crate::census!($pattern);
-            (found.values::<{ CENSUS.0.count_ones() as usize }>(), found.ints::<{ CENSUS.1 }>(&$m))
-        })
-    };
-}
-
-/// Whether a pattern matches.
-#[macro_export]
-macro_rules! is {
-    ($m:expr, $value:expr, $pattern:tt) => {
-        $crate::pattern::search(&$m, $value.into(), &$crate::pattern!($pattern)).is_some()
-    };
-}
-
-/// The set of a pattern's variables and the number of its integers, so that the compiler checks
-/// what a match is taken apart into.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! census {
-    ([$int:ident]) => { (0, 1) };
-    ($word:ident) => { (match stringify!($word).as_bytes() { [c] => 1 << (*c - b'a'), _ => 0 }, 0) };
-    ((either $first:tt $second:tt)) => { $crate::census!($first) };
-    (($head:tt $($part:tt)*)) => {{
-        let parts: &[(u32, usize)] = &[$($crate::census!($part)),*];
-        $crate::pattern::Pattern::total(parts)
-    }};
-    ($other:tt) => { (0, 0) };
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! pattern {
-    (@node $shape:ident $(($($detail:tt)*))?, $($part:tt)*) => {
-        $crate::pattern::Pattern::Node(
-            $crate::pattern::Shape::$shape $(($crate::pattern::ir::$($detail)*))?,
-            &[$($crate::pattern!($part)),*],
-        )
-    };
-    (_) => { $crate::pattern!(@node Any,) };
-    (0) => { $crate::pattern!(@node Zero,) };
-    (1) => { $crate::pattern!(@node One,) };
-    (ones) => { $crate::pattern!(@node Ones,) };
-    (sign) => { $crate::pattern!(@node Sign,) };
-    (undef) => { $crate::pattern!(@node Undef,) };
-    (fzero) => { $crate::pattern!(@node FloatZero,) };
-    (pzero) => { $crate::pattern!(@node PositiveZero,) };
-    (nzero) => { $crate::pattern!(@node NegativeZero,) };
-    (fone) => { $crate::pattern!(@node FloatOne,) };
-    ($letter:ident) => { const { $crate::pattern::Pattern::variable(stringify!($letter)) } };
-    ([$int:ident]) => { $crate::pattern::Pattern::Int };
-    ({$value:expr}) => { $crate::pattern::Pattern::Is($value) };
-    ((not $p:tt)) => { $crate::pattern!((xor $p ones)) };
-    ((neg $p:tt)) => { $crate::pattern!((sub 0 $p)) };
-    ((either $p:tt $q:tt)) => {
-        $crate::pattern::Pattern::Either(&[$crate::pattern!($p), $crate::pattern!($q)])
-    };
-    ((call $name:ident $($p:tt)*)) => { $crate::pattern!(@node Call(Intrinsic::$name), $($p)*) };
-    ((as $p:tt $q:tt)) => { $crate::pattern!(@node Both, $p $q) };
-    (($head:ident $($p:tt)*)) => {
-        $crate::pattern::Pattern::Node($crate::pattern::Shape::$head, &[$($crate::pattern!($p)),*])
-    };
-}
+pub use self::view::Subject;

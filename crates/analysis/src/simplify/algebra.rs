@@ -3,60 +3,123 @@
 use wavepass_ir::Inst;
 
 use super::prelude::*;
+use super::{MAX_NESTING, swapped};
 use crate::Query;
 use crate::tracking::implies_poison;
 
-impl Simplifier<'_> {
-    /// `(x op y) op z`, if `z` combines with `x` or `y` and the rest then follows.
-    pub(super) fn reassociate(&mut self, op: BinOp, a: Value, b: Value) -> Option<Value> {
-        let parts = |whole| self.is_binary(whole, op).then(|| self.pair(whole));
-        let (left, right) = (parts(a), parts(b));
-        // The whole, the part that joins the other operand, and the part that is left over.
-        let attempts = [
-            left.map(|(x, y)| (a, y, b, x)),
-            right.map(|(x, y)| (b, x, a, y)),
-            left.map(|(x, y)| (a, x, b, y)),
-            right.map(|(x, y)| (b, y, a, x)),
-        ];
-        self.nested(|s| {
-            attempts.into_iter().flatten().find_map(|(whole, part, other, rest)| {
-                let joined = s.binary(op, part, other)?;
-                if joined == part { Some(whole) } else { s.binary(op, rest, joined) }
-            })
-        })
+/// `x op poison` → `poison`
+#[rule]
+pub fn of_poison(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(_, _, POISON) | binary(_, POISON, _) | icmp(_, _, POISON) => {
+            Some(s.m.poison(operation.ty))
+        }
     }
+}
 
-    /// `(x inner y) op z` as `(x op z) inner (y op z)`.
-    pub(super) fn distribute(
+/// `(x op y) op z`, if `z` combines with `x` or `y` and the rest then follows
+#[rule]
+pub fn reassociate(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(op, a, b) if s.is_binary(a, op) || s.is_binary(b, op) => {
+            let [left, right] = [a, b].map(|whole| find!(s, whole, binary(&op, x, y) => (x, y)));
+            // The whole, the part that joins the other operand, and the part that is left over.
+            let attempts = [
+                left.map(|(x, y)| (a, y, b, x)),
+                right.map(|(x, y)| (b, x, a, y)),
+                left.map(|(x, y)| (a, x, b, y)),
+                right.map(|(x, y)| (b, y, a, x)),
+            ];
+            s.nested(|s| {
+                attempts.into_iter().flatten().find_map(|(whole, part, other, rest)| {
+                    let joined = s.binary(op, part, other)?;
+                    if joined == part { Some(whole) } else { s.binary(op, rest, joined) }
+                })
+            })
+        }
+    }
+}
+
+/// `(x + y) * z` as `x * z + y * z`, if all of that simplifies; the same for logic
+#[rule]
+pub fn distribute(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        commuted(op @ Mul, whole @ binary(inner @ Add, x, y), z)
+        | commuted(op @ And, whole @ binary(inner @ (Or | Xor), x, y), z)
+        | commuted(op @ Or, whole @ binary(inner @ And, x, y), z) => s.nested(|s| {
+            let halves =
+                s.with_fixed_undef(|s| Some((s.binary(op, x, z)?, s.binary(op, y, z)?)))?;
+            let (left, right) = halves;
+            if [(x, y), (y, x)].contains(&halves) {
+                Some(whole)
+            } else {
+                s.binary(inner, left, right)
+            }
+        }),
+    }
+}
+
+/// `(p ? a : b) op y`, if both arms give the same
+#[rule]
+pub fn over_select(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(op, chosen @ select(_, _, _), y) => {
+            s.nested(|s| s.binary_over_select(op, chosen, &|arm| (arm, y)))
+        }
+        binary(op, x, chosen @ select(_, _, _)) if !is!(s, x, select(_, _, _)) => {
+            s.nested(|s| s.binary_over_select(op, chosen, &|arm| (x, arm)))
+        }
+        icmp(_, a @ select(_, _, _), b) | fcmp(_, a @ select(_, _, _), b) => {
+            s.nested(|s| s.compare_over_select(operation.op, a, b))
+        }
+        icmp(_, a, b @ select(_, _, _)) | fcmp(_, a, b @ select(_, _, _))
+            if !is!(s, a, select(_, _, _)) =>
+        {
+            s.nested(|s| s.compare_over_select(swapped(operation.op)?, b, a))
+        }
+    }
+}
+
+/// `phi(a, b) op y`, if all entries give the same
+#[rule]
+pub fn over_phi(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(_, phi(phi), other) | icmp(_, phi(phi), other) | fcmp(_, phi(phi), other) => {
+            s.nested(|s| s.common_result(operation, phi, other, &|entry| [entry, other]))
+        }
+        binary(_, other, phi(phi)) | icmp(_, other, phi(phi)) | fcmp(_, other, phi(phi))
+            if !is!(s, other, phi(_)) =>
+        {
+            s.nested(|s| s.common_result(operation, phi, other, &|entry| [other, entry]))
+        }
+    }
+}
+
+/// `x op y`, where the branch into this block says that the two are equal
+#[rule]
+pub fn of_equal_operands(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(op, x, y)
+            if s.nesting == MAX_NESTING && s.facts().implied_by_branch_compare(Eq, x, y)? =>
+        {
+            match op {
+                Sub | Xor | URem | SRem => s.zero(x),
+                UDiv | SDiv => s.int(x, ApInt::one(s.width(x))),
+                _ => Some(y),
+            }
+        }
+    }
+}
+
+impl Simplifier<'_> {
+    fn binary_over_select(
         &mut self,
         op: BinOp,
-        inner: BinOp,
-        a: Value,
-        b: Value,
+        select: Value,
+        operands: &dyn Fn(Value) -> (Value, Value),
     ) -> Option<Value> {
-        self.nested(|s| {
-            both_ways(a, b, |whole, other| {
-                let (x, y) = s.is_binary(whole, inner).then(|| s.pair(whole))?;
-                let query = Query { fixed_undef: true, ..s.query };
-                let (left, right) = s.with_query(query, |s| {
-                    Some((s.binary(op, x, other)?, s.binary(op, y, other)?))
-                })?;
-                let is_unchanged = (left, right) == (x, y) || (left, right) == (y, x);
-                if is_unchanged { Some(whole) } else { s.binary(inner, left, right) }
-            })
-        })
-    }
-
-    /// An operand that is a `select` or a `phi`, where every case gives the same.
-    pub(super) fn by_cases(&mut self, op: BinOp, a: Value, b: Value) -> Option<Value> {
-        self.nested(|s| s.binary_over_select(op, a, b).or_else(|| s.over_phi(Op::Binary(op), a, b)))
-    }
-
-    fn binary_over_select(&mut self, op: BinOp, a: Value, b: Value) -> Option<Value> {
-        let select = [a, b].into_iter().find(|&x| self.as_select(x).is_some())?;
         let (_, yes, no) = self.as_select(select)?;
-        let operands = |arm| if select == a { (arm, b) } else { (a, arm) };
-        let results = [yes, no].map(|arm| self.binary(op, operands(arm).0, operands(arm).1));
+        let results = [yes, no].map(operands).map(|(x, y)| self.binary(op, x, y));
         match results {
             [x, y] if x == y => x,
             [Some(x), other] | [other, Some(x)] if self.is_free(x) => other,
@@ -64,9 +127,8 @@ impl Simplifier<'_> {
             [Some(known), None] | [None, Some(known)] => {
                 // The result for one arm may be just what the other arm would compute.
                 let (x, y) = operands(if results[0].is_some() { no } else { yes });
-                let (found, p, q) = self.as_binary(known)?;
-                let is_same = (p, q) == (x, y) || (op.is_commutative() && (p, q) == (y, x));
-                (found == op && is_same && self.flags(known).is_empty()).then_some(known)
+                (is!(self, known, commuted(&op, &x, &y)) && self.flags(known).is_empty())
+                    .then_some(known)
             }
             [None, None] => None,
         }
@@ -82,9 +144,15 @@ impl Simplifier<'_> {
             }
     }
 
-    fn over_phi(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
-        let phi = self.as_phi(a).or_else(|| self.as_phi(b))?;
-        if !self.dominates_phi(if a == phi { b } else { a }, phi) {
+    /// What `operation` gives for every entry of `phi`, beside `other`.
+    fn common_result(
+        &mut self,
+        operation: &Operation,
+        phi: Inst,
+        other: Value,
+        operands: &dyn Fn(Value) -> [Value; 2],
+    ) -> Option<Value> {
+        if !self.dominates_phi(other, phi) {
             return None;
         }
         let mut common = None;
@@ -97,9 +165,9 @@ impl Simplifier<'_> {
                 context: self.find_terminator(self.incoming_block(phi, index)),
                 ..self.query
             };
-            let operands = if a == phi { [entry, b] } else { [a, entry] };
-            let result =
-                self.with_query(query, |s| s.operation(op, Flags::empty(), s.ty(a), &operands))?;
+            let result = self.with_query(query, |s| {
+                s.operation(operation.op, Flags::empty(), operation.ty, &operands(entry))
+            })?;
             if *common.get_or_insert(result) != result {
                 return None;
             }
@@ -107,26 +175,16 @@ impl Simplifier<'_> {
         common
     }
 
-    /// A comparison of a `select` or a `phi`.
-    pub(super) fn compare_by_cases(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
-        self.nested(|s| s.compare_over_select(op, a, b).or_else(|| s.over_phi(op, a, b)))
-    }
-
     fn compare_over_select(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
-        let swapped = |op| match op {
-            Op::ICmp(predicate) => Op::ICmp(predicate.swapped()),
-            Op::FCmp(predicate) => Op::FCmp(predicate.swapped()),
-            _ => op,
-        };
-        let (op, a, b) = if self.as_select(a).is_some() { (op, a, b) } else { (swapped(op), b, a) };
+        let (reverse, ty) = (swapped(op)?, self.compare_type(self.ty(a)));
         let (condition, yes, no) = self.as_select(a)?;
         let mut case = |arm: Value, taken: bool| {
             let is = |s: &Self, op, operands| {
                 s.op(condition) == Some(op) && s.pair(condition) == operands
             };
-            match self.operation(op, Flags::empty(), self.ty(a), &[arm, b]) {
+            match self.operation(op, Flags::empty(), ty, &[arm, b]) {
                 Some(result) if result != condition => Some(result),
-                None if !is(self, op, (arm, b)) && !is(self, swapped(op), (b, arm)) => None,
+                None if !is(self, op, (arm, b)) && !is(self, reverse, (b, arm)) => None,
                 _ => self.verdict(condition, taken),
             }
         };
@@ -138,7 +196,7 @@ impl Simplifier<'_> {
             return None;
         }
         let joins = [(self.is_zero(if_false), And, if_true), (self.is_one(if_true), Or, if_false)];
-        for (_, op, other) in joins.into_iter().filter(|join| join.0) {
+        for (_, op, other) in joins.into_iter().filter(|&(applies, ..)| applies) {
             if implies_poison(self, other, condition)
                 && let Some(result) = self.binary(op, condition, other)
             {
@@ -147,19 +205,5 @@ impl Simplifier<'_> {
         }
         (self.is_one(if_false) && self.is_zero(if_true))
             .then(|| self.binary(Xor, condition, if_false))?
-    }
-
-    /// `a op b` where the branch into this block says that the two are equal.
-    pub(super) fn of_equal_operands(&mut self, op: BinOp, a: Value, b: Value) -> Option<Value> {
-        if self.nesting != super::MAX_NESTING
-            || !self.facts().implied_by_branch_compare(Eq, a, b)?
-        {
-            return None;
-        }
-        match op {
-            Sub | Xor | URem | SRem => self.zero(a),
-            UDiv | SDiv => self.int(a, ApInt::one(self.width(a))),
-            _ => Some(b),
-        }
     }
 }

@@ -1,46 +1,37 @@
-//! Floating-point arithmetic.
+//! Floating-point arithmetic. A constrained intrinsic comes here with its environment.
 
 use wavepass_ir::{ApFloat, FpClass, Round};
 
 use super::prelude::*;
-pub(super) use crate::fold::Environment;
-use crate::fold::fold_float_binary;
+use crate::fold::Environment;
+
+pub static RULES: Rules = rules! {
+    negate_twice,
+    of_special_operand,
+    add_float_zero,
+    subtract_float_negation,
+    beside_infinity,
+    cancel_float_terms,
+    multiply_by_one,
+    multiply_by_zero,
+    square_root_squared,
+    divide_zero,
+    cancel_float_factors,
+};
+
+/// What still holds where rounding or exceptions are not the default ones.
+pub static CONSTRAINED: Rules = rules! {
+    of_special_operand,
+    add_float_zero,
+    subtract_float_negation,
+};
 
 impl Simplifier<'_> {
-    pub(super) fn float_binary(
-        &mut self,
-        op: BinOp,
-        flags: Flags,
-        a: Value,
-        b: Value,
-        environment: Environment,
-    ) -> Option<Value> {
-        let is_default = environment == Environment::DEFAULT;
-        if is_default && a.is_constant() && b.is_constant() {
-            return fold_float_binary(self.m, op, a, b, self.query.context);
-        }
-        let (a, b) =
-            if is_default && a.is_constant() && op.is_commutative() { (b, a) } else { (a, b) };
-        self.special_operands(&[a, b], flags, environment)
-            .or_else(|| self.float_identity(op, flags, a, b, environment))
-            .or_else(|| match op {
-                _ if !is_default => None,
-                FAdd => self.fadd(flags, a, b),
-                FSub => self.fsub(flags, a, b),
-                FMul => self.product(flags, a, b),
-                FDiv => self.fdiv(flags, a, b),
-                _ => self
-                    .float_allowing_poison(a)
-                    .filter(|x| x.is_zero() && flags.contains(Flags::NNAN))
-                    .and_then(|x| self.float(a, x)),
-            })
-    }
-
     pub(super) fn float(&mut self, like: Value, value: ApFloat) -> Option<Value> {
         Some(self.m.const_float(self.m.ty(like), value))
     }
 
-    fn nan(&mut self, like: Value) -> Option<Value> {
+    pub(super) fn nan(&mut self, like: Value) -> Option<Value> {
         self.float(like, ApFloat::nan(self.float_kind(self.scalar_type(self.ty(like)))?))
     }
 
@@ -50,10 +41,9 @@ impl Simplifier<'_> {
             Some(float) => self.float(nan, float.quieted()),
             None if self.is_poison(nan) => Some(nan),
             None if self.is_vector(self.ty(nan)) => {
-                let (query, nesting) = (self.query, self.nesting);
-                self.m.map_lanes(&[nan], &mut |m, lanes| {
-                    Simplifier { m, query, nesting }.quieted(lanes[0])
-                })
+                let query = self.query;
+                self.m
+                    .map_lanes(&[nan], &mut |m, lanes| Simplifier::new(m, query).quieted(lanes[0]))
             }
             None => self.nan(nan),
         }
@@ -83,113 +73,133 @@ impl Simplifier<'_> {
             (is_nan && !environment.is_strict).then(|| self.quieted(x))?
         })
     }
+}
 
-    /// Adding or subtracting zero, which some environments allow.
-    fn float_identity(
-        &mut self,
-        op: BinOp,
-        flags: Flags,
-        a: Value,
-        b: Value,
-        environment: Environment,
-    ) -> Option<Value> {
-        if !matches!(op, FAdd | FSub)
-            || !(environment.ignores_exceptions || flags.contains(Flags::NNAN))
-        {
-            return None;
+/// Whether `operation` need not trap on a signalling NaN.
+fn may_vanish(operation: &Operation) -> bool {
+    operation.environment.ignores_exceptions || operation.flags.contains(Flags::NNAN)
+}
+
+/// `-(-x)` → `x`
+#[rule]
+fn negate_twice(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    let (Op::FNeg, &[x]) = (operation.op, operation.operands) else { return None };
+    s.as_fneg(x)
+}
+
+/// `x op NaN` → NaN, and → `poison` where a flag rules the operand out
+#[rule]
+fn of_special_operand(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(_, _, constant(_)) | binary(_, constant(_), _) => {
+            s.special_operands(operation.operands, operation.flags, operation.environment)
         }
-        let any_zero = flags.contains(Flags::NSZ);
-        if let Some(zero) = self.float_allowing_poison(b).filter(|x| x.is_zero()) {
-            let keeps_sign = match zero.is_negative() == (op == FAdd) {
-                true => environment.rounding.is_some_and(|mode| mode != Round::TowardNegative),
-                false => self.facts().fp_class(a).is_never(FpClass::NEG_ZERO),
-            };
-            if any_zero || keeps_sign {
-                return Some(a);
-            }
-        }
-        let negates = op == FSub && (is!(self, a, nzero) || (any_zero && is!(self, a, fzero)));
-        let negated = self
-            .as_fneg(b)
-            .or_else(|| find!(self, b, (fsub fzero x)).filter(|_| any_zero).map(|[x]| x));
-        negated.filter(|_| negates)
     }
+}
 
-    fn fadd(&mut self, flags: Flags, a: Value, b: Value) -> Option<Value> {
-        if flags.contains(Flags::NNAN) {
-            if self.every_float(b, &ApFloat::is_infinite) {
-                return Some(b);
-            }
-            if both_ways(a, b, |x, y| {
-                is!(self, x, (either (fneg {y}) (fsub fzero {y}))).then_some(x)
-            })
-            .is_some()
+/// `x + -0.0` → `x`, and `x + 0.0` → `x` if the sign of zero cannot change
+#[rule]
+fn add_float_zero(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(op @ (FAdd | FSub), x, zero @ ANY_ZERO) if may_vanish(operation) => {
+            let keeps_sign = match s.float_allowing_poison(zero)?.is_negative() == (op == FAdd) {
+                true => {
+                    operation.environment.rounding.is_some_and(|mode| mode != Round::TowardNegative)
+                }
+                false => s.facts().fp_class(x).is_never(FpClass::NEG_ZERO),
+            };
+            (keeps_sign || operation.flags.contains(Flags::NSZ)).then_some(x)
+        }
+    }
+}
+
+/// `-0.0 - -x` → `x`
+#[rule]
+fn subtract_float_negation(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        fsub(-0.0, fneg(x)) | nsz(fsub(ANY_ZERO, fneg(x) | fsub(ANY_ZERO, x)))
+            if may_vanish(operation) =>
+        {
+            Some(x)
+        }
+    }
+}
+
+/// `x + inf` and `inf - x` → `inf`, and `x - inf` → `-inf`, under `nnan`
+#[rule]
+fn beside_infinity(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        nnan(fadd(_, imm(limit)) | fsub(imm(limit), _))
+            if s.every_float(limit, &ApFloat::is_infinite) =>
+        {
+            Some(limit)
+        }
+        nnan(fsub(_, imm(limit))) if s.every_float(limit, &ApFloat::is_infinite) => {
+            s.m.fold_fneg(limit)
+        }
+    }
+}
+
+/// `x - x` → `0.0` under `nnan`, and `(x - y) + y` → `x` under `reassoc nsz`
+#[rule]
+fn cancel_float_terms(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        nnan(fadd(fneg(x) | fsub(ANY_ZERO, x), x) | fsub(x, x)) => s.zero(x),
+        reassoc(nsz(fadd(fsub(x, y), y) | fsub(y, fsub(y, x)) | fsub(fadd(y, x), y))) => Some(x),
+    }
+}
+
+/// `x * 1.0` and `x / 1.0` → `x`
+#[rule]
+fn multiply_by_one(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        binary(FMul | FDiv, x, 1.0) => Some(x),
+    }
+}
+
+/// `x * 0.0` → a zero, if `x` is finite and its sign is known or does not matter
+#[rule]
+fn multiply_by_zero(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        fmul(x, zero @ ANY_ZERO) => {
+            let known = s.facts().fp_class_under(x, operation.flags);
+            let is_finite = known.is_never(FpClass::NAN | FpClass::INF);
+            if operation.flags.contains(Flags::NSZ)
+                && (is_finite || operation.flags.contains(Flags::NNAN))
             {
-                return self.zero(a);
+                return s.zero(x);
             }
+            if known.sign.filter(|_| is_finite)? { s.m.fold_fneg(zero) } else { Some(zero) }
         }
-        flags
-            .contains(Flags::NSZ | Flags::REASSOC)
-            .then(|| both_ways(a, b, |x, y| find!(self, x, (fsub x {y})).map(|[x]| x)))?
     }
+}
 
-    fn fsub(&mut self, flags: Flags, a: Value, b: Value) -> Option<Value> {
-        if flags.contains(Flags::NNAN) {
-            if a == b {
-                return self.zero(a);
-            }
-            if self.every_float(a, &ApFloat::is_infinite) {
-                return Some(a);
-            }
-            if self.every_float(b, &ApFloat::is_infinite) {
-                return self.m.fold_fneg(b);
-            }
-        }
-        let rest = find!(self, b, (fsub {a} x)).or_else(|| find!(self, a, (fadd {b} x)));
-        rest.filter(|_| flags.contains(Flags::NSZ | Flags::REASSOC)).map(|[x]| x)
+/// `sqrt(x) * sqrt(x)` → `x`, under `reassoc nnan nsz`
+#[rule]
+fn square_root_squared(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        reassoc(nnan(nsz(fmul(root @ call(SQRT, x), root)))) => Some(x),
     }
+}
 
-    /// A product that is exact, and so serves for `fma` too.
-    fn product(&mut self, flags: Flags, a: Value, b: Value) -> Option<Value> {
-        if is!(self, b, fone) {
-            return Some(a);
-        }
-        if is!(self, b, fzero) {
-            let known = self.facts().fp_class_under(a, flags);
-            let is_number =
-                flags.contains(Flags::NNAN) || known.is_never(FpClass::NAN | FpClass::INF);
-            return match known.sign {
-                _ if !is_number => None,
-                _ if flags.contains(Flags::NSZ) => self.zero(a),
-                Some(true) if known.is_never(FpClass::NAN | FpClass::INF) => self.m.fold_fneg(b),
-                sign => sign.filter(|_| known.is_never(FpClass::NAN | FpClass::INF)).map(|_| b),
-            };
-        }
-        let [x] = find!(self, a, (call SQRT x)).filter(|_| a == b)?;
-        flags.contains(Flags::REASSOC | Flags::NNAN | Flags::NSZ).then_some(x)
+/// `0.0 / x` and `0.0 % x` → a zero, and `x / 0.0` → `poison`, as far as the flags allow
+#[rule]
+fn divide_zero(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        nnan(nsz(fdiv(ANY_ZERO, x))) => s.zero(x),
+        nnan(frem(zero @ ANY_ZERO, _)) => s.float(zero, s.float_allowing_poison(zero)?),
+        nnan(ninf(fdiv(x, ANY_ZERO))) => s.poison(x),
     }
+}
 
-    fn fdiv(&mut self, flags: Flags, a: Value, b: Value) -> Option<Value> {
-        if is!(self, b, fone) {
-            return Some(a);
+/// `x / x` → `1.0`, `-x / x` → `-1.0`, and `(x * y) / y` → `x`, under `nnan`
+#[rule]
+fn cancel_float_factors(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        nnan(reassoc(fdiv(fmul(x, y), y))) => Some(x),
+        nnan(fdiv(x, x)) => Some(s.m.const_f64(operation.ty, 1.0)),
+        nnan(fdiv(fneg(x) | fsub(ANY_ZERO, x), x) | fdiv(x, fneg(x) | fsub(ANY_ZERO, x))) => {
+            Some(s.m.const_f64(operation.ty, -1.0))
         }
-        if !flags.contains(Flags::NNAN) {
-            return None;
-        }
-        if flags.contains(Flags::NSZ) && is!(self, a, fzero) {
-            return self.zero(a);
-        }
-        if let Some([x]) = find!(self, a, (fmul x {b})).filter(|_| flags.contains(Flags::REASSOC)) {
-            return Some(x);
-        }
-        if a == b
-            || both_ways(a, b, |x, y| {
-                is!(self, x, (either (fneg {y}) (fsub fzero {y}))).then_some(x)
-            })
-            .is_some()
-        {
-            return Some(self.m.const_f64(self.m.ty(a), if a == b { 1.0 } else { -1.0 }));
-        }
-        (flags.contains(Flags::NINF) && is!(self, b, fzero)).then(|| self.poison(a))?
     }
 }

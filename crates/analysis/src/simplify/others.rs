@@ -1,96 +1,135 @@
-//! Casts, addresses and phis.
+//! Casts, addresses, loads, `freeze` and phis.
 
-use wavepass_ir::{CastOp, Inst};
+use wavepass_ir::CastOp;
 
 use super::prelude::*;
-use crate::fold::fold_operation;
+use crate::fold::{fold_load, fold_operation};
 use crate::tracking::underlying_object;
 
-impl Simplifier<'_> {
-    pub(super) fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Option<Value> {
-        if value.is_constant() {
-            return self.fold(Op::Cast(op), to, &[value]);
-        }
-        if op == CastOp::BitCast && self.ty(value) == to {
-            return Some(value);
-        }
-        if let Some((first, source)) = self.as_cast(value)
-            && self.ty(source) == to
+pub static RULES: Rules = rules! {
+    cast_round_trip,
+    address_of_offset,
+    gep_trivially,
+    pointer_at_distance,
+    fold_gep,
+    load_constant,
+    freeze_defined,
+    phi_of_one_value,
+};
+
+/// `trunc (zext x)` → `x`, and the same for any casts that lose nothing
+#[rule]
+fn cast_round_trip(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        bitcast(x) if s.ty(x) == operation.ty => Some(x),
+        cast(second, middle @ cast(first, x))
+            if s.ty(x) == operation.ty
+                && s.joined_cast(first, second, [s.ty(x), s.ty(middle), s.ty(x)], true)?
+                    == CastOp::BitCast =>
         {
-            return (self.joined_cast(first, op, [to, self.ty(value), to], true)?
-                == CastOp::BitCast)
-                .then_some(source);
+            Some(x)
         }
-        // ptrtoint (p + (x - ptrtoint p)) → x
-        let (Op::Gep(Type::I8), &[base, offset]) = (self.op(value)?, self.operands(value)) else {
-            return None;
-        };
-        let [x] = find!(self, offset, (sub x (ptrtoint {base})))?;
-        (op == CastOp::PtrToInt && self.ty(x) == to && to == self.index_type(self.ty(base)))
-            .then_some(x)
     }
+}
 
-    pub(super) fn gep(&mut self, source: Type, flags: Flags, operands: &[Value]) -> Option<Value> {
-        let ((&base, indices), ty) = (operands.split_first()?, self.gep_type(operands));
-        let keeps_type = self.ty(base) == ty;
-        if keeps_type && indices.iter().all(|&index| self.is_zero(index)) {
-            return Some(base);
-        }
-        if operands.iter().any(|&operand| self.is_poison(operand)) {
-            return Some(self.m.poison(ty));
-        }
-        if self.is_free(base) {
-            return Some(self.m.undef(ty));
-        }
-        if let &[index] = indices
-            && !self.is_scalable(source)
-            && self.is_sized(source)
+/// `ptrtoint (p + (x - ptrtoint p))` → `x`
+#[rule]
+fn address_of_offset(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        ptrtoint(gep(source, base, sub(x, ptrtoint(base))))
+            if source == Type::I8
+                && s.ty(x) == operation.ty
+                && s.ty(x) == s.index_type(s.ty(base)) =>
         {
-            let size = self.alloc_size(source);
-            if size == 0 && keeps_type {
-                return Some(base);
-            }
-            if let Some(target) =
-                self.pointer_at_distance(base, index, size).filter(|&target| self.ty(target) == ty)
-            {
-                return Some(target);
-            }
+            Some(x)
         }
-        fold_operation(self.m, Op::Gep(source), flags, ty, operands)
     }
+}
 
-    /// The `p` for which `index` is `(p - base) / size`.
-    fn pointer_at_distance(&self, base: Value, index: Value, size: u64) -> Option<Value> {
-        let distance = match (self.as_binary(index)?, size) {
-            (_, 1) => index,
-            ((SDiv, x, by), _) if self.int_or_splat(by)?.to_u64() == Some(size) => x,
-            ((AShr, x, by), _)
-                if 1u64.checked_shl(self.int_or_splat(by)?.to_u32()?) == Some(size) =>
-            {
-                x
-            }
-            _ => return None,
-        };
-        let [target] = find!(self, distance, (sub (ptrtoint p) (ptrtoint {base})))?;
-        (self.width(index) == self.width(base)
-            && underlying_object(self, target) == underlying_object(self, base))
-        .then_some(target)
+/// `gep p, 0` → `p`, and the same for elements of no size and for undefined operands
+#[rule]
+fn gep_trivially(s: &mut Simplifier, address: &Operation) -> Option<Value> {
+    match address {
+        gep(_, base, ..)
+            if s.ty(base) == address.ty
+                && address.operands[1..].iter().all(|&index| s.is_zero(index)) =>
+        {
+            Some(base)
+        }
+        gep(_, _, ..) if address.operands.iter().any(|&operand| s.is_poison(operand)) => {
+            Some(s.m.poison(address.ty))
+        }
+        gep(_, base @ UNDEF, ..) if s.is_free(base) => Some(s.m.undef(address.ty)),
+        gep(source, base, _) if s.ty(base) == address.ty && s.stride(source)? == 0 => Some(base),
     }
+}
 
-    pub(super) fn phi(&mut self, phi: Inst, entries: &[Value]) -> Option<Value> {
-        let is_open = |&entry: &Value| self.is_poison(entry) || self.is_free(entry);
-        let has_undef = entries.iter().any(|entry| is_open(entry) && !self.is_poison(*entry));
-        let mut defined = entries.iter().copied().filter(|entry| *entry != phi && !is_open(entry));
-        let Some(common) = defined.next() else {
-            return if has_undef {
-                Some(self.m.undef(self.m.ty(phi)))
-            } else {
-                self.poison(phi.into())
+/// `gep p, (q - p) / size` → `q`, within one object
+#[rule]
+fn pointer_at_distance(s: &mut Simplifier, address: &Operation) -> Option<Value> {
+    match address {
+        gep(source, base, index @ binary(Sub | SDiv | AShr, _, _))
+            if s.width(index) == s.width(base) =>
+        {
+            let size = s.stride(source)?;
+            let distance = match find!(s, index, binary(op, x, int(by)) => (op, x, by)) {
+                _ if size == 1 => index,
+                Some((SDiv, x, by)) if by.to_u64()? == size => x,
+                Some((AShr, x, by)) if 1u64.checked_shl(by.to_u32()?)? == size => x,
+                _ => return None,
             };
-        };
-        let is_usable = defined.all(|entry| entry == common)
-            && (!entries.iter().any(is_open) || self.dominates_phi(common, phi))
-            && (!has_undef || self.facts().is_never_poison(common));
-        is_usable.then_some(common)
+            let target = find!(s, distance, sub(ptrtoint(target), ptrtoint(&base)) => target)?;
+            (s.ty(target) == address.ty
+                && underlying_object(s, target) == underlying_object(s, base))
+            .then_some(target)
+        }
     }
+}
+
+impl Simplifier<'_> {
+    fn stride(&self, element: Type) -> Option<u64> {
+        (self.is_sized(element) && !self.is_scalable(element)).then(|| self.alloc_size(element))
+    }
+}
+
+/// `gep @a, c` → a constant
+#[rule]
+fn fold_gep(s: &mut Simplifier, address: &Operation) -> Option<Value> {
+    match address {
+        gep(_, constant(_), ..) => {
+            fold_operation(s.m, address.op, address.flags, address.ty, address.operands)
+        }
+    }
+}
+
+/// `load @constant` → its contents
+#[rule]
+fn load_constant(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        load(access, pointer) if !access.volatile => fold_load(s.m, pointer, operation.ty),
+    }
+}
+
+/// `freeze x` → `x`, if that is neither undef nor poison
+#[rule]
+fn freeze_defined(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        freeze(x) if s.facts().is_well_defined(x) => Some(x),
+    }
+}
+
+/// `phi(x, x, undef)` → `x`
+#[rule]
+fn phi_of_one_value(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    let (phi, entries) = (operation.inst.filter(|_| operation.op == Op::Phi)?, operation.operands);
+    let is_open = |&entry: &Value| s.is_poison(entry) || s.is_free(entry);
+    let has_undef = entries.iter().any(|entry| is_open(entry) && !s.is_poison(*entry));
+    let mut defined = entries.iter().copied().filter(|entry| *entry != phi && !is_open(entry));
+    let Some(common) = defined.next() else {
+        return if has_undef { Some(s.m.undef(s.m.ty(phi))) } else { s.poison(phi.into()) };
+    };
+    let is_usable = defined.all(|entry| entry == common)
+        && (!entries.iter().any(is_open) || s.dominates_phi(common, phi))
+        && (!has_undef || s.facts().is_never_poison(common));
+    is_usable.then_some(common)
 }

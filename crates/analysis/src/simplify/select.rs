@@ -1,133 +1,199 @@
 //! `select`.
 
-use wavepass_ir::{FloatPredicate, FpClass};
+use wavepass_ir::FpClass;
 
 use super::prelude::*;
 use crate::tracking::{compared_with, implies_poison, is_interchangeable, sign_test};
 
+pub static RULES: Rules = rules! {
+    select_on_constant,
+    select_of_booleans,
+    select_absorbing,
+    select_of_undefined,
+    merge_constant_arms,
+    select_of_min_max,
+    drop_zero_guard,
+    select_on_equality,
+    select_on_bit_test,
+    select_on_float_equality,
+    select_on_branch_condition,
+};
+
+/// `true ? a : b` and `p ? a : a` → `a`
+#[rule]
+fn select_on_constant(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(POISON, yes, _) => s.poison(yes),
+        select(p @ UNDEF, yes, no) if s.is_free(p) => Some(if no.is_constant() { no } else { yes }),
+        select(0, _, x) | select(1, x, _) | select(_, x, x) => Some(x),
+    }
+}
+
+/// `p ? true : false` → `p`, `p ? p : true` → `true`, and `p && q ? p : q` → `q`
+#[rule]
+fn select_of_booleans(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(p, p | 1, p | 0) if s.ty(p) == choice.ty => Some(p),
+        select(p, p, 1) => s.verdict(p, true),
+        select(p, 0, p) => s.verdict(p, false),
+        select(land(p, q), p, q) => Some(q),
+    }
+}
+
+/// `(p || q) && p` → `p`, `(p && q) && p` → `p && q`, and `!(p || q) && p` → `false`
+#[rule]
+fn select_absorbing(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(p, q, 0) if s.ty(p) == choice.ty => s.absorb(And, p, q),
+        select(p, 1, q) if s.ty(p) == choice.ty && !s.is_zero(q) => s.absorb(Or, p, q),
+    }
+}
+
+/// `p ? poison : x` → `x`, and the same for `undef` if that adds no poison
+#[rule]
+fn select_of_undefined(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(p, arm @ UNDEF, x) | select(p, x, arm @ UNDEF) if s.gives_way(arm, x, p) => Some(x),
+    }
+}
+
+/// `p ? <1, poison> : <1, 2>` → `<1, 2>`
+#[rule]
+fn merge_constant_arms(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(condition, constant(yes), constant(no)) if s.fixed_lanes(choice.ty).is_some() => {
+            let lanes = s.m.const_elements(yes)?.into_iter().zip(s.m.const_elements(no)?);
+            let merge = |(a, b)| {
+                if a == b {
+                    Some(a)
+                } else {
+                    both_ways(a, b, |arm, other| {
+                        s.gives_way(arm, other, condition).then_some(other)
+                    })
+                }
+            };
+            let merged: Values = lanes.map(merge).collect::<Option<_>>()?;
+            Some(s.m.const_vector(&merged))
+        }
+    }
+}
+
+/// `x > y ? x : smax(x, y)` → `smax(x, y)`, and the like
+#[rule]
+fn select_of_min_max(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(condition, x, extreme @ min_max(_, _, _)) => {
+            s.select_of_min_max(condition, x, extreme, true)
+        }
+        select(condition, extreme @ min_max(_, _, _), x) => {
+            s.select_of_min_max(condition, x, extreme, false)
+        }
+    }
+}
+
+/// `n == 0 ? fshl(x, y, n) : x` → `x`: a guard against a shift by zero, or its sign, changes nothing
+#[rule]
+fn drop_zero_guard(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(icmp(Eq, n, 0), equal, different) | select(icmp(Ne, n, 0), different, equal) => {
+            let is_negated =
+                |abs, negation| is!(s, abs, call(ABS, &n)) && is!(s, negation, neg(call(ABS, &n)));
+            let is_idle =
+                is!(s, equal, call(FSHL, &different, _, &n) | call(FSHR, _, &different, &n))
+                    || is!(s, different, call(FSHL | FSHR, &equal, &equal, &n))
+                    || is_negated(equal, different)
+                    || is_negated(different, equal);
+            is_idle.then_some(different)
+        }
+    }
+}
+
+/// `x == y ? f(y) : f(x)` → `f(x)`, also where `x | y == 0` says that both are zero
+#[rule]
+fn select_on_equality(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(eq(x, y), equal, different) | select(ne(x, y), different, equal) => {
+            s.select_on_equivalence(&[(x, y)], equal, different)
+        }
+        select(
+            icmp(predicate @ (Eq | Ne), binary(Or, x, y), z @ 0)
+            | icmp(predicate @ (Eq | Ne), binary(And, x, y), z @ -1),
+            yes,
+            no,
+        ) => {
+            let (equal, different) = if predicate == Eq { (yes, no) } else { (no, yes) };
+            s.select_on_equivalence(&[(x, z), (y, z)], equal, different)
+        }
+    }
+}
+
+/// `x & 4 == 0 ? x | 4 : x` → `x | 4`: a test of bits that picks `x`, or `x` with those bits forced
+#[rule]
+fn select_on_bit_test(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(condition @ (icmp(_, _, _) | trunc(_)), yes, no) => {
+            let (x, mask, when_clear) = s.as_bit_test(condition)?;
+            let (clear, set) = if when_clear { (yes, no) } else { (no, yes) };
+            let other = if clear == x { set } else { (set == x).then_some(clear)? };
+            if is!(s, other, and(&x, int(c)) if c == mask.not()) {
+                return Some(set);
+            }
+            let forces = mask.is_power_of_two() && is!(s, other, or(&x, int(c)) if c == mask);
+            (forces && (clear == x || !s.has_flags(clear, Flags::DISJOINT))).then_some(clear)
+        }
+    }
+}
+
+/// `x == 1.0 ? f(1.0) : f(x)` → `f(x)`, and `x == y ? x : y` → `y` if the sign of zero is no matter
+#[rule]
+fn select_on_float_equality(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(fcmp(Oeq, a, b), equal, different) | select(fcmp(Une, a, b), different, equal) => {
+            // Equal numbers are the same number, except for zeros and what may be flushed to them.
+            let is_distinct = |x| s.every_float(x, &|x| !x.is_zero() && !x.is_denormal());
+            if (is_distinct(a) || is_distinct(b))
+                && let Some(result) =
+                    both_ways(a, b, |x, y| s.select_on_equivalence(&[(x, y)], equal, different))
+            {
+                return Some(result);
+            }
+            let ignores_sign =
+                s.query.context.is_some_and(|inst| s.has_flags(inst.into(), Flags::NSZ))
+                    || [a, b]
+                        .iter()
+                        .any(|&x| x.is_constant() && s.facts().fp_class(x).is_never(FpClass::ZERO));
+            (ignores_sign && [(a, b), (b, a)].contains(&(equal, different))).then_some(different)
+        }
+    }
+}
+
+/// `p ? a : b` → `a`, if the branch into this block says that `p` holds
+#[rule]
+fn select_on_branch_condition(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(p, yes, no) => Some(if s.facts().implied_by_branch(p)? { yes } else { no }),
+    }
+}
+
 impl Simplifier<'_> {
-    pub(super) fn select(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        if let Some(folded) = self.fold(Op::Select, self.ty(yes), &[condition, yes, no]) {
-            return Some(folded);
-        }
-        if self.is_poison(condition) {
-            return self.poison(yes);
-        }
-        if self.is_free(condition) {
-            return Some(if no.is_constant() { no } else { yes });
-        }
-        if self.is_zero(condition) {
-            return Some(no);
-        }
-        if self.is_one(condition) || yes == no {
-            return Some(yes);
-        }
-        self.select_of_booleans(condition, yes, no)
-            .or_else(|| {
-                both_ways(yes, no, |arm, other| {
-                    self.gives_way(arm, other, condition).then_some(other)
-                })
-            })
-            .or_else(|| self.merge_constant_arms(condition, yes, no))
-            .or_else(|| self.select_on_icmp(condition, yes, no))
-            .or_else(|| self.select_on_bit_test(condition, yes, no))
-            .or_else(|| self.select_on_fcmp(condition, yes, no))
-            .or_else(|| {
-                self.facts().implied_by_branch(condition).map(|holds| if holds { yes } else { no })
-            })
+    /// `p op q`, as a `select`, where one side is part of the other.
+    fn absorb(&mut self, op: BinOp, p: Value, q: Value) -> Option<Value> {
+        let dual = if op == And { Or } else { And };
+        let shared = both_ways(p, q, |whole, part| {
+            let is_part = |x: Value, y: Value| is!(self, part, commuted_logical(&dual, &x, &y));
+            let common =
+                || find!(self, whole, commuted_logical(&dual, x, not(y)) if is_part(x, y) => x);
+            find!(self, whole, commuted_logical(&dual, &part, _) => part).or_else(common)
+        });
+        shared.or_else(|| find!(self, p, commuted_logical(&op, &q, _) => p)).or_else(|| {
+            both_ways(p, q, |x, y| find!(self, x, not(commuted_logical(&dual, &y, _)) => x))?;
+            self.verdict(p, op == Or)
+        })
     }
 
     /// Whether `arm` is undefined enough to be taken for `other`.
     fn gives_way(&self, arm: Value, other: Value, condition: Value) -> bool {
         self.is_poison(arm) || (self.is_free(arm) && implies_poison(self, other, condition))
-    }
-
-    fn merge_constant_arms(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        self.fixed_lanes(self.ty(yes)).filter(|_| yes.is_constant() && no.is_constant())?;
-        let lanes = self.m.const_elements(yes)?.into_iter().zip(self.m.const_elements(no)?);
-        let merge = |(a, b)| {
-            if a == b {
-                Some(a)
-            } else {
-                both_ways(a, b, |arm, other| self.gives_way(arm, other, condition).then_some(other))
-            }
-        };
-        let merged: Values = lanes.map(merge).collect::<Option<_>>()?;
-        Some(self.m.const_vector(&merged))
-    }
-
-    fn select_of_booleans(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        if self.ty(condition) != self.ty(yes) {
-            return None;
-        }
-        let (is_or, is_and) =
-            (yes == condition || self.is_one(yes), no == condition || self.is_zero(no));
-        if is_or && is_and {
-            return Some(condition);
-        }
-        if (yes == condition && self.is_one(no)) || (no == condition && self.is_zero(yes)) {
-            return self.verdict(condition, yes == condition);
-        }
-        if is!(self, condition, (land {yes} {no})) {
-            return Some(no);
-        }
-        let (op, other) =
-            if self.is_zero(no) { (And, yes) } else { self.is_one(yes).then_some((Or, no))? };
-        let dual = if op == And { Or } else { And };
-        let decided = self.verdict(condition, op == Or);
-        let rest = |whole, op, part: Value| match self.as_logical(whole)? {
-            (found, x, y) | (found, y, x) if found == op && x == part => Some(y),
-            _ => None,
-        };
-        both_ways(condition, other, |whole, part| {
-            if rest(whole, dual, part).is_some() {
-                return Some(part);
-            }
-            // (x || !y) && (x || y) → x
-            let (_, p, q) = self.as_logical(whole).filter(|found| found.0 == dual)?;
-            both_ways(p, q, |x, not| {
-                rest(part, dual, x).filter(|&y| is!(self, not, (not { y }))).map(|_| x)
-            })
-        })
-        .or_else(|| rest(condition, op, other).map(|_| condition))
-        .or_else(|| {
-            both_ways(condition, other, |x, y| rest(find!(self, x, (not w))?[0], dual, y))
-                .and(decided)
-        })
-    }
-
-    fn select_on_icmp(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        let (predicate, a, b) = self.as_icmp(condition)?;
-        let extreme = self
-            .select_of_min_max(condition, yes, no, true)
-            .or_else(|| self.select_of_min_max(condition, no, yes, false));
-        if extreme.is_some() || !predicate.is_equality() {
-            return extreme;
-        }
-        let (equal, different) = if predicate == Eq { (yes, no) } else { (no, yes) };
-        if self.is_zero(b) {
-            // Guards against a shift by zero, and against the sign of zero, change nothing.
-            if is!(self, equal, (either (call FSHL {different} _ {a}) (call FSHR _ {different} {a})))
-                || is!(self, different, (either (call FSHL {equal} {equal} {a}) (call FSHR {equal} {equal} {a})))
-                || both_ways(equal, different, |abs, neg| {
-                    (is!(self, abs, (call ABS {a})) && is!(self, neg, (neg (call ABS {a}))))
-                        .then_some(a)
-                })
-                .is_some()
-            {
-                return Some(different);
-            }
-        }
-        let both = find!(self, a, (or x y))
-            .filter(|_| self.is_zero(b))
-            .or_else(|| find!(self, a, (and x y)).filter(|_| self.is_ones(b)));
-        both_ways(a, b, |x, y| self.select_on_equivalence(&[(x, y)], equal, different)).or_else(
-            || {
-                both.and_then(|[x, y]| {
-                    self.select_on_equivalence(&[(x, b), (y, b)], equal, different)
-                })
-            },
-        )
     }
 
     /// `x > y ? x : max(x, y)` and the like; `x` is picked when `condition` is `taken`.
@@ -160,30 +226,16 @@ impl Simplifier<'_> {
         if pairs.iter().any(|&(old, new)| !is_interchangeable(self, old, new)) {
             return None;
         }
-        let query = crate::Query { fixed_undef: true, ..self.query };
         let exact = self
-            .with_query(query, |s| s.substitute(different, pairs, &mut Some(None)))
+            .with_fixed_undef(|s| s.substitute(different, pairs, &mut Some(None)))
             .unwrap_or(different);
         let refined = self.substitute(equal, pairs, &mut None).unwrap_or(equal);
         (exact == refined).then_some(different)
     }
 
-    /// A test of some bits of `x` that picks between `x` and `x` with those bits forced.
-    fn select_on_bit_test(&self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        let (x, mask, when_clear) = self.as_bit_test(condition)?;
-        let (clear, set) = if when_clear { (yes, no) } else { (no, yes) };
-        let other = if clear == x { set } else { (set == x).then_some(clear)? };
-        if find_ints!(self, other, (and { x }[c])).is_some_and(|(_, [c])| c == mask.not()) {
-            return Some(set);
-        }
-        let forces = mask.is_power_of_two()
-            && find_ints!(self, other, (or { x }[c])).is_some_and(|(_, [c])| c == mask);
-        (forces && (clear == x || !self.has_flags(clear, Flags::DISJOINT))).then_some(clear)
-    }
-
     /// The value, the mask, and whether the condition holds when those bits are all clear.
     fn as_bit_test(&self, condition: Value) -> Option<(Value, ApInt, bool)> {
-        if let Some([x]) = find!(self, condition, (trunc x)) {
+        if let Some(x) = find!(self, condition, trunc(x) => x) {
             return Some((x, ApInt::one(self.width(x)), false));
         }
         let (predicate, x, bound) = self.as_icmp_with_int(condition)?;
@@ -192,35 +244,11 @@ impl Simplifier<'_> {
             (Ult | Uge, _) if bound.is_power_of_two() => (bound.neg(), predicate == Ult),
             (Ugt | Ule, _) if bound.add_i64(1).is_power_of_two() => (bound.not(), predicate == Ule),
             (Eq | Ne, _) if bound.is_zero() => {
-                return find_ints!(self, x, (and x [c]))
-                    .map(|([x], [mask])| (x, mask, predicate == Eq));
+                return find!(self, x, and(x, int(mask)) => (x, mask, predicate == Eq));
             }
             _ => return None,
         };
-        let x = find!(self, x, (trunc x)).map_or(x, |[x]| x);
+        let x = find!(self, x, trunc(wide) => wide).unwrap_or(x);
         Some((x, mask.zext_or_trunc(self.width(x)), when_clear))
-    }
-
-    fn select_on_fcmp(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
-        let (predicate, a, b) = self.as_fcmp(condition)?;
-        let (equal, different) = match predicate {
-            FloatPredicate::Oeq => (yes, no),
-            FloatPredicate::Une => (no, yes),
-            _ => return None,
-        };
-        // Equal numbers are the same number, except for zeros and what may be flushed to them.
-        let is_distinct = |x: Value| self.every_float(x, &|x| !x.is_zero() && !x.is_denormal());
-        if (is_distinct(a) || is_distinct(b))
-            && let Some(result) =
-                both_ways(a, b, |x, y| self.select_on_equivalence(&[(x, y)], equal, different))
-        {
-            return Some(result);
-        }
-        let ignores_sign =
-            self.query.context.is_some_and(|inst| self.has_flags(inst.into(), Flags::NSZ))
-                || [a, b]
-                    .iter()
-                    .any(|&x| x.is_constant() && self.facts().fp_class(x).is_never(FpClass::ZERO));
-        (ignores_sign && ((yes, no) == (a, b) || (yes, no) == (b, a))).then_some(different)
     }
 }

@@ -2,7 +2,6 @@
 
 use wavepass_ir::{Inst, Module};
 
-use super::MAX_NESTING;
 use super::prelude::*;
 use crate::Query;
 use crate::fold::fold_with_operands;
@@ -23,11 +22,7 @@ pub fn simplify_with_replacement(
 ) -> Option<Value> {
     let query = Query { fixed_undef: query.fixed_undef || exact.is_some(), ..*query };
     let mut exactness = exact.is_some().then(|| Some(Vec::new()));
-    let result = Simplifier { m, query, nesting: MAX_NESTING }.substitute(
-        value,
-        &[(old, new)],
-        &mut exactness,
-    );
+    let result = Simplifier::new(m, query).substitute(value, &[(old, new)], &mut exactness);
     exact.into_iter().zip(exactness.flatten()).for_each(|(list, found)| list.extend(found));
     result
 }
@@ -39,13 +34,14 @@ impl Simplifier<'_> {
         pairs: &[(Value, Value)],
         exactness: &mut Exactness,
     ) -> Option<Value> {
-        if pairs.iter().any(|pair| pair.0.is_constant()) {
+        if pairs.iter().any(|(old, _)| old.is_constant()) {
             return None;
         }
-        if let Some(pair) = pairs.iter().find(|pair| pair.0 == value) {
-            return Some(pair.1);
+        if let Some(&(_, new)) = pairs.iter().find(|&&(old, _)| old == value) {
+            return Some(new);
         }
-        let inst = value.as_inst().filter(|&inst| self.takes_substitution(inst, pairs[0].0))?;
+        let &(old, _) = pairs.first()?;
+        let inst = value.as_inst().filter(|&inst| self.takes_substitution(inst, old))?;
         self.nested(|s| {
             let mut operands = Values::from_slice(s.operands(inst));
             for operand in &mut operands {
@@ -99,7 +95,7 @@ impl Simplifier<'_> {
                     }
                     return Some(a);
                 }
-                if a == b && matches!(op, Sub | Xor) && pairs.iter().any(|pair| pair.1 == a) {
+                if a == b && matches!(op, Sub | Xor) && pairs.iter().any(|&(_, new)| new == a) {
                     return self.zero(a);
                 }
                 let absorbs = |x: &Value| {
@@ -110,7 +106,7 @@ impl Simplifier<'_> {
                     }
                 };
                 if let Some(absorber) = [a, b].into_iter().find(absorbs)
-                    && pairs.iter().any(|pair| implies_poison(self, value, pair.0))
+                    && pairs.iter().any(|&(old, _)| implies_poison(self, value, old))
                 {
                     return Some(absorber);
                 }
@@ -121,7 +117,7 @@ impl Simplifier<'_> {
             _ => {}
         }
         let is_safe_abs =
-            is!(self, value, (call ABS)) && self.every_int(operands[0], &|x| !x.is_signed_min());
+            is!(self, value, call(ABS)) && self.every_int(operands[0], &|x| !x.is_signed_min());
         if !operands.iter().all(|x| x.is_constant())
             || (can_create(self, value, Undefined::Poison, weakened.is_none()) && !is_safe_abs)
         {

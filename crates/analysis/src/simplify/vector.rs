@@ -1,11 +1,21 @@
 //! Taking vectors and aggregates apart, and putting them together.
 
-use wavepass_ir::{Indices, Module, POISON_LANE};
+use wavepass_ir::{Module, POISON_LANE};
 
 use super::prelude::*;
 
 /// Unreachable code may build a vector from itself.
 const MAX_STEPS: usize = 1024;
+
+pub static RULES: Rules = rules! {
+    extract_trivially,
+    extract_known_lane,
+    insert_out_of_range,
+    insert_what_is_there,
+    simplify_shuffle,
+    extract_inserted_field,
+    insert_field_back,
+};
 
 /// The scalar that is known to be in one lane of `vector`.
 pub fn scalar_in_lane(m: &mut Module, mut vector: Value, mut lane: u64) -> Option<Value> {
@@ -19,7 +29,9 @@ pub fn scalar_in_lane(m: &mut Module, mut vector: Value, mut lane: u64) -> Optio
         if vector.is_constant() {
             return m.const_element(vector, lane);
         }
-        if let Some([rest, scalar, index]) = find!(m, vector, (insert v x i)) {
+        if let Some((rest, scalar, index)) =
+            find!(m, vector, insert(rest, scalar, index) => (rest, scalar, index))
+        {
             if m.as_u64(index)? == lane {
                 return Some(scalar);
             }
@@ -33,7 +45,7 @@ pub fn scalar_in_lane(m: &mut Module, mut vector: Value, mut lane: u64) -> Optio
                 (right, (source - count).into())
             };
         } else {
-            let [x, addend] = find!(m, vector, (add x (imm c)))?;
+            let (x, addend) = find!(m, vector, add(x, imm(addend)) => (x, addend))?;
             vector =
                 m.const_element(addend, lane).filter(|&addend| m.is_null(addend)).and(Some(x))?;
         }
@@ -41,56 +53,103 @@ pub fn scalar_in_lane(m: &mut Module, mut vector: Value, mut lane: u64) -> Optio
     None
 }
 
-impl Simplifier<'_> {
-    pub(super) fn extract_element(&mut self, vector: Value, index: Value) -> Option<Value> {
-        let ty = self.scalar_type(self.ty(vector));
-        if vector.is_constant() && index.is_constant() {
-            return self.fold(Op::ExtractElement, ty, &[vector, index]);
-        }
-        if self.is_free(vector) {
-            return Some(self.m.undef(ty));
-        }
-        if self.is_free(index) {
-            return Some(self.m.poison(ty));
-        }
-        let splat = self.facts().splatted(vector).or_else(|| self.m.splat_value(vector));
-        match self.as_int(index).map(|lane| lane.limited(u64::MAX)) {
-            Some(lane) if lane < self.as_vector(self.ty(vector))?.len.into() && splat.is_some() => {
-                splat
+/// `undef[i]` → `undef`, and `v[undef]` → `poison`
+#[rule]
+fn extract_trivially(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        extract(vector @ UNDEF, _) if s.is_free(vector) => Some(s.m.undef(operation.ty)),
+        extract(_, index @ UNDEF) if s.is_free(index) => Some(s.m.poison(operation.ty)),
+    }
+}
+
+/// `insert(v, x, i)[i]` and `(splat x)[i]` → `x`
+#[rule]
+fn extract_known_lane(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        extract(vector, index) => {
+            let splat = s.facts().splatted(vector).or_else(|| s.m.splat_value(vector));
+            match s.as_int(index).map(|lane| lane.limited(u64::MAX)) {
+                Some(lane) if lane < s.as_vector(s.ty(vector))?.len.into() && splat.is_some() => {
+                    splat
+                }
+                Some(lane) => scalar_in_lane(s.m, vector, lane),
+                None => find!(s, vector, insert(_, x, &index) => x).or(splat),
             }
-            Some(lane) => scalar_in_lane(self.m, vector, lane),
-            None => find!(self, vector, (insert _ x {index})).map(|[x]| x).or(splat),
         }
     }
+}
 
-    pub(super) fn insert_element(
-        &mut self,
-        vector: Value,
-        scalar: Value,
-        index: Value,
-    ) -> Option<Value> {
-        let ty = self.ty(vector);
-        if let Some(folded) = self.fold(Op::InsertElement, ty, &[vector, scalar, index]) {
-            return Some(folded);
+/// An insertion beyond the end → `poison`
+#[rule]
+fn insert_out_of_range(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        insert(vector, _, int(lane))
+            if lane.limited(u64::MAX) >= s.fixed_lanes(operation.ty)?.into() =>
+        {
+            s.poison(vector)
         }
-        let is_outside = self
-            .as_int(index)
-            .zip(self.fixed_lanes(ty))
-            .is_some_and(|(lane, count)| lane.limited(u64::MAX) >= count.into());
-        if is_outside || self.is_free(index) {
-            return self.poison(vector);
-        }
-        let changes_nothing =
-            self.adds_nothing(vector, scalar) || is!(self, scalar, (extract {vector} {index}));
-        (changes_nothing || self.m.splat_value(vector) == Some(scalar)).then_some(vector)
+        insert(vector, _, index @ UNDEF) if s.is_free(index) => s.poison(vector),
     }
+}
 
+/// `insert(v, v[i], i)` and `insert(v, poison, i)` → `v`
+#[rule]
+fn insert_what_is_there(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        insert(vector, extract(vector, index), index) => Some(vector),
+        insert(vector, constant(scalar), _)
+            if s.adds_nothing(vector, scalar) || s.m.splat_value(vector) == Some(scalar) =>
+        {
+            Some(vector)
+        }
+    }
+}
+
+/// A shuffle of constants, of a splat, or one that puts every lane back → what it yields
+#[rule]
+fn simplify_shuffle(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        shuffle(mask, a, b) => s.shuffle(a, b, s[mask].to_vec(), operation.ty),
+    }
+}
+
+/// `extractvalue (insertvalue a, x, 1), 1` → `x`
+#[rule]
+fn extract_inserted_field(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        extractvalue(path, whole @ insertvalue(_, _, _)) => {
+            let insertion =
+                |whole| find!(s, whole, insertvalue(place, rest, part) => (place, rest, part));
+            let (place, _, part) =
+                std::iter::successors(insertion(whole), |&(_, rest, _)| insertion(rest))
+                    .take(MAX_STEPS)
+                    .find(|&(place, ..)| s[place].iter().zip(&s[path]).all(|(a, b)| a == b))?;
+            (place == path).then_some(part)
+        }
+    }
+}
+
+/// `insertvalue a, (extractvalue a, 1), 1` and `insertvalue a, poison, 1` → `a`
+#[rule]
+fn insert_field_back(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        insertvalue(_, whole, part @ UNDEF) if s.adds_nothing(whole, part) => Some(whole),
+        insertvalue(path, whole, extractvalue(path, source))
+            if s.ty(source) == s.ty(whole)
+                && (source == whole || s.adds_nothing(source, whole)) =>
+        {
+            Some(source)
+        }
+    }
+}
+
+impl Simplifier<'_> {
     /// Whether `part` is undefined enough to be what `whole` holds already.
     fn adds_nothing(&self, whole: Value, part: Value) -> bool {
         self.is_poison(part) || (self.is_free(part) && self.facts().is_never_poison(whole))
     }
 
-    pub(super) fn shuffle(
+    fn shuffle(
         &mut self,
         mut a: Value,
         mut b: Value,
@@ -120,9 +179,9 @@ impl Simplifier<'_> {
         let is_splat_of = |mask: &[u32], source: u64| {
             mask.iter().all(|&lane| lane == POISON_LANE || u64::from(lane) == source)
         };
-        if let Some(([scalar], [lane])) =
-            find_ints!(self, a, (insert _ (imm x) [i])).filter(|_| count.is_some())
-            && lane.to_u64().is_some_and(|lane| is_splat_of(&mask, lane))
+        if count.is_some()
+            && let Some((scalar, lane)) = find!(self, a, insert(_, imm(x), int(i)) => (x, i))
+            && is_splat_of(&mask, lane.limited(u64::MAX))
         {
             let poison = self.poison(scalar)?;
             return Some(
@@ -142,13 +201,11 @@ impl Simplifier<'_> {
         {
             return Some(a);
         }
-        let mut roots = mask
-            .iter()
-            .zip(0..)
-            .map(|(&lane, place)| self.lane_root(a, b, lane).filter(|root| root.1 == place));
-        let root = roots.next()??.0;
-        (self.ty(root) == ty && roots.all(|other| other.is_some_and(|other| other.0 == root)))
-            .then_some(root)
+        let mut roots = mask.iter().zip(0..).map(|(&lane, place)| {
+            self.lane_root(a, b, lane).and_then(|(root, from)| (from == place).then_some(root))
+        });
+        let root = roots.next()??;
+        (self.ty(root) == ty && roots.all(|other| other == Some(root))).then_some(root)
     }
 
     /// The vector and lane that a lane comes from, through a few shuffles.
@@ -162,25 +219,5 @@ impl Simplifier<'_> {
             (a, b, lane) = (left, right, mask[(lane % count) as usize]);
         }
         None
-    }
-
-    pub(super) fn extract_value(&self, mut whole: Value, path: Indices) -> Option<Value> {
-        for _ in 0..MAX_STEPS {
-            let Op::InsertValue(inserted) = self.op(whole)? else { break };
-            if self[inserted].iter().zip(&self[path]).all(|(a, b)| a == b) {
-                return (inserted == path).then(|| self.operand(whole, 1));
-            }
-            whole = self.operand(whole, 0);
-        }
-        None
-    }
-
-    pub(super) fn insert_value(&self, whole: Value, part: Value, path: Indices) -> Option<Value> {
-        if self.adds_nothing(whole, part) {
-            return Some(whole);
-        }
-        let source = (self.op(part)? == Op::ExtractValue(path)).then(|| self.operand(part, 0))?;
-        (self.ty(source) == self.ty(whole) && (source == whole || self.adds_nothing(source, whole)))
-            .then_some(source)
     }
 }

@@ -7,8 +7,7 @@ use wavepass_ir::{
 };
 
 use super::{Facts, always_continues};
-use crate::find;
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find, is};
 
 /// How far past the context an assumption may stand.
 const MAX_LOOKAHEAD: usize = 15;
@@ -52,7 +51,7 @@ impl Conditions {
             affected.extend(is_assume.then_some(part));
             if let Some((_, a, b)) = m.as_logical(part) {
                 parts.extend([a, b].into_iter().filter(|_| !is_assume));
-            } else if let Some([inner]) = find!(m, part, (not x)) {
+            } else if let Some(inner) = find!(m, part, not(inner) => inner) {
                 if is_assume { affected.push(inner) } else { parts.push(inner) }
             } else {
                 tested_values(m, part, is_assume, &mut affected);
@@ -75,14 +74,14 @@ impl Conditions {
 fn tested_values(m: &Module, test: Value, is_assume: bool, affected: &mut SmallVec<[Value; 8]>) {
     use BinOp::*;
     if !m.is_compare(test) {
-        affected.extend(find!(m, test, (either (trunc x) (call IS_FPCLASS x))).map(|[x]| x));
+        affected.extend(find!(m, test, trunc(x) | call(IS_FPCLASS, x) => x));
         return;
     }
     let (left, right) = m.pair(test);
-    let is_equality = m.as_icmp(test).is_some_and(|found| found.0.is_equality());
+    let is_equality = is!(m, test, icmp(Eq | Ne, _, _));
     affected.extend((is_assume || is_equality || right.is_constant()).then_some(left));
     affected.extend(is_assume.then_some(right));
-    affected.extend(find!(m, left, (either (fabs x) (call CTPOP x))).map(|[x]| x));
+    affected.extend(find!(m, left, fabs(x) | call(CTPOP, x) => x));
     if m.as_int(right).is_none() {
         return;
     }
@@ -92,7 +91,7 @@ fn tested_values(m: &Module, test: Value, is_assume: bool, affected: &mut SmallV
         }
         Some((Add, x, offset)) if !is_equality && offset.is_constant() => affected.push(x),
         Some((And | Or | Add | Sub, x, y)) => affected.extend([x, y]),
-        _ => affected.extend(find!(m, left, (bitcast x)).map(|[x]| x)),
+        _ => affected.extend(find!(m, left, bitcast(x) => x)),
     }
 }
 

@@ -5,8 +5,7 @@ use wavepass_ir::{
 };
 
 use super::{Facts, Lanes, MAX_DEPTH, classes_implied, sign_test, value_attrs};
-use crate::pattern::Inspect;
-use crate::{find, find_ints, is};
+use crate::pattern::{Inspect, find, is};
 
 const BELOW_ZERO: FpClass = FpClass::NEGATIVE.difference(FpClass::NEG_ZERO);
 const ABOVE_ZERO: FpClass = FpClass::POSITIVE.difference(FpClass::POS_ZERO);
@@ -207,23 +206,23 @@ impl Facts<'_> {
                 .filter(|test| test.value == value)
                 .map_or(known, |test| keeping(if holds { test.if_true } else { test.if_false }));
         }
-        if let Some((_, [mask])) = find_ints!(self, condition, (call IS_FPCLASS {value} [c])) {
+        if let Some(mask) = find!(self, condition, call(IS_FPCLASS, &value, int(mask)) => mask) {
             let classes = FpClass::from_bits_truncate(mask.low_u64() as u16);
             return keeping(if holds { classes } else { classes.complement() });
         }
         if let Some((predicate, bits, bound)) = self.as_icmp_with_int(condition)
-            && is!(self, bits, (bitcast { value }))
+            && is!(self, bits, bitcast(&value))
             && self.width(bits) == self.width(value)
         {
             return known
                 .knowing_sign(sign_test(predicate, &bound).map(|negative| negative == holds));
         }
-        match (self.as_logical(condition), find!(self, condition, (not x))) {
+        match (self.as_logical(condition), find!(self, condition, not(x) => x)) {
             _ if self.is_too_deep() => known,
             (Some((op, a, b)), _) if holds == (op == BinOp::And) => [a, b]
                 .into_iter()
                 .fold(known, |known, part| self.deeper().tested_class(value, part, holds, known)),
-            (_, Some([inner])) => self.deeper().tested_class(value, inner, !holds, known),
+            (_, Some(inner)) => self.deeper().tested_class(value, inner, !holds, known),
             _ => known,
         }
     }

@@ -5,8 +5,7 @@ use std::cmp::Ordering;
 use wavepass_ir::{ApFloat, FloatPredicate, FpClass, Function, Module, Value};
 
 use super::{Denormals, denormal_mode};
-use crate::find;
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find};
 
 /// The classes that `value` may have when a comparison is true, and when it is false.
 #[derive(Clone, Copy)]
@@ -34,7 +33,7 @@ pub fn classes_implied(
 ) -> Option<ClassTest> {
     let bound = m.float_allowing_poison(right)?;
     let kind = bound.kind();
-    let magnitude = find!(m, left, (fabs x)).filter(|_| through_fabs);
+    let magnitude = find!(m, left, fabs(x) if through_fabs => x);
     let flushes = denormal_mode(m, function, kind).0 != Denormals::Ieee;
     if flushes && bound.is_denormal() {
         return None;
@@ -42,7 +41,7 @@ pub fn classes_implied(
     let (zero, tiny, least) =
         (ApFloat::zero(kind), ApFloat::smallest(kind), ApFloat::smallest_normal(kind));
     let mut test = ClassTest {
-        value: magnitude.map_or(left, |[x]| x),
+        value: magnitude.unwrap_or(left),
         if_true: FpClass::empty(),
         if_false: FpClass::empty(),
     };

@@ -3,8 +3,8 @@
 use wavepass_ir::{BinOp, Flags, FloatPredicate, IntPredicate, Value};
 
 use super::{Facts, MAX_DEPTH, Query};
-use crate::pattern::Inspect;
-use crate::{ConstantRange, find, find_ints, is};
+use crate::ConstantRange;
+use crate::pattern::{Inspect, find, is};
 
 /// `left predicate right`, and whether its operands are promised to have the same sign.
 #[derive(Clone, Copy)]
@@ -63,7 +63,7 @@ impl Facts<'_> {
         if self.is_too_deep() {
             return None;
         }
-        if let Some([inner]) = find!(self, goal, (not x)) {
+        if let Some(inner) = find!(self, goal, not(inner) => inner) {
             return self.deeper().implied(condition, holds, inner).map(|value| !value);
         }
         let (op, a, b) = self.as_logical(goal)?;
@@ -138,11 +138,11 @@ impl Facts<'_> {
             let known = if holds { known } else { known.inverse() };
             return self.implied_by_float_comparison((known, a, b), (wanted, x, y));
         }
-        if let Some([inner]) = find!(self, condition, (not x)) {
+        if let Some(inner) = find!(self, condition, not(inner) => inner) {
             return self.deeper().implied_goal(inner, !holds, goal);
         }
         let (_, a, b) =
-            self.as_logical(condition).filter(|found| holds == (found.0 == BinOp::And))?;
+            self.as_logical(condition).filter(|&(op, ..)| holds == (op == BinOp::And))?;
         [a, b].into_iter().find_map(|part| self.deeper().implied_goal(part, holds, goal))
     }
 
@@ -229,12 +229,13 @@ impl Facts<'_> {
 
     /// An unsigned sum that is below one of its terms has wrapped, so it is below the other too.
     fn implied_by_sum(self, known: Comparison, goal: Comparison) -> Option<bool> {
+        let (Comparison { left: a, right: b, .. }, bound) = (known, goal.right);
         let ordered =
             |side: Comparison| matches!(side.predicate, IntPredicate::Ult | IntPredicate::Uge);
         if known.left == goal.left
             && ordered(known)
             && ordered(goal)
-            && is!(self, known.left, (add {known.right} {goal.right}))
+            && is!(self, a, add(&b, &bound))
         {
             return Some(known.predicate == goal.predicate);
         }
@@ -242,7 +243,7 @@ impl Facts<'_> {
         if known.predicate.is_signed()
             && self.is_zero(goal.right)
             && goal.predicate.is_signed()
-            && is!(self, goal.left, (nsw (sub {known.left} {known.right})))
+            && is!(self, goal.left, nsw(sub(&a, &b)))
         {
             return outcome_within(known.outcomes(), goal.outcomes());
         }
@@ -265,7 +266,7 @@ impl Facts<'_> {
         let flag = if signed { Flags::NSW } else { Flags::NUW };
         let offset = |value: Value| {
             let exact = self.flags(value).intersects(flag | Flags::DISJOINT);
-            find_ints!(self, value, (sum x [c])).filter(|_| exact).map(|([x], [c])| (x, c))
+            find!(self, value, sum(x, int(c)) if exact => (x, c))
         };
         if let Some(((x, a), (y, b))) = offset(low).zip(offset(high))
             && x == y
@@ -275,14 +276,17 @@ impl Facts<'_> {
         low == high
             || match signed {
                 true => {
-                    find_ints!(self, high, (either(nsw(add { low }[c]))(or { low }[c])))
-                        .is_some_and(|(_, [c])| !c.is_negative())
-                        || is!(self, high, (smax {low} _))
-                        || is!(self, low, (smin {high} _))
+                    is!(self, high, nsw(add(&low, int(c))) | or(&low, int(c)) if !c.is_negative())
+                        || is!(self, high, smax(&low, _))
+                        || is!(self, low, smin(&high, _))
                 }
                 false => {
-                    is!(self, high, (either (nuw (add {low} _)) (either (or {low} _) (umax {low} _))))
-                        || is!(self, low, (either (either (lshr {high} _) (udiv {high} [c])) (either (and {high} _) (umin {high} _))))
+                    is!(self, high, nuw(add(&low, _)) | or(&low, _) | umax(&low, _))
+                        || is!(
+                            self,
+                            low,
+                            lshr(&high, _) | udiv(&high, int(_)) | and(&high, _) | umin(&high, _)
+                        )
                 }
             }
     }

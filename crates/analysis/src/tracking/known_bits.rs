@@ -9,8 +9,8 @@ use super::{
     Facts, GepIndex, Lanes, MAX_DEPTH, Recurrence, gep_indices, pointer_alignment,
     returned_argument, value_attrs,
 };
-use crate::pattern::{Inspect, MinMax};
-use crate::{ConstantRange, KnownBits, find, is};
+use crate::pattern::{Inspect, MinMax, find, is};
+use crate::{ConstantRange, KnownBits};
 
 impl Facts<'_> {
     /// For a vector, what is known of every lane.
@@ -188,11 +188,11 @@ impl Facts<'_> {
     ) {
         let bits = known.bits();
         let lowest_one = left.one.trailing_zeros().min(right.one.trailing_zeros());
-        if lowest_one < bits && is!(self, value, (and x (neg x))) {
+        if lowest_one < bits && is!(self, value, and(x, neg(x))) {
             known.learn(&KnownBits::leading(bits, bits - lowest_one - 1));
         }
         if lowest_one < bits
-            && let Some([x]) = find!(self, value, (xor x (add x ones)))
+            && let Some(x) = find!(self, value, xor(x, add(x, -1)) => x)
         {
             let x = if x == self.operand(value, 0) { left } else { right };
             known.learn(&KnownBits::leading(bits, bits.saturating_sub(x.one.trailing_zeros() + 1)));
@@ -202,10 +202,10 @@ impl Facts<'_> {
             return;
         }
         let (a, b) = self.pair(value);
-        let offset = |x: Value, y: Value| find!(self, y, (either (add {x} d) (either (sub {x} d) (sub d {x}))));
+        let offset = |x: Value, y: Value| find!(self, y, add(&x, d) | sub(&x, d) | sub(d, &x) => d);
         if offset(a, b)
             .or_else(|| offset(b, a))
-            .is_some_and(|[d]| self.deeper().known_bits(d).one.bit(0))
+            .is_some_and(|d| self.deeper().known_bits(d).one.bit(0))
         {
             if self.is_binary(value, BinOp::And) { &mut known.zero } else { &mut known.one }
                 .set_bit(0, true);
@@ -355,9 +355,9 @@ impl Facts<'_> {
         &self,
         phi: Inst,
     ) -> impl Iterator<Item = (Value, Block, Inst)> {
-        self.incoming(phi).filter(move |entry| entry.0 != phi).map(move |(value, from)| {
-            if let Some([other]) =
-                find!(self, value, (either (select _ {phi.into()} x) (select _ x {phi.into()})))
+        self.incoming(phi).filter(move |&(entry, _)| entry != phi).map(move |(value, from)| {
+            if let Some(other) =
+                find!(self, value, select(_, &phi, other) | select(_, other, &phi) => other)
             {
                 return (other, from, phi);
             }

@@ -39,7 +39,7 @@ pub use self::poison::{
     propagates_poison,
 };
 pub use self::ranges::declared_range;
-pub use self::relations::{are_inverses, are_negations, sign_test};
+pub use self::relations::{are_negations, sign_test};
 pub use self::speculate::{always_continues, is_safe_to_speculate};
 use crate::pattern::Inspect;
 
@@ -216,7 +216,7 @@ impl Lanes {
             |at: usize| m.as_u64(operands[at]).filter(|&i| count.is_some_and(|n| i < n.into()));
         let mut sources: SmallVec<_> = match m.op(value) {
             None if value.as_const().is_some() && m.is_vector(m.ty(value)) => {
-                let wanted = operands.iter().enumerate().filter(|lane| self.has(lane.0));
+                let wanted = operands.iter().enumerate().filter(|&(place, _)| self.has(place));
                 wanted.map(|(_, &lane)| (lane, Lanes::ALL)).collect()
             }
             Some(Op::ExtractElement) => {
@@ -235,7 +235,7 @@ impl Lanes {
             Some(Op::ShuffleVector(mask)) => {
                 let count = count.unwrap_or(u32::MAX);
                 let mut sides = [(operands[0], Lanes(0)), (operands[1], Lanes(0))];
-                for (_, &lane) in m[mask].iter().enumerate().filter(|lane| self.has(lane.0)) {
+                for (_, &lane) in m[mask].iter().enumerate().filter(|&(place, _)| self.has(place)) {
                     if lane == POISON_LANE {
                         return None;
                     }

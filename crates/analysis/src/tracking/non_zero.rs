@@ -9,8 +9,8 @@ use super::{
     Facts, GepIndex, Lanes, MAX_DEPTH, compared_with, declared_range, dereferenceable_bytes,
     gep_indices, has_value_attr, is_null_defined, returned_argument,
 };
-use crate::pattern::{Inspect, MinMax};
-use crate::{KnownBits, find, is};
+use crate::KnownBits;
+use crate::pattern::{Inspect, MinMax, find, is};
 
 /// How many users of a value are searched for a test of it.
 const MAX_USERS: usize = 20;
@@ -131,7 +131,7 @@ impl Facts<'_> {
         self.inst_users(compare).take(MAX_USERS).any(|user| {
             decides(user)
                 || (holds
-                    && is!(self, user, (land _ _))
+                    && is!(self, user, land(_, _))
                     && self.inst_users(user).take(MAX_USERS).any(decides))
         })
     }
@@ -196,7 +196,7 @@ impl Facts<'_> {
     fn is_non_zero_binary(self, value: Value, op: BinOp, lanes: Lanes) -> bool {
         let ((a, b), flags) = (self.pair(value), self.trusted_flags(value));
         let (non_zero, bits) = (|x| self.non_zero_in(x, lanes), |x| self.bits_in(x, lanes));
-        let is_zero_test = |x: Value, y: Value| is!(self, y, (ext (eq {x} 0)));
+        let is_zero_test = |x: Value, y: Value| is!(self, y, ext(eq(&x, 0)));
         let complement = || is_zero_test(a, b) || is_zero_test(b, a);
         match op {
             BinOp::Sub if self.is_zero(a) => non_zero(b),
@@ -359,7 +359,9 @@ impl Facts<'_> {
 
     /// Whether `changed` is `value` after an operation that cannot leave it as it is.
     fn is_changed_copy(self, changed: Value, value: Value) -> bool {
-        if let Some([offset]) = find!(self, changed, (either (sum {value} d) (xor {value} d))) {
+        if let Some(offset) =
+            find!(self, changed, sum(&value, offset) | xor(&value, offset) => offset)
+        {
             return self.deeper().is_non_zero(offset);
         }
         if let Some((_, yes, no)) = self.as_select(changed) {

@@ -6,7 +6,7 @@ use wavepass_ir::{
 };
 
 use super::{Query, value_attrs};
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find};
 
 /// Unreachable code may define a pointer from itself, so every walk is bounded.
 const MAX_STEPS: usize = 1024;
@@ -194,8 +194,7 @@ pub fn pointer_alignment(m: &Module, pointer: Value) -> Align {
         }),
         Def::Inst(inst) if let Op::Alloca { align, .. } = m[inst].op => Some(align),
         Def::Const(_) => {
-            let address = crate::find_ints!(m, pointer, (inttoptr[c]))
-                .map(|(_, [address])| address.trailing_zeros());
+            let address = find!(m, pointer, inttoptr(int(address)) => address.trailing_zeros());
             address
                 .or(m.is_null(pointer).then_some(u32::MAX))
                 .map(|log2| Align::from_log2(log2).min(Align::MAX))

@@ -8,7 +8,7 @@ use wavepass_ir::{
 
 use super::{Facts, always_continues, has_value_attr};
 use crate::fold::checked_operation;
-use crate::pattern::{Inspect, MinMax};
+use crate::pattern::{Inspect, MinMax, find};
 
 /// The kinds of undefined value that a question is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub fn has_poison_annotations(m: &Module, value: Value) -> bool {
         on_result.is_some_and(|attrs| kinds.iter().any(|&kind| attrs.has(kind)))
             || m.attachments(inst)
                 .iter()
-                .any(|found| matches!(found.0, MdKind::RANGE | MdKind::NONNULL | MdKind::ALIGN))
+                .any(|&(kind, _)| matches!(kind, MdKind::RANGE | MdKind::NONNULL | MdKind::ALIGN))
     };
     m.flags(value).intersects(Flags::POISON_GENERATING) || value.as_inst().is_some_and(annotated)
 }
@@ -232,9 +232,9 @@ impl Facts<'_> {
             _ if value.is_constant() => return true,
             _ => {}
         }
-        let promised = |found: &(MdKind, _)| {
+        let promised = |&(kind, _): &(MdKind, _)| {
             matches!(
-                found.0,
+                kind,
                 MdKind::NOUNDEF | MdKind::DEREFERENCEABLE | MdKind::DEREFERENCEABLE_OR_NULL
             )
         };
@@ -267,7 +267,7 @@ impl Facts<'_> {
     /// The scalar that a `shufflevector` of an `insertelement` puts in every lane.
     pub fn splatted(&self, value: Value) -> Option<Value> {
         let (source, _, mask) = self.as_shuffle(value)?;
-        let [scalar] = crate::find!(self, source, (insert _ x 0))?;
+        let scalar = find!(self, source, insert(_, x, 0) => x)?;
         mask.iter().all(|&lane| lane == 0 || lane == POISON_LANE).then_some(scalar)
     }
 

@@ -5,8 +5,7 @@ use wavepass_ir::{
 };
 
 use super::{Facts, MAX_DEPTH};
-use crate::is;
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, is};
 
 impl Facts<'_> {
     /// Whether `value` is a power of two, or else zero if `or_zero` is set.
@@ -18,7 +17,7 @@ impl Facts<'_> {
         let facts = self.about(value);
         (or_zero && self.width(value) == 1)
             || facts.is_tested_power_of_two(value, or_zero)
-            || is!(self, value, (either (shl 1 _) (lshr sign _)))
+            || is!(self, value, shl(1, _) | lshr(SIGN, _))
             || (!self.is_too_deep() && facts.deeper().is_power_of_two_operation(value, or_zero))
     }
 
@@ -32,7 +31,7 @@ impl Facts<'_> {
                 IntPredicate::Ult => or_zero && bound.to_u64() == Some(2),
                 _ => false,
             };
-            counted && is!(self, count, (call CTPOP {value}))
+            counted && is!(self, count, call(CTPOP, &value))
         })
     }
 
@@ -50,7 +49,7 @@ impl Facts<'_> {
             Op::Binary(BinOp::Mul) => {
                 operand(1) && operand(0) && (or_zero || self.is_non_zero(value))
             }
-            Op::Binary(BinOp::And) if is!(self, value, (and x (neg x))) => {
+            Op::Binary(BinOp::And) if is!(self, value, and(x, neg(x))) => {
                 or_zero || self.is_non_zero(self.operand(value, 0))
             }
             Op::Binary(BinOp::And) => or_zero && (operand(1) || operand(0)),
@@ -59,7 +58,7 @@ impl Facts<'_> {
                 let has_one = or_zero || left.is_non_zero() || right.is_non_zero();
                 (has_one && left.max().or(&right.max()).is_power_of_two())
                     || ((or_zero || self.has_flags(value, Flags::NUW))
-                        && is!(self, value, (add (lshr ones _) 1)))
+                        && is!(self, value, add(lshr(-1, _), 1)))
             }
             Op::Select => operand(1) && operand(2),
             Op::Phi => self.is_power_of_two_phi(inst, or_zero),

@@ -5,8 +5,8 @@ use wavepass_ir::{
 };
 
 use super::{Facts, value_attrs};
-use crate::pattern::{Inspect, MinMax};
-use crate::{ConstantRange, Overflow, Prefer, is};
+use crate::pattern::{Inspect, MinMax, is};
+use crate::{ConstantRange, Overflow, Prefer};
 
 /// The range that attributes or metadata give `value`.
 pub fn declared_range(m: &Module, value: Value) -> Option<ConstantRange> {
@@ -128,7 +128,7 @@ impl Facts<'_> {
             (IntPredicate::Sgt, -1 | 0) | (IntPredicate::Sge, 0 | 1) => false,
             _ => return None,
         };
-        let is_tested = |arm: Value| arm == tested || is!(self, arm, (sext { tested }));
+        let is_tested = |arm: Value| arm == tested || is!(self, arm, sext(&tested));
         let other = if is_tested(yes) { no } else { is_tested(no).then_some(yes)? };
         super::are_negations(self, yes, no, false).then_some((other, is_negative == (other == no)))
     }
@@ -142,7 +142,7 @@ impl Facts<'_> {
         match (self.int_or_splat(left), self.int_or_splat(right)) {
             (_, Some(constant)) => range_with_right(op, flags, constant),
             (Some(constant), _) => range_with_left(op, flags, constant),
-            _ if is!(self, value, (and x (neg x))) => {
+            _ if is!(self, value, and(x, neg(x))) => {
                 Some(ConstantRange::inclusive(ApInt::zero(bits), ApInt::signed_min(bits)))
             }
             _ => None,
@@ -205,8 +205,8 @@ impl Facts<'_> {
         }
         if op == BinOp::Sub {
             let is_part = match signed {
-                true => is!(self, right, (either (srem {left} _) (nsw (sub {left} _)))),
-                false => is!(self, right, (either (urem {left} _) (nuw (sub {left} _)))),
+                true => is!(self, right, srem(&left, _) | nsw(sub(&left, _))),
+                false => is!(self, right, urem(&left, _) | nuw(sub(&left, _))),
             };
             if is_part && self.is_never_undef(left) {
                 return Overflow::Never;

@@ -3,8 +3,7 @@
 use wavepass_ir::{ApInt, BinOp, CastOp, Intrinsic, Op, Value};
 
 use super::{Facts, Lanes};
-use crate::pattern::Inspect;
-use crate::{find_ints, is};
+use crate::pattern::{Inspect, find};
 
 impl Facts<'_> {
     /// At least 1, for the sign bit itself.
@@ -101,10 +100,10 @@ impl Facts<'_> {
 
     /// A signed minimum of a maximum, or the reverse: the input and its two bounds.
     pub(super) fn as_signed_clamp(&self, value: Value) -> Option<(Value, ApInt, ApInt)> {
-        let ([x], [inner, outer]) =
-            find_ints!(self, value, (either (smin (smax x [a]) [b]) (smax (smin x [a]) [b])))?;
-        let (low, high) =
-            if is!(self, value, (smin _ _)) { (inner, outer) } else { (outer, inner) };
-        low.sle(&high).then_some((x, low, high))
+        find! {
+            self, value,
+            smin(smax(x, int(low)), int(high)) | smax(smin(x, int(high)), int(low))
+                if low.sle(&high) => (x, low, high)
+        }
     }
 }

@@ -3,8 +3,8 @@
 use wavepass_ir::{ApInt, BinOp, IntPredicate, Value};
 
 use super::Facts;
-use crate::pattern::Inspect;
-use crate::{ConstantRange, KnownBits, find, find_ints, is};
+use crate::pattern::{Inspect, find, is};
+use crate::{ConstantRange, KnownBits};
 
 impl Facts<'_> {
     /// Adds what the assumptions and the dominating branches say about `value`.
@@ -37,12 +37,12 @@ impl Facts<'_> {
         let bits = known.bits();
         if let Some((predicate, left, right)) = self.as_icmp(condition) {
             let predicate = if holds { predicate } else { predicate.inverse() };
-            let narrowed = left != value && is!(self, left, (trunc { value }));
+            let narrowed = left != value && is!(self, left, trunc(&value));
             let subject = if narrowed { left } else { value };
             if let Some(found) = self.bits_from_compare(subject, predicate, left, right) {
                 known.learn(&found.map(|mask| mask.zext_or_trunc(bits)));
             }
-        } else if is!(self, condition, (trunc { value })) {
+        } else if is!(self, condition, trunc(&value)) {
             if holds { &mut known.one } else { &mut known.zero }.set_bit(0, true);
         } else if self.is_too_deep() {
         } else if let Some((op, a, b)) = self.as_logical(condition) {
@@ -55,7 +55,7 @@ impl Facts<'_> {
                 first = first.common(&second)
             }
             known.learn(&first);
-        } else if let Some([inner]) = find!(self, condition, (not x)) {
+        } else if let Some(inner) = find!(self, condition, not(inner) => inner) {
             self.deeper().learn_from_condition(value, inner, !holds, known);
         }
     }
@@ -71,11 +71,10 @@ impl Facts<'_> {
         let is_null_test = left == value && self.is_null(right);
         let bound = if is_null_test { ApInt::zero(bits) } else { self.int_or_splat(right)? };
         let region = ConstantRange::where_holds(predicate, &bound);
-        if left == value || (bound.bits() == bits && is!(self, left, (ptrtoint { value }))) {
+        if left == value || (bound.bits() == bits && is!(self, left, ptrtoint(&value))) {
             return Some(region.known_bits());
         }
-        let (op, a, b) =
-            self.as_binary(left).filter(|found| found.1 == value || found.2 == value)?;
+        let (op, a, b) = self.as_binary(left).filter(|&(_, a, b)| a == value || b == value)?;
         let other = self.int_or_splat(b).filter(|_| a == value);
         let amount = other.as_ref().and_then(ApInt::to_u32).filter(|&amount| amount < bits);
         let (exact, zero) = (KnownBits::from(bound.clone()), ApInt::zero(bits));
@@ -97,13 +96,15 @@ impl Facts<'_> {
                 Some(KnownBits { one: other.filter(ApInt::is_power_of_two)?, zero })
             }
             (IntPredicate::Eq | IntPredicate::Ne, _) => None,
-            _ if let Some(([], [offset])) = find_ints!(self, left, (sum { value }[c])) => {
+            _ if let Some(offset) = find!(self, left, sum(&value, int(offset)) => offset) => {
                 Some(region.shifted(&offset.neg()).known_bits())
             }
             (IntPredicate::Ugt | IntPredicate::Uge, BinOp::And) => {
                 Some(KnownBits::leading(bits, region.umin().leading_ones()).not())
             }
-            (IntPredicate::Ult | IntPredicate::Ule, _) if is!(self, left, (either (or _ _) (nuw (add _ _)))) => {
+            (IntPredicate::Ult | IntPredicate::Ule, _)
+                if is!(self, left, or(_, _) | nuw(add(_, _))) =>
+            {
                 Some(KnownBits::leading(bits, region.umax().leading_zeros()))
             }
             _ => None,

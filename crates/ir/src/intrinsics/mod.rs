@@ -58,8 +58,9 @@ impl Intrinsic {
         )
     }
 
-    fn index(self) -> usize {
-        self.0.into()
+    /// Its number among all intrinsics.
+    pub const fn index(self) -> usize {
+        self.0 as usize
     }
 }
 

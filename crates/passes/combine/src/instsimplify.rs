@@ -1,10 +1,13 @@
 //! `instsimplify`: replaces instructions with values that already exist.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::{Conditions, Preserved, Query, simplify_inst};
+use wavepass_analysis::simplify::simplify_by_rule;
+use wavepass_analysis::{Conditions, Preserved, Query};
 use wavepass_ir::{Block, DomTree, Function, Inst};
-use wavepass_pipeline::{Context, PassEntry, PassResult};
+use wavepass_pipeline::{Context, PassEntry, PassResult, RemarkKind};
 use wavepass_transform::{erase_if_dead, is_trivially_dead};
+
+use crate::remarks::{describe, rule_remark};
 
 pub const PASS: PassEntry = PassEntry::function("instsimplify", "InstSimplifyPass", run)
     .describe("Replaces instructions with constants or with values that already exist")
@@ -12,7 +15,8 @@ pub const PASS: PassEntry = PassEntry::function("instsimplify", "InstSimplifyPas
 
 fn run(context: &mut Context, function: Function) -> PassResult {
     let dominators = context.analysis::<DomTree>(function);
-    let m = &mut *context.module;
+    let (m, host) = (&mut *context.module, &mut *context.host);
+    let reports = host.selects_remarks(RemarkKind::Passed, "instsimplify");
     let (version, conditions) = (m[function].version(), Conditions::assumed_in(m, function));
     let query = Query::new(&dominators, &conditions);
     let blocks: Vec<Block> =
@@ -28,8 +32,21 @@ fn run(context: &mut Context, function: Function) -> PassResult {
                     return;
                 }
                 if !m.is_unused(inst)
-                    && let Some(value) = simplify_inst(m, inst, &query)
+                    && let Some((value, rule)) = simplify_by_rule(m, inst, &query)
                 {
+                    if reports {
+                        host.remark(
+                            rule_remark(
+                                m,
+                                "instsimplify",
+                                function,
+                                inst,
+                                &describe(m, inst),
+                                rule,
+                            ),
+                            m,
+                        );
+                    }
                     users.extend(m.inst_users(inst));
                     m.replace_all_uses(inst, value);
                 }

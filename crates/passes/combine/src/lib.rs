@@ -4,3 +4,4 @@
 
 pub mod instcombine;
 pub mod instsimplify;
+mod remarks;

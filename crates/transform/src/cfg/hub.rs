@@ -1,7 +1,7 @@
 //! Sends many edges through one block, and then on to where each was going: LLVM's `ControlFlowHub`.
 
 use rustc_hash::FxHashMap;
-use wavepass_analysis::find;
+use wavepass_analysis::pattern::{find, is};
 use wavepass_ir::{
     BinOp, Block, DomTree, EdgeChange, Inst, IntPredicate, Module, Op, Position, Type, Value,
 };
@@ -282,14 +282,12 @@ pub fn invert_condition(m: &mut Module, condition: Value) -> Value {
         );
         return negation.expect("constants fold");
     };
-    if let Some([inner]) = find!(m, condition, (not x)) {
+    if let Some(inner) = find!(m, condition, not(inner) => inner) {
         return inner;
     }
     let block = condition.as_inst().map_or(m.entry_block(function), |inst| m.block_of(inst));
     let negates = |&user: &Inst| {
-        m.is_placed(user)
-            && m.block_of(user) == block
-            && find!(m, user, (not x)) == Some([condition])
+        m.is_placed(user) && m.block_of(user) == block && is!(m, user, not(&condition))
     };
     if let Some(existing) = m.inst_users(condition).find(negates) {
         return existing.into();

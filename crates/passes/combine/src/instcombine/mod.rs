@@ -1,72 +1,30 @@
 //! `instcombine`: rewrites instructions into simpler or canonical ones, one rule at a time.
 //!
-//! Each family of instructions has a file of rules, which are tried in LLVM's order. A rule takes
-//! the instruction, and returns `None` if it does not apply, or else:
-//!
-//! - an instruction in no block (from a `new_*` method), which takes its place and its name;
-//! - the instruction itself, if the rule changed or erased it;
-//! - any other value, which replaces its uses.
+//! Each family of instructions has a folder of rules, listed in the order in which LLVM tries them.
+//! Rules read the module freely, and change it only through the [`Combiner`].
 //!
 //! `-pass-remarks=instcombine` names the rule behind each change.
 
-/// Tries rules in turn on an instruction, until one applies.
-macro_rules! rules {
-    ($c:expr, $value:expr; $($rule:path),+ $(,)?) => {
-        $c.try_rules($value, &[$((stringify!($rule), $rule as crate::instcombine::Rule)),+])
-    };
-}
-
-mod add_sub;
-mod aggregates;
-mod allocas;
-mod amdgpu;
-mod binary;
-mod bitcasts;
-mod build;
 mod calls;
-mod cases;
 mod casts;
 mod combiner;
-mod conditions;
-mod control;
-mod debug;
-mod demanded_bits;
-mod demanded_lanes;
-mod driver;
-mod fcmp;
+mod compare;
 mod float;
-mod float_classes;
-mod freeze;
-mod gep;
-mod icmp;
-mod icmp_constant;
-mod icmp_pairs;
-mod invert;
-mod lanes;
-mod loads;
-mod logic;
-mod math_calls;
-mod mul_div;
-mod nvptx;
-mod phi;
-mod reachability;
-mod retype;
+mod flow;
+mod integer;
+mod memory;
 mod select;
-mod select_bits;
-mod select_floats;
-mod shifts;
-mod shuffle;
-mod sink;
-mod stores;
-mod worklist;
+mod settings;
+mod shared;
+mod vector;
 
 use wavepass_analysis::Preserved;
-use wavepass_ir::{BinOp, DomTree, Function, Op, Value};
-use wavepass_pipeline::{
-    Context, FunctionPass, KEEP_AMDGPU_LOAD_METADATA, Message, Parameters, PassEntry, PassResult,
-};
+use wavepass_ir::{DomTree, Function};
+use wavepass_pipeline::{Context, FunctionPass, Message, Parameters, PassEntry, PassResult};
 
-use self::combiner::Combiner;
+use self::combiner::lower_declares;
+use self::prelude::*;
+use self::settings::Settings;
 
 pub const PASS: PassEntry = PassEntry::function_with(
     "instcombine",
@@ -77,20 +35,19 @@ pub const PASS: PassEntry = PassEntry::function_with(
 .describe("Combines instructions into fewer, simpler and canonical ones")
 .defaults("max-iterations=1;verify-fixpoint")
 .subset("LLVM's rarer rules, and those for library calls, exception handling, matrix intrinsics and CPUs")
-.switches(&[&KEEP_AMDGPU_LOAD_METADATA]);
-
-type Rule = fn(&mut Combiner, Value) -> Option<Value>;
+.switches(settings::SWITCHES);
 
 /// What every file of rules needs.
 mod prelude {
-    pub use wavepass_analysis::pattern::Inspect;
-    pub use wavepass_analysis::{find, find_ints, is};
+    pub use wavepass_analysis::pattern::{Inspect, find, is, rule};
+    pub use wavepass_analysis::rules;
     pub use wavepass_ir::BinOp::{self, *};
     pub use wavepass_ir::CastOp::{self, *};
     pub use wavepass_ir::IntPredicate::{self, *};
     pub use wavepass_ir::{ApInt, Flags, Inst, Intrinsic, Module, Op, Type, Value, Values};
 
-    pub(super) use super::Combiner;
+    pub use super::combiner::Rewrite::{self, *};
+    pub use super::combiner::{Combiner, Outcome, Rules};
 }
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
@@ -106,9 +63,10 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
             .module
             .function_string_attr(function, "instcombine-no-verify-fixpoint")
             .is_none();
-    let mut changed = debug::lower_declares(context.module, function);
+    let settings = Settings::read(context.options)?;
+    let mut changed = settings.lowers_declares && lower_declares(context.module, function);
     for iteration in 0..iterations.saturating_add(verify.into()) {
-        if !Combiner::new(context, function, &dominators).run()? {
+        if !Combiner::new(context, function, &dominators, settings).run(rules_for)? {
             break;
         }
         changed = true;
@@ -125,40 +83,38 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
     Ok(Preserved::cfg().if_changed(changed))
 }
 
-fn visit(c: &mut Combiner, value: Value) -> Option<Value> {
-    rules!(c, value; simplify).or_else(|| match c.op(value)? {
-        Op::Binary(BinOp::Add) => add_sub::visit_add(c, value),
-        Op::Binary(BinOp::Sub) => add_sub::visit_sub(c, value),
-        Op::Binary(BinOp::Mul) => mul_div::visit_mul(c, value),
-        Op::Binary(op) if op.is_int_div_rem() => mul_div::visit_division(c, value),
-        Op::Binary(op) if op.is_shift() => shifts::visit(c, value),
-        Op::Binary(op) if op.is_bitwise() => logic::visit(c, value),
-        Op::Binary(_) => float::visit_binary(c, value),
-        Op::FNeg => float::visit_fneg(c, value),
-        Op::FCmp(_) => fcmp::visit(c, value),
-        Op::ICmp(_) => icmp::visit(c, value),
-        Op::Cast(_) => casts::visit(c, value),
-        Op::Select => select::visit(c, value),
-        Op::Phi => phi::visit(c, value),
-        Op::Freeze => freeze::visit(c, value),
-        Op::Gep(_) => gep::visit(c, value),
-        Op::ExtractElement => lanes::visit_extract(c, value),
-        Op::InsertElement => lanes::visit_insert(c, value),
-        Op::ShuffleVector(_) => shuffle::visit(c, value),
-        Op::ExtractValue(_) => aggregates::visit_extract(c, value),
-        Op::Alloca { .. } => allocas::visit(c, value),
-        Op::Store(_) => stores::visit(c, value),
-        Op::Switch => control::visit_switch(c, value),
-        Op::Unreachable => control::visit_unreachable(c, value),
-        Op::Load(_) => loads::visit(c, value),
-        Op::Call(_) => calls::visit(c, value),
-        Op::Br => control::visit_branch(c, value),
-        _ => None,
+fn rules_for(op: Op) -> Option<&'static Rules> {
+    Some(match op {
+        Op::Binary(Add) => &integer::add::RULES,
+        Op::Binary(Sub) => &integer::sub::RULES,
+        Op::Binary(Mul) => &integer::mul::RULES,
+        Op::Binary(UDiv | SDiv | URem | SRem) => &integer::div::RULES,
+        Op::Binary(Shl | LShr | AShr) => &integer::shifts::RULES,
+        Op::Binary(And | Or | Xor) => &integer::logic::RULES,
+        Op::Binary(FAdd) => &float::sums::FADD,
+        Op::Binary(FSub) => &float::sums::FSUB,
+        Op::Binary(FMul) => &float::products::FMUL,
+        Op::Binary(FDiv) => &float::products::FDIV,
+        Op::Binary(FRem) => &float::products::FREM,
+        Op::FNeg => &float::negation::RULES,
+        Op::ICmp(_) => &compare::icmp::RULES,
+        Op::FCmp(_) => &compare::fcmp::RULES,
+        Op::Cast(_) => &casts::RULES,
+        Op::Select => &select::RULES,
+        Op::ExtractElement => &vector::extract::RULES,
+        Op::InsertElement => &vector::insert::RULES,
+        Op::ShuffleVector(_) => &vector::shuffle::RULES,
+        Op::ExtractValue(_) => &vector::aggregates::RULES,
+        Op::Gep(_) => &memory::gep::RULES,
+        Op::Alloca { .. } => &memory::allocas::RULES,
+        Op::Load(_) => &memory::loads::RULES,
+        Op::Store(_) => &memory::stores::RULES,
+        Op::Call(_) => &calls::RULES,
+        Op::Phi => &flow::phi::RULES,
+        Op::Freeze => &flow::freeze::RULES,
+        Op::Br => &flow::terminators::BRANCH,
+        Op::Switch => &flow::terminators::SWITCH,
+        Op::Unreachable => &flow::terminators::UNREACHABLE,
+        _ => return None,
     })
-}
-
-/// Whatever `instsimplify` finds.
-fn simplify(c: &mut Combiner, value: Value) -> Option<Value> {
-    let inst = value.as_inst().filter(|&inst| !c.is_unused(inst))?;
-    c.with_query(|m, query| wavepass_analysis::simplify_inst(m, inst, query))
 }

@@ -1,7 +1,7 @@
 //! Remembers on what condition each old edge was taken, and gives the new branches theirs.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_analysis::find;
+use wavepass_analysis::pattern::find;
 use wavepass_ir::{Arrange, Block, Inst, Op, Value};
 use wavepass_transform::{BulkUpdater, branch_weights, invert_condition, set_branch_weights};
 
@@ -164,7 +164,7 @@ impl Site<'_> {
         values.arrange();
         let mut folded = Vec::new();
         for negation in values {
-            let inner = find!(m, negation, (not (once x))).and_then(|[inner]| inner.as_inst());
+            let inner = find!(m, negation, not(once(x)) => x).and_then(Value::as_inst);
             let Some(test) = inner.filter(|_| !m.is_unused(negation)) else { continue };
             m[test].op = match m[test].op {
                 Op::ICmp(predicate) => Op::ICmp(predicate.inverse()),

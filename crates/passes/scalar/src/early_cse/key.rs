@@ -1,7 +1,7 @@
 //! What makes two instructions compute the same.
 
-use wavepass_analysis::find;
 use wavepass_analysis::fold::{Environment, constrained_operation};
+use wavepass_analysis::pattern::find;
 use wavepass_analysis::pattern::{Inspect, MinMax};
 use wavepass_analysis::tracking::constant_gep_offset;
 use wavepass_ir::{
@@ -103,11 +103,11 @@ impl Key {
     }
 
     fn of_select(m: &Module, condition: Value, yes: Value, no: Value) -> Key {
-        let (condition, yes, no) =
-            match find!(m, condition, (xor x c)).filter(|&[_, c]| m.is_all_ones(c)) {
-                Some([inner, _]) => (inner, no, yes),
-                None => (condition, yes, no),
-            };
+        let (condition, yes, no) = match find!(m, condition, xor(x, ones) if m.is_all_ones(ones) => x)
+        {
+            Some(inner) => (inner, no, yes),
+            None => (condition, yes, no),
+        };
         let compare = m.op(condition).filter(|_| {
             m.is_compare(condition) && !m.flags(condition).intersects(Flags::POISON_GENERATING)
         });

@@ -1,7 +1,8 @@
 //! Uses the solved ranges: unsigned operations for signed ones, more flags, and simpler tests.
 
 use wavepass_analysis::pattern::Inspect;
-use wavepass_analysis::{ConstantRange, Overflow, find_ints};
+use wavepass_analysis::pattern::find;
+use wavepass_analysis::{ConstantRange, Overflow};
 use wavepass_ir::{
     ApInt, BinOp, CastOp, Flags, Inst, IntPredicate, Op, Position, TailKind, Type, Value, Values,
 };
@@ -105,7 +106,7 @@ impl Solver<'_> {
     }
 
     fn simpler_form(&mut self, inst: Inst) -> Option<Value> {
-        if let Some(([x], [mask])) = find_ints!(self.m, inst, (and x [c])) {
+        if let Some((x, mask)) = find!(self.m, inst, and(x, int(mask)) => (x, mask)) {
             return (mask.is_mask()
                 && self.m.operand(inst, 0) == x
                 && self.range(x).umax().ule(&mask))
@@ -129,10 +130,10 @@ impl Solver<'_> {
 
     fn as_range_test(&self, test: Value) -> Option<(Value, ConstantRange)> {
         let (predicate, left, bound) = self.m.as_icmp_with_int(test)?;
-        if let Some(([x], [offset])) = find_ints!(self.m, left, (once (sum x [c]))) {
+        if let Some((x, offset)) = find!(self.m, left, once(sum(x, int(offset))) => (x, offset)) {
             return Some((x, ConstantRange::where_holds(predicate, &bound).shifted(&offset.neg())));
         }
-        let ([x], [mask]) = find_ints!(self.m, left, (once (and x [c])))?;
+        let (x, mask) = find!(self.m, left, once(and(x, int(mask))) => (x, mask))?;
         let block = ConstantRange::new(bound.clone(), bound.sub(&mask));
         (predicate.is_equality() && mask.is_negated_power_of_two() && bound.is_subset_of(&mask))
             .then(|| (x, if predicate == IntPredicate::Eq { block } else { block.inverse() }))

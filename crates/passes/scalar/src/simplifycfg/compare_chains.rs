@@ -1,7 +1,8 @@
 //! `br (x == 1 || x == 5 || ...)` becomes a switch on `x`.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::{ConstantRange, Query, find, find_ints};
+use wavepass_analysis::pattern::find;
+use wavepass_analysis::{ConstantRange, Query};
 use wavepass_ir::{ApInt, Arrange, BinOp, Block, Builder, Inst, Module, Op, Position, Value};
 use wavepass_transform::add_edge;
 
@@ -62,20 +63,20 @@ impl Chain {
     /// The value that `test` looks at, and the constants for which it decides the chain.
     fn test(&self, m: &Module, test: Value) -> Option<(Value, Vec<ApInt>)> {
         let (test, is_negated) =
-            find!(m, test, (not x)).map_or((test, false), |[test]| (test, true));
+            find!(m, test, not(inner) => (inner, true)).unwrap_or((test, false));
         let Some(Op::ICmp(predicate)) = m.op(test) else { return None };
         let predicate = if self.is_any != is_negated { predicate } else { predicate.inverse() };
         // A test that ignores one bit stands for two constants.
-        if let Some(([value], [mask, bound])) =
-            find_ints!(m, test, (either (eq (and x [a]) [b]) (ne (and x [a]) [b])))
+        if let Some((value, mask, bound)) =
+            find!(m, test, compare(Eq | Ne, and(x, int(mask)), int(n)) => (x, mask, n))
             && predicate == wavepass_ir::IntPredicate::Eq
             && mask.not().is_power_of_two()
             && bound.is_subset_of(&mask)
         {
             return Some((value, vec![bound.or(&mask.not()), bound]));
         }
-        if let Some(([value], [bit, bound])) =
-            find_ints!(m, test, (either (eq (or x [a]) [b]) (ne (or x [a]) [b])))
+        if let Some((value, bit, bound)) =
+            find!(m, test, compare(Eq | Ne, or(value, int(bit)), int(bound)) => (value, bit, bound))
             && predicate == wavepass_ir::IntPredicate::Eq
             && bit.is_power_of_two()
             && bit.is_subset_of(&bound)

@@ -1,0 +1,213 @@
+//! Lists of rules, with an index from opcodes to the few rules that can match.
+//!
+//! A subject has five keys: its own opcode, those of three operands, and its intrinsic. For each
+//! key the index holds the set of rules that allow it, so choosing costs the same however long
+//! the list is.
+
+use wavepass_ir::{BinOp, CastOp, Intrinsic, Module, Op, Value};
+
+use super::Subject;
+
+const KEY_COUNT: usize = 5;
+const KIND_COUNT: usize = u64::BITS as usize;
+
+/// A set of opcodes. Intrinsics share its bits among them, so a set of those may hold too many.
+#[derive(Clone, Copy)]
+pub struct Kinds(u64);
+
+impl Kinds {
+    const FIRST_CAST: u32 = BinOp::ALL.len() as u32;
+    const FIRST_OTHER: u32 = Self::FIRST_CAST + CastOp::ALL.len() as u32;
+
+    pub const NONE: Kinds = Kinds(0);
+    pub const ANY: Kinds = Kinds(u64::MAX);
+    pub const BINARY: Kinds = Kinds((1 << Self::FIRST_CAST) - 1);
+    pub const CAST: Kinds = Kinds((1 << Self::FIRST_OTHER) - (1 << Self::FIRST_CAST));
+    pub const ICMP: Kinds = Self::other(0);
+    pub const FCMP: Kinds = Self::other(1);
+    pub const SELECT: Kinds = Self::other(2);
+    pub const CALL: Kinds = Self::other(3);
+    pub const PHI: Kinds = Self::other(4);
+    pub const FREEZE: Kinds = Self::other(5);
+    pub const GEP: Kinds = Self::other(6);
+    pub const LOAD: Kinds = Self::other(7);
+    pub const STORE: Kinds = Self::other(8);
+    pub const EXTRACT: Kinds = Self::other(9);
+    pub const INSERT: Kinds = Self::other(10);
+    pub const SHUFFLE: Kinds = Self::other(11);
+    pub const EXTRACT_VALUE: Kinds = Self::other(12);
+    pub const INSERT_VALUE: Kinds = Self::other(13);
+    pub const BRANCH: Kinds = Self::other(14);
+    pub const SWITCH: Kinds = Self::other(15);
+    pub const CONSTANT: Kinds = Self::other(16);
+    const UNARY_MINUS: Kinds = Self::other(17);
+    /// Both a constant and an operation, so every rule allows it.
+    const EXPRESSION: Kinds = Self::other(18);
+    const UNLISTED: Kinds = Self::other(19);
+
+    pub const SUM: Kinds = Self::binary(BinOp::Add).or(Self::binary(BinOp::Or));
+    pub const FNEG: Kinds = Self::UNARY_MINUS.or(Self::binary(BinOp::FSub));
+    pub const LOGICAL: Kinds =
+        Self::SELECT.or(Self::binary(BinOp::And)).or(Self::binary(BinOp::Or));
+    pub const EXTREME: Kinds = Self::SELECT.or(Self::CALL);
+
+    pub const fn binary(op: BinOp) -> Kinds {
+        Kinds(1 << op as u32)
+    }
+
+    pub const fn cast(op: CastOp) -> Kinds {
+        Kinds(1 << (Self::FIRST_CAST + op as u32))
+    }
+
+    pub const fn intrinsic(intrinsic: Intrinsic) -> Kinds {
+        Kinds(1 << (intrinsic.index() % KIND_COUNT))
+    }
+
+    const fn other(number: u32) -> Kinds {
+        Kinds(1 << (Self::FIRST_OTHER + number))
+    }
+
+    pub const fn or(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
+    fn of_op(op: Option<Op>) -> Kinds {
+        match op {
+            Some(Op::Binary(op)) => Self::binary(op),
+            Some(Op::Cast(op)) => Self::cast(op),
+            Some(Op::FNeg) => Self::UNARY_MINUS,
+            Some(Op::ICmp(_)) => Self::ICMP,
+            Some(Op::FCmp(_)) => Self::FCMP,
+            Some(Op::Select) => Self::SELECT,
+            Some(Op::Call(_)) => Self::CALL,
+            Some(Op::Phi) => Self::PHI,
+            Some(Op::Freeze) => Self::FREEZE,
+            Some(Op::Gep(_)) => Self::GEP,
+            Some(Op::Load(_)) => Self::LOAD,
+            Some(Op::Store(_)) => Self::STORE,
+            Some(Op::ExtractElement) => Self::EXTRACT,
+            Some(Op::InsertElement) => Self::INSERT,
+            Some(Op::ShuffleVector(_)) => Self::SHUFFLE,
+            Some(Op::ExtractValue(_)) => Self::EXTRACT_VALUE,
+            Some(Op::InsertValue(_)) => Self::INSERT_VALUE,
+            Some(Op::Br) => Self::BRANCH,
+            Some(Op::Switch) => Self::SWITCH,
+            _ => Self::UNLISTED,
+        }
+    }
+
+    fn of_operand(m: &Module, operand: Value) -> Kinds {
+        match m.op(operand) {
+            Some(_) if operand.is_constant() => Self::EXPRESSION,
+            None if operand.is_constant() => Self::CONSTANT,
+            op => Self::of_op(op),
+        }
+    }
+
+    /// The number of the one kind in this set.
+    fn number(self) -> usize {
+        self.0.trailing_zeros() as usize % KIND_COUNT
+    }
+}
+
+/// The keys that a rule allows. It is derived from the patterns, and may pass more than they match.
+#[derive(Clone, Copy)]
+pub struct Filter {
+    keys: [Kinds; KEY_COUNT],
+    /// Whether the first two operands may also come the other way round.
+    commutes: bool,
+}
+
+impl Filter {
+    pub const NONE: Filter = Filter { keys: [Kinds::NONE; KEY_COUNT], commutes: false };
+    pub const ANY: Filter = Filter { keys: [Kinds::ANY; KEY_COUNT], commutes: false };
+
+    pub const fn new(
+        subject: Kinds,
+        [a, b, c]: [Kinds; 3],
+        callees: Kinds,
+        commutes: bool,
+    ) -> Filter {
+        let also = Kinds::EXPRESSION;
+        Filter { keys: [subject, a.or(also), b.or(also), c.or(also), callees], commutes }
+    }
+
+    pub const fn or(mut self, other: Filter) -> Filter {
+        let mut key = 0;
+        while key < KEY_COUNT {
+            self.keys[key] = self.keys[key].or(other.keys[key]);
+            key += 1;
+        }
+        Filter { commutes: self.commutes || other.commutes, ..self }
+    }
+}
+
+pub struct Rule<F> {
+    pub name: &'static str,
+    pub filter: Filter,
+    pub apply: F,
+}
+
+/// Rules in the order in which they are tried. Make one with [`rules!`](crate::rules).
+pub struct RuleList<F: 'static> {
+    rules: &'static [Rule<F>],
+    /// For each key and each kind, a bit for each rule that allows it.
+    index: [[u64; KIND_COUNT]; KEY_COUNT],
+    commuting: u64,
+}
+
+impl<F> RuleList<F> {
+    pub const fn new(rules: &'static [Rule<F>]) -> Self {
+        assert!(
+            rules.len() <= u64::BITS as usize,
+            "move some rules to a list that one rule applies"
+        );
+        let (mut index, mut commuting) = ([[0; KIND_COUNT]; KEY_COUNT], 0);
+        let mut rule = 0;
+        while rule < rules.len() {
+            let filter = rules[rule].filter;
+            commuting |= (filter.commutes as u64) << rule;
+            let mut cell = 0;
+            while cell < KEY_COUNT * KIND_COUNT {
+                let (key, kind) = (cell / KIND_COUNT, cell % KIND_COUNT);
+                index[key][kind] |= (filter.keys[key].0 >> kind & 1) << rule;
+                cell += 1;
+            }
+            rule += 1;
+        }
+        RuleList { rules, index, commuting }
+    }
+
+    /// The rules that may match `subject`, in order.
+    pub fn candidates<S: Subject>(
+        &self,
+        m: &Module,
+        subject: S,
+    ) -> impl Iterator<Item = &'static Rule<F>> + use<F, S> {
+        let [a, b, c] = subject.with_operands(m, |operands| {
+            let kind = |&operand| Kinds::of_operand(m, operand);
+            [0, 1, 2].map(|place| operands.get(place).map_or(Kinds::UNLISTED, kind).number())
+        });
+        let own = Kinds::of_op(subject.op(m)).number();
+        let callee = subject.intrinsic(m).map_or(Kinds::UNLISTED, Kinds::intrinsic).number();
+        let [by_opcode, by_first, by_second, by_third, by_callee] = &self.index;
+        let by_pair = (by_first[a] & by_second[b]) | (by_first[b] & by_second[a] & self.commuting);
+        let (rules, mut left) =
+            (self.rules, by_opcode[own] & by_pair & by_third[c] & by_callee[callee]);
+        std::iter::from_fn(move || {
+            let rule = rules.get(left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(rule)
+        })
+    }
+}
+
+/// A [`RuleList`](crate::pattern::RuleList) of functions that are marked `#[rule]`.
+#[macro_export]
+macro_rules! rules {
+    ($($rule:path),+ $(,)?) => {
+        $crate::pattern::RuleList::new(&[$(
+            $crate::pattern::Rule { name: <$rule>::NAME, filter: <$rule>::FILTER, apply: $rule }
+        ),+])
+    };
+}

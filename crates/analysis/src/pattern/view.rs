@@ -1,0 +1,244 @@
+//! What compiled patterns call: for each head, the label and the operands of a value of that shape.
+
+pub use wavepass_ir::{BinOp, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic};
+
+use wavepass_ir::{Access, ApFloat, ApInt, Indices, Inst, Module, Op, Type, Value};
+
+use super::Inspect;
+pub use super::MinMax;
+
+/// What stands at the root of a pattern: a value, or an operation that is no instruction yet.
+pub trait Subject: Copy {
+    fn op(self, m: &Module) -> Option<Op>;
+    fn flags(self, m: &Module) -> Flags;
+    fn ty(self, m: &Module) -> Type;
+    fn with_operands<T>(self, m: &Module, read: impl FnOnce(&[Value]) -> T) -> T;
+
+    #[inline]
+    fn intrinsic(self, m: &Module) -> Option<Intrinsic> {
+        let Op::Call(site) = self.op(m)? else { return None };
+        let callee = self.with_operands(m, |operands| operands.last()?.as_function())?;
+        m[callee].intrinsic().filter(|_| m[callee].ty == site.ty)
+    }
+}
+
+impl Subject for Value {
+    #[inline]
+    fn op(self, m: &Module) -> Option<Op> {
+        m.op(self)
+    }
+
+    #[inline]
+    fn flags(self, m: &Module) -> Flags {
+        m.flags(self)
+    }
+
+    #[inline]
+    fn ty(self, m: &Module) -> Type {
+        m.ty(self)
+    }
+
+    #[inline]
+    fn with_operands<T>(self, m: &Module, read: impl FnOnce(&[Value]) -> T) -> T {
+        read(m.operands(self))
+    }
+}
+
+type View<Label, const N: usize> = Option<(Label, [Value; N])>;
+
+/// The one or two orders in which an operation matches.
+pub struct Orders<Label>(View<Label, 2>, View<Label, 2>);
+
+impl<Label: Copy> Orders<Label> {
+    /// `swapped` gives the label for the other order, if there is one.
+    #[inline]
+    fn new(view: View<Label, 2>, swapped: impl FnOnce(Label) -> Option<Label>) -> Self {
+        Orders(view, view.and_then(|(label, [a, b])| Some((swapped(label)?, [b, a]))))
+    }
+}
+
+impl<Label> Iterator for Orders<Label> {
+    type Item = (Label, [Value; 2]);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        std::mem::replace(&mut self.0, self.1.take())
+    }
+}
+
+#[inline]
+pub fn value(value: impl Into<Value>) -> Value {
+    value.into()
+}
+
+#[inline]
+pub fn attempt<T>(body: impl FnOnce() -> Option<T>) -> Option<T> {
+    body()
+}
+
+#[inline]
+fn leading<Label, const N: usize>(
+    m: &Module,
+    subject: impl Subject,
+    label: Label,
+) -> View<Label, N> {
+    Some((label, subject.with_operands(m, |operands| operands.first_chunk().copied())?))
+}
+
+/// The heads that are one opcode, with what follows as their label and their leading operands.
+macro_rules! opcodes {
+    ($($head:ident: $op:pat => $label:expr, View<$kind:ty, $count:literal>;)*) => {$(
+        #[inline]
+        pub fn $head(m: &Module, subject: impl Subject) -> View<$kind, $count> {
+            let $op = subject.op(m)? else { return None };
+            leading(m, subject, $label)
+        }
+    )*};
+}
+
+opcodes! {
+    binary: Op::Binary(op) => op, View<BinOp, 2>;
+    cast: Op::Cast(op) => op, View<CastOp, 1>;
+    icmp: Op::ICmp(predicate) => predicate, View<IntPredicate, 2>;
+    fcmp: Op::FCmp(predicate) => predicate, View<FloatPredicate, 2>;
+    select: Op::Select => (), View<(), 3>;
+    freeze: Op::Freeze => (), View<(), 1>;
+    any_gep: Op::Gep(source) => source, View<Type, 1>;
+    load: Op::Load(access) => access, View<Access, 1>;
+    store: Op::Store(access) => access, View<Access, 2>;
+    extract: Op::ExtractElement => (), View<(), 2>;
+    insert: Op::InsertElement => (), View<(), 3>;
+    shuffle: Op::ShuffleVector(mask) => mask, View<Indices, 2>;
+    extractvalue: Op::ExtractValue(path) => path, View<Indices, 1>;
+    insertvalue: Op::InsertValue(path) => path, View<Indices, 2>;
+    switch: Op::Switch => (), View<(), 1>;
+}
+
+#[inline]
+pub fn commuted(m: &Module, subject: impl Subject) -> Orders<BinOp> {
+    Orders::new(binary(m, subject), |op| op.is_commutative().then_some(op))
+}
+
+#[inline]
+pub fn compare(m: &Module, subject: impl Subject) -> Orders<IntPredicate> {
+    Orders::new(icmp(m, subject), |predicate| Some(predicate.swapped()))
+}
+
+pub fn sum(m: &Module, subject: impl Subject) -> Orders<()> {
+    let adds = |op| op == BinOp::Add || subject.flags(m).contains(Flags::DISJOINT);
+    Orders::new(binary(m, subject).and_then(|(op, terms)| adds(op).then_some(((), terms))), Some)
+}
+
+pub fn fneg(m: &Module, value: Value) -> View<(), 1> {
+    Some(((), [m.as_fneg(value)?]))
+}
+
+pub fn logical(m: &Module, value: Value) -> View<BinOp, 2> {
+    m.as_logical(value).map(|(op, p, q)| (op, [p, q]))
+}
+
+pub fn commuted_logical(m: &Module, value: Value) -> Orders<BinOp> {
+    Orders::new(logical(m, value), Some)
+}
+
+pub fn min_max(m: &Module, subject: impl Subject) -> View<MinMax, 2> {
+    leading(m, subject, MinMax::of_intrinsic(subject.intrinsic(m)?)?)
+}
+
+pub fn extreme(m: &Module, value: Value) -> Orders<MinMax> {
+    Orders::new(m.as_min_max(value).map(|(kind, x, y)| (kind, [x, y])), Some)
+}
+
+pub fn call<const N: usize>(m: &Module, subject: impl Subject) -> View<Intrinsic, N> {
+    leading(m, subject, subject.intrinsic(m)?)
+}
+
+#[inline]
+pub fn phi(m: &Module, value: Value) -> View<Inst, 0> {
+    Some((m.as_phi(value)?, []))
+}
+
+pub fn gep(m: &Module, subject: impl Subject) -> View<Type, 2> {
+    let Op::Gep(source) = subject.op(m)? else { return None };
+    Some((source, subject.with_operands(m, |operands| operands.try_into().ok())?))
+}
+
+pub fn br(m: &Module, value: Value) -> View<(), 1> {
+    m.as_conditional_branch(value.as_inst()?).map(|(condition, ..)| ((), [condition]))
+}
+
+#[inline]
+pub fn int(m: &Module, value: Value) -> View<ApInt, 0> {
+    Some((m.int_or_splat(value)?, []))
+}
+
+#[inline]
+pub fn float(m: &Module, value: Value) -> View<ApFloat, 0> {
+    Some((m.float_or_splat(value)?, []))
+}
+
+/// What each lane of a constant holds.
+#[derive(Clone, Copy)]
+pub enum Lanes {
+    Zero,
+    One,
+    Ones,
+    Sign,
+    Undef,
+    Poison,
+    PositiveZero,
+    NegativeZero,
+    FloatZero,
+    FloatOne,
+}
+
+impl Lanes {
+    fn describes(self, m: &Module, constant: Value) -> bool {
+        match self {
+            Lanes::Zero => m.is_zero(constant),
+            Lanes::One => m.is_one(constant),
+            Lanes::Ones => m.is_ones(constant),
+            Lanes::Sign => m.every_int(constant, &ApInt::is_signed_min),
+            Lanes::Undef => m.is_undef_like(constant),
+            Lanes::Poison => m.is_poison(constant),
+            Lanes::PositiveZero => m.every_float(constant, &ApFloat::is_positive_zero),
+            Lanes::NegativeZero => m.every_float(constant, &ApFloat::is_negative_zero),
+            Lanes::FloatZero => m.every_float(constant, &ApFloat::is_zero),
+            Lanes::FloatOne => m.float_or_splat(constant).is_some_and(|x| x.is_exactly(1.0)),
+        }
+    }
+}
+
+#[inline]
+pub fn lanes(m: &Module, value: Value, wanted: Lanes) -> View<(), 0> {
+    (value.is_constant() && wanted.describes(m, value)).then_some(((), []))
+}
+
+#[inline]
+pub fn constant(_: &Module, value: Value) -> View<(), 1> {
+    value.is_constant().then_some(((), [value]))
+}
+
+#[inline]
+pub fn imm(m: &Module, value: Value) -> View<(), 1> {
+    m.is_immediate(value).then_some(((), [value]))
+}
+
+pub fn splat(m: &Module, value: Value) -> View<(), 1> {
+    (m.int_or_splat(value).is_some() || m.float_or_splat(value).is_some()).then_some(((), [value]))
+}
+
+#[inline]
+pub fn once(m: &Module, value: Value) -> View<(), 1> {
+    m.has_one_use(value).then_some(((), [value]))
+}
+
+#[inline]
+pub fn boolean<S: Subject>(m: &Module, subject: S) -> Option<((), [S; 1])> {
+    m.is_bool_like(subject.ty(m)).then_some(((), [subject]))
+}
+
+#[inline]
+pub fn flagged<S: Subject>(m: &Module, subject: S, flag: Flags) -> Option<((), [S; 1])> {
+    subject.flags(m).contains(flag).then_some(((), [subject]))
+}

@@ -1,0 +1,83 @@
+//! Floating-point comparisons.
+
+use std::cmp::Ordering;
+
+use wavepass_ir::FloatPredicate;
+
+use crate::simplify::algebra;
+use crate::simplify::prelude::*;
+use crate::tracking::classes_implied;
+
+pub static RULES: Rules = rules! {
+    compare_floats_trivially,
+    compare_numbers,
+    compare_by_class,
+    compare_float_extreme,
+    algebra::over_select,
+    algebra::over_phi,
+};
+
+/// `x ueq x` → `true`, and the same where the predicate or an undefined operand decides
+#[rule]
+fn compare_floats_trivially(s: &mut Simplifier, test: &Operation) -> Option<Value> {
+    match test {
+        fcmp(predicate @ (False | True), x, _) => s.verdict(x, predicate == FloatPredicate::True),
+        fcmp(_, _, POISON) => Some(s.m.poison(test.ty)),
+        fcmp(predicate, x, y)
+            if s.is_free(y)
+                || (x == y && predicate.holds(Some(Ordering::Equal)) == predicate.holds(None)) =>
+        {
+            s.verdict(x, predicate.holds(None))
+        }
+    }
+}
+
+/// `ord x, y` → `true`, if neither can be a NaN
+#[rule]
+fn compare_numbers(s: &mut Simplifier, test: &Operation) -> Option<Value> {
+    match test {
+        fcmp(predicate @ (Ord | Uno), x, y)
+            if [y, x]
+                .iter()
+                .all(|&side| s.facts().fp_class_under(side, test.flags).is_never_nan()) =>
+        {
+            s.verdict(x, predicate == FloatPredicate::Ord)
+        }
+    }
+}
+
+/// `fabs(x) < 0.0` → `false`, and other tests that the possible classes decide
+#[rule]
+fn compare_by_class(s: &mut Simplifier, test: &Operation) -> Option<Value> {
+    match test {
+        fcmp(predicate, x, imm(y)) => {
+            let (bound, function) =
+                (s.float_allowing_poison(y)?, s.query.context.and_then(|inst| s.function_of(inst)));
+            let known = s.facts().fp_class_under(x, test.flags);
+            // LLVM settles by class alone only exact tests, and the sign against zero or less.
+            let by_sign = bound.is_zero() || (bound.is_negative() && known.is_never_below_zero());
+            let classes = classes_implied(s, function, predicate, (x, y), false)
+                .filter(|classes| by_sign || classes.exact().is_some())?;
+            if known.is_never(classes.if_true) {
+                return s.verdict(x, false);
+            }
+            known.is_never(classes.if_false).then(|| s.verdict(x, true))?
+        }
+    }
+}
+
+/// `minnum(x, 1.0) < 2.0` → `true`
+#[rule]
+fn compare_float_extreme(s: &mut Simplifier, test: &Operation) -> Option<Value> {
+    match test {
+        fcmp(predicate, call(intrinsic @ (MINNUM | MAXNUM), x, float(limit)), imm(y)) => {
+            let (bound, function) =
+                (s.float_allowing_poison(y)?, s.query.context.and_then(|inst| s.function_of(inst)));
+            // A subnormal bound that may be flushed implies nothing.
+            classes_implied(s, function, predicate, (x, y), false)?;
+            let side =
+                if intrinsic == Intrinsic::MINNUM { Ordering::Less } else { Ordering::Greater };
+            (limit.compare(bound)? == side).then(|| s.verdict(x, predicate.holds(Some(side))))?
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Comparisons.
+
+pub mod fcmp;
+pub mod icmp;
+mod operands;

@@ -1,0 +1,105 @@
+//! What rules ask about values, at the current instruction.
+
+use wavepass_analysis::simplify::{
+    scalar_in_lane, simplify_with_operands, simplify_with_replacement,
+};
+use wavepass_analysis::{Facts, Overflow, Query, simplify_op};
+use wavepass_ir::{Block, Indices};
+
+use crate::instcombine::prelude::*;
+
+impl Combiner<'_> {
+    /// What is known at the current instruction.
+    pub fn facts(&self) -> Facts<'_> {
+        Query::new(self.dominators, &self.conditions).at(self.current).facts(self.m)
+    }
+
+    pub(super) fn with_query<T>(&mut self, ask: impl FnOnce(&mut Module, &Query) -> T) -> T {
+        ask(self.m, &Query::new(self.dominators, &self.conditions).at(self.current))
+    }
+
+    /// Lets later questions draw on an assumption or a conditional branch.
+    pub fn learn_from(&mut self, test: Inst) {
+        self.conditions.add(self.m, test);
+    }
+
+    /// What an operation would simplify to, were it at the current instruction.
+    pub fn simplified(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        ty: Type,
+        operands: &[Value],
+    ) -> Option<Value> {
+        self.with_query(|m, query| simplify_op(m, op, flags, ty, operands, query))
+    }
+
+    /// The same for one of several copies of an operation, which must agree on what `undef` is.
+    pub fn simplified_copy(&mut self, op: BinOp, operands: [Value; 2]) -> Option<Value> {
+        self.with_query(|m, query| {
+            let query = Query { fixed_undef: true, ..*query };
+            simplify_op(m, Op::Binary(op), Flags::empty(), m.ty(operands[0]), &operands, &query)
+        })
+    }
+
+    /// What the current instruction would simplify to with these operands, by those alone.
+    pub fn simplified_with(&mut self, operands: &[Value]) -> Option<Value> {
+        simplify_with_operands(self.m, self.current, operands, &Query::default())
+    }
+
+    /// The same, with all that is known at `place`.
+    pub fn simplified_at(&mut self, place: Inst, operands: &[Value]) -> Option<Value> {
+        let inst = self.current;
+        self.with_query(|m, query| simplify_with_operands(m, inst, operands, &query.at(place)))
+    }
+
+    /// See [`simplify_with_replacement`].
+    pub fn simplified_where(
+        &mut self,
+        value: Value,
+        replacement: (Value, Value),
+        exact: Option<&mut Vec<Inst>>,
+    ) -> Option<Value> {
+        self.with_query(|m, query| simplify_with_replacement(m, value, replacement, exact, query))
+    }
+
+    /// The scalar that is known to be in one lane of `vector`.
+    pub fn scalar_in_lane(&mut self, vector: Value, lane: u64) -> Option<Value> {
+        scalar_in_lane(self.m, vector, lane)
+    }
+
+    /// A copy of a shuffle's mask, which may be held while instructions are made.
+    pub fn mask(&self, mask: Indices) -> Vec<u32> {
+        self[mask].to_vec()
+    }
+
+    pub fn cannot_overflow(&self, op: BinOp, signed: bool, a: Value, b: Value) -> bool {
+        self.facts().overflow(op, signed, a, b) == Overflow::Never
+    }
+
+    /// Whether `from` is reachable and its edge to `to` closes no cycle.
+    pub fn is_forward_edge(&self, from: Block, to: Block) -> bool {
+        self.order.get(&from).is_some_and(|place| Some(place) < self.order.get(&to))
+    }
+
+    /// The order in which the phis of its block should list their predecessors.
+    pub fn entry_order(&mut self, phi: Inst) -> Vec<Block> {
+        let known = self.entry_order.entry(self.m.block_of(phi));
+        known.or_insert_with(|| self.m.incoming_blocks(phi).collect()).clone()
+    }
+
+    pub fn is_bool(&self, value: Value) -> bool {
+        self.is_bool_like(self.ty(value))
+    }
+
+    pub fn has_one_user(&self, value: Value) -> bool {
+        let mut users = self.users(value);
+        users.next().is_some_and(|first| users.all(|other| other == first))
+    }
+
+    pub fn are_identical(&self, a: Inst, b: Inst) -> bool {
+        (self[a].op, self[a].flags, self.ty(a), self.operands(a))
+            == (self[b].op, self[b].flags, self.ty(b), self.operands(b))
+            && (self[a].op != Op::Phi || self.incoming_blocks(a).eq(self.incoming_blocks(b)))
+    }
+}

@@ -1,0 +1,113 @@
+//! Rules for `fneg`.
+
+use crate::instcombine::prelude::*;
+
+pub static RULES: Rules = rules! {
+    negate_constant_operand,
+    negate_constant_sum,
+    reverse_difference,
+    negate_factor,
+    negate_arms,
+    negate_before_shuffle,
+};
+
+/// `-(x * c)` → `x * -c`, and the same for either side of a quotient
+#[rule]
+fn negate_constant_operand(c: &mut Combiner, negation: Value) -> Outcome {
+    let outer = c.flags(negation);
+    match negation {
+        fneg(inner @ once(binary(op @ (FMul | FDiv), x, imm(constant)))) => {
+            let (own, constant) = (c.flags(inner), c.fold_fneg(constant)?);
+            let of_product = (outer & own) | ((outer | own) & (Flags::NNAN | Flags::NSZ));
+            c.make((op, if op == FMul { of_product } else { outer }), x, constant)
+        }
+        fneg(inner @ once(binary(op @ (FMul | FDiv), imm(constant), x))) => {
+            let (lost, constant) =
+                ((Flags::NSZ | Flags::NINF) - c.flags(inner), c.fold_fneg(constant)?);
+            c.make((op, outer - lost), constant, x)
+        }
+    }
+}
+
+/// `-(x + c)` → `-c - x`, under `nsz`
+#[rule]
+fn negate_constant_sum(c: &mut Combiner, negation: Value) -> Outcome {
+    match negation {
+        nsz(fneg(once(fadd(x, imm(addend))))) => {
+            let minuend = c.fold_fneg(addend)?;
+            c.make((FSub, c.flags(negation)), minuend, x)
+        }
+    }
+}
+
+/// `-(x - y)` → `y - x`, under `nsz`
+#[rule]
+fn reverse_difference(c: &mut Combiner, negation: Value) -> Outcome {
+    match negation {
+        nsz(fneg(once(fsub(x, y)))) => c.make((FSub, c.flags(negation)), y, x),
+    }
+}
+
+/// `-(x * y)` → `x * -y`, and `-(x / y)` → `-x / y`
+#[rule]
+fn negate_factor(c: &mut Combiner, negation: Value) -> Outcome {
+    let flags = c.flags(negation);
+    match negation {
+        fneg(old @ once(fmul(x, y))) => {
+            // An infinite factor gives an infinity or a NaN.
+            if !flags.contains(Flags::NNAN) {
+                check_moved_flags(c, old);
+            }
+            let y = c.fneg(y, flags);
+            Some(Replaced(c.emit((FMul, flags), x, y)))
+        }
+        fneg(old @ once(fdiv(x, y))) => {
+            check_moved_flags(c, old);
+            let x = c.fneg(x, flags);
+            let quotient = c.emit((FDiv, flags), x, y);
+            c.copy_metadata(quotient, old.as_inst()?);
+            Some(Replaced(quotient))
+        }
+    }
+}
+
+/// The flags of the current negation are about to take the place of those of `inner`.
+fn check_moved_flags(c: &mut Combiner, inner: Value) {
+    if (c.flags(c.current) - c.flags(inner)).contains(Flags::NINF) {
+        c.warn_of_miscompile("`ninf` moves from the result to the operands, which may be infinite");
+    }
+}
+
+/// `-(p ? -x : y)` → `p ? x : -y`, and the same where an arm is a constant
+#[rule]
+fn negate_arms(c: &mut Combiner, negation: Value) -> Outcome {
+    match negation {
+        fneg(chosen @ once(select(p, yes, no)))
+            if [yes, no].iter().any(|&arm| is!(c, arm, fneg(_) | imm(_))) =>
+        {
+            let flags = c.flags(negation);
+            let [yes, no] = [yes, no].map(|arm| {
+                c.as_fneg(arm).unwrap_or_else(|| {
+                    c.emit_op(Op::FNeg, flags, c.ty(arm), &[arm], &c.suffixed(arm, ".neg"))
+                })
+            });
+            c.make_op(
+                Op::Select,
+                c.flags(chosen) | (flags - Flags::NSZ),
+                c.ty(negation),
+                &[p, yes, no],
+            )
+        }
+    }
+}
+
+/// `-shuffle(x, m)` → `shuffle(-x, m)`
+#[rule]
+fn negate_before_shuffle(c: &mut Combiner, negation: Value) -> Outcome {
+    match negation {
+        fneg(once(shuffle(mask, x, POISON))) => {
+            let early = c.fneg(x, c.flags(negation));
+            c.make_shuffle(early, None, &c.mask(mask))
+        }
+    }
+}
