@@ -30,3 +30,8 @@ spin:
 out:
   ret void
 }
+
+define i1 @struct_argument() {
+  %r = call i1 @llvm.is.constant({ i32, i32 } { i32 1, i32 2 })
+  ret i1 %r
+}

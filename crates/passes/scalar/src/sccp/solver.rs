@@ -107,8 +107,10 @@ impl<'a> Solver<'a> {
         self.beliefs.get(&slot).map(|found| found.0.clone()).unwrap_or_default()
     }
 
+    /// Nothing is believed of a struct as a whole.
     pub fn belief(&mut self, value: Value) -> Belief {
-        self.field_belief((value, 0))
+        let is_struct = self.m.as_struct(self.m.ty(value)).is_some();
+        if is_struct { Belief::Overdefined } else { self.field_belief((value, 0)) }
     }
 
     pub fn field_belief(&mut self, (value, field): Slot) -> Belief {
