@@ -3,6 +3,8 @@
 ; ARGS: -passes=print<cost-model> -cost-kind=code-size -disable-output -mcpu=gfx900
 ; ARGS: -passes=print<cost-model> -cost-kind=code-size -disable-output -mcpu=gfx90a
 ; ARGS: -passes=print<cost-model> -cost-kind=size-latency -disable-output -mcpu=gfx1030
+; ARGS: -passes=print<cost-model> -disable-output -mcpu=gfx942 -fp-contract=fast
+; ARGS: -passes=print<cost-model> -cost-kind=latency -disable-output -mcpu=fiji -denormal-fp-math-f32=preserve-sign
 target triple = "amdgcn-amd-amdhsa"
 
 define void @arithmetic(i64 %n, <3 x i16> %s, float %f, <16 x float> %v, double %d, <4 x half> %h) {

@@ -46,7 +46,7 @@ fn measured<'a>(results: &'a str, suite: &str) -> Option<(&'a str, &'a str)> {
 }
 
 /// Rounded down, as on the page, so that 100% means every one.
-fn percentage(equal: u32, total: u32) -> String {
+pub fn percentage(equal: u32, total: u32) -> String {
     let tenths = equal * 1000 / total.max(1);
     format!("{}.{}%", tenths / 10, tenths % 10)
 }

@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 use wavepass_filecheck::shell::{self, Sink};
 use wavepass_filecheck::{Options, check, passed, script};
 
-use crate::shell::root;
+use crate::shell::{ir_files, root};
 
 /// The number of runs for each pair of exit statuses: LLVM's, then ours.
 type Tally = BTreeMap<(i32, i32), usize>;
@@ -26,7 +26,7 @@ pub fn compare(args: &[String]) -> Result<()> {
     let scratch = root().join("target/filecheck");
     fs::create_dir_all(&scratch)?;
     let mut tally = Tally::new();
-    for path in tests_in(&fs::canonicalize(folder)?)?.iter().step_by(stride) {
+    for path in ir_files(&fs::canonicalize(folder)?)?.iter().step_by(stride) {
         compare_file(path, &scratch, &mut tally).with_context(|| path.display().to_string())?;
     }
     println!("FileCheck-22  wavepass  runs    (0: passes, 1: fails, 2: refuses)");
@@ -38,20 +38,6 @@ pub fn compare(args: &[String]) -> Result<()> {
     println!("{equal} of {total} verdicts are equal");
     ensure!(total > 0 && equal * 1000 >= total * 995, "that is less than 99.5%");
     Ok(())
-}
-
-fn tests_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            paths.extend(tests_in(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "ll") {
-            paths.push(path);
-        }
-    }
-    paths.sort();
-    Ok(paths)
 }
 
 fn compare_file(path: &Path, scratch: &Path, tally: &mut Tally) -> Result<()> {

@@ -3,11 +3,13 @@
 mod bench;
 mod browser;
 mod checks;
+mod compare;
 mod conformance;
 mod divergence;
 mod filecheck;
 mod generated;
 mod intrinsics;
+mod lowering;
 mod measure;
 mod pipelines;
 mod processors;
@@ -40,6 +42,11 @@ const TASKS: &[Task] = &[
         "take the shares from a file of conform's output, or --check",
         conformance::update,
     ),
+    (
+        "compare",
+        "run opt-22 and wavepass on files or on LLVM's tests, and give the share that is equal",
+        compare::compare,
+    ),
     ("bench", "time LLVM, wavepass and the engine in Chromium on the given inputs", bench::report),
     (
         "scaling",
@@ -52,6 +59,11 @@ const TASKS: &[Task] = &[
         "divergence",
         "regenerate the divergence tables from LLVM 22, or --check them",
         divergence::generate,
+    ),
+    (
+        "lowering",
+        "regenerate the tables behind costs from LLVM 22, or --check them",
+        lowering::generate,
     ),
     ("size", "check the gzipped size of the engine and of the first load", size::report),
     ("pipelines", "regenerate the -O pipelines from LLVM 22, or --check them", pipelines::generate),

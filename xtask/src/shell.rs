@@ -12,6 +12,17 @@ pub fn root() -> PathBuf {
     root
 }
 
+/// The `.ll` files under a folder, sorted; or a file itself, whatever its name.
+pub fn ir_files(top: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(top).sort_by_file_name() {
+        let path = entry?.into_path();
+        let is_wanted = path == top || path.extension().is_some_and(|it| it == "ll");
+        files.extend((is_wanted && path.is_file()).then_some(path));
+    }
+    Ok(files)
+}
+
 /// Announces a step, so that a long silence has a name.
 pub fn step(what: &str) {
     eprintln!("==> {what}");

@@ -10,7 +10,6 @@ pub mod alias;
 mod bits;
 mod cache;
 pub mod calls;
-pub mod cost;
 mod cycles;
 pub mod fold;
 mod frontier;

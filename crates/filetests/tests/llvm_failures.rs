@@ -52,7 +52,7 @@ fn a_value_stranded_by_an_edge_from_unreachable_code_gets_a_phi() {
         a: br label %b
         b: %sum = add i8 %x, 1
            br label %inner
-        dead: br label %inner
+        dead: br i1 %c, label %a, label %inner
         inner: %twice = add i8 %sum, %sum
            br i1 %c, label %a, label %end";
     assert_llvm_aborts("fix-irreducible", body, "unreachable code");

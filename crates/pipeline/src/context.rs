@@ -5,8 +5,9 @@ use std::rc::Rc;
 use wavepass_analysis::alias::AliasStack;
 use wavepass_analysis::{Analyses, Analysis, Preserved};
 use wavepass_ir::{Function, Module, Origin};
+use wavepass_target::{CostKind, CostModel, Subtarget};
 
-use super::{Host, Options};
+use super::{FP_CONTRACT, Host, Options};
 
 /// What a pass left intact, or why the run must stop.
 pub type PassResult = Result<Preserved, Message>;
@@ -25,6 +26,12 @@ impl Context<'_> {
     /// Short for [`Analyses::get`].
     pub fn analysis<A: Analysis<Of = Function>>(&mut self, function: Function) -> Rc<A> {
         self.analyses.get(self.module, function)
+    }
+
+    /// The costs of the function's target.
+    pub fn costs(&self, function: Function, kind: CostKind) -> CostModel {
+        let always_fuses = self.options.text(&FP_CONTRACT) == Some("fast");
+        CostModel { always_fuses, ..Subtarget::of(self.module, function).costs(function, kind) }
     }
 }
 

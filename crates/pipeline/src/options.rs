@@ -26,6 +26,8 @@ pub enum SwitchKind {
     Count,
     /// A decimal number.
     Real,
+    /// One of the words of the placeholder, which has `|` between them.
+    Choice,
     /// Any text.
     Text,
     /// Text that may be left out, with its `=`; it is then empty.
@@ -43,6 +45,14 @@ impl Switch {
 
     pub const fn real(name: &'static str, description: &'static str) -> Self {
         Self { kind: SwitchKind::Real, ..Self::text(name, "number", description) }
+    }
+
+    pub const fn choice(
+        name: &'static str,
+        words: &'static str,
+        description: &'static str,
+    ) -> Self {
+        Self { kind: SwitchKind::Choice, ..Self::text(name, words, description) }
     }
 
     pub const fn text(
@@ -91,6 +101,9 @@ impl Options {
             SwitchKind::Flag if parse_flag(text).is_none() => "'true' or 'false'",
             SwitchKind::Count if text.parse::<u32>().is_err() => "a whole number",
             SwitchKind::Real if parse_double(text).is_none() => "a number",
+            SwitchKind::Choice if switch.placeholder.split('|').all(|word| word != text) => {
+                switch.placeholder
+            }
             _ => {
                 self.given.push((switch, value.map(str::to_owned)));
                 return Ok(());

@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 
-use wavepass_ir::Os;
+use wavepass_ir::{Function, Module, Os};
 
-use crate::{Feature, FeatureSet};
+use crate::tables::AMDGCN_PROCESSORS;
+use crate::{Feature, FeatureSet, is_amdgpu_shader};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Generation {
@@ -53,6 +54,8 @@ pub struct Amdgcn {
     /// See [`Amdgcn::known_wave_size`] before folding on this.
     pub wave_size: u32,
     pub wave_size_source: WaveSizeSource,
+    /// The processor's place in the tables; that of `generic` if LLVM does not know it.
+    pub(crate) processor: usize,
 }
 
 impl Amdgcn {
@@ -96,16 +99,24 @@ impl Amdgcn {
             features.enable(Feature::WAVEFRONTSIZE32);
         }
         let oldest = if os == Os::AmdHsa { Generation::Gfx7 } else { Generation::Gfx6 };
+        let place = |name: &str| AMDGCN_PROCESSORS.binary_search(&name).ok();
         Amdgcn {
             features,
             generation: generation.unwrap_or(oldest),
             wave_size: WAVE_SIZES.iter().find(|row| features.has(row.0)).map_or(64, |row| row.1),
             wave_size_source,
+            processor: place(processor).or(place("generic")).unwrap_or_default(),
         }
     }
 
     pub fn has(&self, feature: Feature) -> bool {
         self.features.has(feature)
+    }
+
+    /// Whether `function` runs in the mode that tells signalling NaNs from quiet ones.
+    pub fn is_in_ieee_mode(&self, m: &Module, function: Function) -> bool {
+        let asked = m.function_string_attr(function, "amdgpu-ieee").map(|value| value == b"true");
+        self.generation >= Generation::Gfx12 || asked.unwrap_or(!is_amdgpu_shader(m[function].conv))
     }
 
     /// What `llvm.amdgcn.wavefrontsize` folds to.

@@ -1,4 +1,4 @@
-//! `-mcpu` and `-mattr`, which `opt` applies by writing them on every function.
+//! `-mcpu`, `-mattr` and the like, which `opt` applies by writing them on every function.
 
 use wavepass_ir::{AttrPlace, Attribute, Function, Module};
 
@@ -10,6 +10,8 @@ pub struct TargetFlags {
     pub processor: String,
     /// In lower case, each with its sign.
     pub features: String,
+    /// More attributes, each with its value.
+    pub defaults: Vec<(&'static str, String)>,
 }
 
 impl TargetFlags {
@@ -20,17 +22,18 @@ impl TargetFlags {
             sign.to_owned() + &entry.to_ascii_lowercase()
         };
         let entries = features.into_iter().filter(|entry| !entry.is_empty()).map(signed);
-        TargetFlags { processor: processor.into(), features: entries.collect::<Vec<_>>().join(",") }
+        let features = entries.collect::<Vec<_>>().join(",");
+        TargetFlags { processor: processor.into(), features, defaults: Vec::new() }
     }
 
-    /// A function's own processor wins, and the features go after its own.
+    /// A function's own processor and attributes win, and the features go after its own.
     pub fn stamp(&self, module: &mut Module) {
         for function in module.functions().collect::<Vec<_>>() {
-            if !self.processor.is_empty()
-                && module.function_string_attr(function, CPU_ATTRIBUTE).is_none()
-            {
-                let attribute = module.string_attribute(CPU_ATTRIBUTE, &self.processor);
-                module.add_function_attr(function, attribute);
+            let defaults = self.defaults.iter().map(|(key, value)| (*key, value));
+            for (key, value) in defaults.chain([(CPU_ATTRIBUTE, &self.processor)]) {
+                if !value.is_empty() && module.function_string_attr(function, key).is_none() {
+                    module.add_function_attr(function, module.string_attribute(key, value));
+                }
             }
             if !self.features.is_empty() {
                 let own =

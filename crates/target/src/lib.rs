@@ -1,12 +1,14 @@
 //! What LLVM knows of AMDGPU, NVPTX and SPIR-V targets.
 //!
 //! A target belongs to a function, not to a run: [`TargetFlags::stamp`] writes `-mcpu` and `-mattr`
-//! into attributes, and [`Subtarget::of`] reads nothing but those and the module's triple.
+//! into attributes, and [`Subtarget::of`] reads nothing but those and the module's triple. That
+//! one [`Subtarget`] answers for costs, legal types, divergence and address spaces.
 //!
 //! Internal to wavepass: the interface may change in any release.
 
 pub mod address_space;
 mod amdgcn;
+mod cost;
 mod divergence;
 #[rustfmt::skip]
 #[path = "generated/divergence.rs"]
@@ -15,15 +17,21 @@ mod family;
 mod features;
 mod flags;
 mod launch_bounds;
+mod lowering;
+#[rustfmt::skip]
+#[path = "generated/lowering.rs"]
+mod lowering_tables;
 mod memories;
 mod occupancy;
 mod pointers;
+mod shape;
 mod subtarget;
 #[rustfmt::skip]
 #[path = "generated/tables.rs"]
 mod tables;
 
 pub use self::amdgcn::{Amdgcn, Generation, WaveSizeSource};
+pub use self::cost::{CostKind, CostModel, Quote};
 pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict, is_always_uniform};
 pub use self::family::{COMMON_TRIPLES, Family, Processor};
 pub use self::features::{Feature, FeatureSet};

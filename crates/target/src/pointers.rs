@@ -25,13 +25,14 @@ fn has_flat_addresses(space: u32) -> bool {
 }
 
 impl Subtarget {
-    fn is_amdgpu(&self) -> bool {
-        matches!(self, Subtarget::Amdgcn(_) | Subtarget::R600)
-    }
-
     /// Whether a cast between the spaces leaves the bits as they are.
     pub fn is_noop_cast(&self, from: u32, to: u32) -> bool {
         self.is_amdgpu() && has_flat_addresses(from) && has_flat_addresses(to)
+    }
+
+    /// Whether a cast between the spaces takes no instruction.
+    pub(crate) fn is_free_cast(&self, from: u32, to: u32) -> bool {
+        self.is_noop_cast(from, to) || self.is_amdgpu() && from == amdgpu::FLAT
     }
 
     /// Whether a volatile access may be moved from the flat space to a specific one.

@@ -1,9 +1,11 @@
 //! The target of one function.
 
-use wavepass_ir::{CallingConv, Function, Module, Os, Triple};
+use wavepass_ir::{CallingConv, Function, Module, Os, Triple, Type};
 
 use crate::address_space::{amdgpu, nvptx, spirv};
-use crate::{Amdgcn, CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family};
+use crate::lowering::Lowering;
+use crate::shape::Shape;
+use crate::{Amdgcn, CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family, lowering_tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subtarget {
@@ -43,6 +45,29 @@ impl Subtarget {
             Subtarget::Amdgcn(gpu) => Some(gpu),
             _ => None,
         }
+    }
+
+    pub fn is_amdgpu(&self) -> bool {
+        matches!(self, Subtarget::Amdgcn(_) | Subtarget::R600)
+    }
+
+    pub(crate) fn lowering(&self) -> Option<&'static Lowering> {
+        match self {
+            Subtarget::Amdgcn(gpu) => Some(lowering_tables::AMDGCN[gpu.processor]),
+            Subtarget::Nvptx => Some(lowering_tables::NVPTX),
+            Subtarget::Spirv { .. } => Some(lowering_tables::SPIRV),
+            Subtarget::R600 | Subtarget::Other => None,
+        }
+    }
+
+    /// Whether the target has a register for exactly this type.
+    pub fn is_legal_type(&self, m: &Module, ty: Type) -> bool {
+        self.lowering().zip(Shape::of(m, ty)).is_some_and(|(it, shape)| it.is_legal(shape))
+    }
+
+    /// Whether a switch may become a load from a table.
+    pub fn builds_lookup_tables(&self) -> bool {
+        !matches!(self, Subtarget::Amdgcn(_) | Subtarget::Nvptx)
     }
 
     /// What `llvm.amdgcn.wavefrontsize` folds to.

@@ -1,14 +1,14 @@
 //! How much of our output equals LLVM's, by the rules of the conformance suites.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::Job;
+use crate::compare::functions::Score;
 use crate::shell::{read, root};
 
 /// All that one run wrote.
@@ -55,16 +55,8 @@ pub fn score(
         Job::Split => pairs(&through_bitcode(theirs)?, &through_bitcode(ours)?, "parts"),
         Job::CleanUp | Job::Structurize => {
             let untouched = read(Command::new("opt-22").args(["-S", file]))?;
-            let [before, want, got] =
-                [&untouched, &theirs.output, &ours.output].map(|it| bodies(it));
-            let (before, want, got) = (before?, want?, got?);
-            let names: BTreeSet<_> = before.keys().chain(want.keys()).chain(got.keys()).collect();
-            let changed: Vec<_> = (names.into_iter())
-                .filter(|&name| [&want, &got].iter().any(|it| it.get(name) != before.get(name)))
-                .collect();
-            let equal = changed.iter().filter(|&&name| want.get(name) == got.get(name)).count();
-            let differs_elsewhere = equal == changed.len() && theirs.output != ours.output;
-            (equal, changed.len() + usize::from(differs_elsewhere), "functions")
+            let Score { equal, total } = Score::of(&untouched, &theirs.output, &ours.output);
+            (equal, total, "functions")
         }
     })
 }
@@ -76,20 +68,6 @@ fn pairs<T: PartialEq>(
 ) -> (usize, usize, &'static str) {
     let equal = theirs.iter().zip(ours).filter(|(a, b)| a == b).count();
     (equal, theirs.len().max(ours.len()), unit)
-}
-
-/// Each definition, with `#N` and `!N` spelt out one level deep, so that their numbers do not count.
-fn bodies(text: &str) -> Result<BTreeMap<&str, String>> {
-    let number = Regex::new(r"([#!])\d+")?;
-    let meanings: BTreeMap<_, _> = (Regex::new(r"(?m)^(?:attributes )?([#!]\d+) = (.*)")?)
-        .captures_iter(text)
-        .map(|found| found.extract())
-        .map(|(_, [name, meaning])| (name, number.replace_all(meaning, "$1")))
-        .collect();
-    let spell = |used: &Captures| meanings.get(&used[0]).map_or(&used[1], |it| it).to_owned();
-    let definition = Regex::new(r#"(?ms)^define [^@\n]*(@"[^"]*"|@[^(]*).*?^\}$"#)?;
-    let definitions = definition.captures_iter(text).map(|found| found.extract());
-    Ok(definitions.map(|(body, [name])| (name, number.replace_all(body, spell).into())).collect())
 }
 
 /// The lines about each function, sorted, since LLVM lists some in the order of their addresses.

@@ -43,6 +43,11 @@ pub fn generate(args: &[String]) -> Result<()> {
     generated::update(TASK, args, &[("crates/target/src/generated/tables.rs".into(), text)])
 }
 
+pub fn amdgcn_names() -> Result<Vec<String>> {
+    let listing = list(&build_against_llvm(TASK)?, "amdgcn")?;
+    Ok(entries(&listing, "processor").iter().map(|entry| entry[0].to_owned()).collect())
+}
+
 fn list(program: &Path, arch: &str) -> Result<String> {
     shell::read(Command::new(program).arg(arch))
 }

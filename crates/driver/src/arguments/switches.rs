@@ -10,6 +10,8 @@ macro_rules! switches {
     };
 }
 
+const DENORMAL_MODES: &str = "ieee|preserve-sign|positive-zero|dynamic";
+
 switches! {
     PIPELINE = Switch::text("passes", "pipeline", "The passes to run; -p is short for it");
     TRIPLE = Switch::text("mtriple", "triple", "Replace the module's target triple");
@@ -17,6 +19,8 @@ switches! {
     ARCHITECTURE = Switch::text("march", "name", "The architecture, which must be that of the triple");
     FEATURES = Switch::text("mattr", "+a,-b", "Features to append to those of every function");
     DATA_LAYOUT = Switch::text("data-layout", "layout", "Replace the module's data layout");
+    DENORMALS = Switch::choice("denormal-fp-math", DENORMAL_MODES, "The denormal mode of functions that name none");
+    FLOAT_DENORMALS = Switch::choice("denormal-fp-math-f32", DENORMAL_MODES, "The same, for float alone");
     OUTPUT = Switch::text("o", "file", "Write the output to this file");
     TEXT = Switch::flag("S", "Write textual IR, which is the only form that wavepass writes");
     FORCE = Switch::flag("f", "Write to a terminal too, as wavepass always does");

@@ -8,11 +8,15 @@ use wavepass_passes::closest;
 use wavepass_target::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family, TargetFlags};
 
 use crate::arguments::Arguments;
-use crate::arguments::switches::{PROCESSOR, RETARGET};
+use crate::arguments::switches::{DENORMALS, FLOAT_DENORMALS, PROCESSOR, RETARGET};
 
 pub(crate) fn apply(module: &mut Module, arguments: &Arguments, report: &mut Report) {
     let processor = arguments.options.text(&PROCESSOR).unwrap_or_default();
-    let flags = TargetFlags::new(processor, arguments.features());
+    let mut flags = TargetFlags::new(processor, arguments.features());
+    for switch in [&DENORMALS, &FLOAT_DENORMALS] {
+        let mode = arguments.options.text(switch);
+        flags.defaults.extend(mode.map(|mode| (switch.name, format!("{mode},{mode}"))));
+    }
     let (triple, own) = (Triple::parse(&module.triple), input_target(module));
     if arguments.options.flag(&RETARGET) {
         for function in module.functions().collect::<Vec<_>>() {

@@ -76,7 +76,7 @@ fn surroundings(
     function: Function,
     pass: &PassEntry,
 ) -> Result<Surroundings, Message> {
-    if !Triple::parse(&cx.module.triple).is_amdgpu() {
+    if !Subtarget::of(cx.module, function).is_amdgpu() {
         return Err(Message::new(format!("{} needs an AMDGPU target", pass.name))
             .with_hint("add -mtriple=amdgcn-amd-amdhsa"));
     }

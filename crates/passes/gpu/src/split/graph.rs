@@ -3,10 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wavepass_analysis::calls::{Callee, call_sites};
-use wavepass_analysis::cost::{CostKind, CostModel};
 use wavepass_ir::{AttrKind, Constant, Function, Inst, Intrinsic, Linkage, Module, Use, Value};
 use wavepass_pipeline::Message;
-use wavepass_target::{Amdgcn, is_amdgpu_entry_point};
+use wavepass_target::{Amdgcn, CostKind, Subtarget, is_amdgpu_entry_point};
 
 use super::quoted;
 
@@ -158,7 +157,7 @@ impl Calls {
 
 /// `estimated` gets the first instruction whose cost may not be LLVM's.
 fn code_size(m: &Module, function: Function, gpu: Amdgcn, estimated: &mut Option<Inst>) -> u64 {
-    let model = CostModel::on(gpu, function, CostKind::CodeSize);
+    let model = Subtarget::Amdgcn(gpu).costs(function, CostKind::CodeSize);
     let costs = m.function_insts(function).map(|inst| {
         let quote = model.quote(m, inst);
         *estimated = estimated.or(quote.is_estimate.then_some(inst));

@@ -9,12 +9,12 @@ mod order;
 mod phis;
 mod uniform;
 
-use wavepass_analysis::cost::{CostKind, CostModel};
 use wavepass_analysis::{Region, Regions, Uniformity};
 use wavepass_ir::{Block, DomTree, Function, Module, Op, PostDomTree};
 use wavepass_pipeline::{
     Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved, Switch,
 };
+use wavepass_target::{CostKind, CostModel};
 
 pub const PASS: PassEntry = PassEntry::function_with(
     "structurizecfg",
@@ -66,7 +66,7 @@ fn run(cx: &mut Context, function: Function, skip_uniform: bool) -> PassResult {
     let mut dominators: DomTree = cx.analyses.take(cx.module, function);
     let post_dominators = cx.analysis::<PostDomTree>(function);
     let mut regions = Regions::new(cx.module, &dominators, &post_dominators);
-    let costs = &CostModel::new(cx.module, function, CostKind::SizeAndLatency);
+    let costs = &cx.costs(function, CostKind::Latency);
     let inner_first: Vec<Region> = regions.preorder().into_iter().rev().collect();
     for &region in &inner_first {
         let mut site = Site {

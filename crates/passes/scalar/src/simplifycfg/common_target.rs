@@ -2,7 +2,7 @@
 
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::tracking::is_safe_to_speculate;
-use wavepass_ir::{BinOp, Block, CastOp, Inst, Module, Op, Value};
+use wavepass_ir::{BinOp, Block, CastOp, Inst, Module, Op, Type, Value};
 use wavepass_transform::{
     SAME_SIDE_FIRST, absorb_branch, add_edge, branch_weights, disagreeing_successors,
     either_weights, logical, remove_predecessor, set_branch_weights, shared_target,
@@ -34,7 +34,9 @@ impl Simplifier<'_> {
             // A comparison that only its branch uses is negated in place.
             let tested = m.operand(earlier, 0);
             let negates = shared.0 != shared.1 && !(m.is_compare(tested) && m.has_one_use(tested));
-            let is_cheap = u32::from(negates) < self.limits.join_budget;
+            let ops = [BinOp::And].into_iter().chain(negates.then_some(BinOp::Xor));
+            let is_cheap = ops.map(|op| self.added_costs.binary_cost(m, op, Type::I1)).sum::<u32>()
+                <= self.limits.join_budget;
             (is_cheap
                 && !is_likely(m, earlier, shared.0)
                 && disagreeing_successors(m, block, from).is_empty())
@@ -55,7 +57,7 @@ impl Simplifier<'_> {
                     .iter()
                     .chain([&inst.into()])
                     .any(|&value| m.is_vector(m.ty(value)));
-                bonus += if self.costs.cost(m, inst) == 0 { 0 } else { copies };
+                bonus += if self.added_costs.cost(m, inst) == 0 { 0 } else { copies };
                 require(
                     bonus <= self.options.bonus_insts.saturating_mul(self.limits.vector_bonus),
                 )?;

@@ -163,8 +163,7 @@ impl Simplifier<'_> {
             results_of(self.m, switch, None, otherwise).filter(|found| Some(found.0) == join);
         let plan = self.plan(switch, &rows, defaults.as_ref().map(|found| &found.1[..]))?;
         let m = &*self.m;
-        let has_tables = !m.triple.starts_with(b"amdgcn")
-            && !m.triple.starts_with(b"nvptx")
+        let has_tables = self.costs.target.builds_lookup_tables()
             && m.function_string_attr(self.function, "no-jump-tables") != Some(b"true");
         let is_allowed = |table: &Table| match table {
             Table::Memory(_) => self.options.to_lookup && has_tables,
@@ -196,7 +195,7 @@ impl Simplifier<'_> {
         let needs_mask = count < len && defaults.is_none() && checks_range;
         require(!needs_mask || (rows.len() > MIN_CASES && fits_register(m, len, Type::I1)))?;
         let is_loadable = |&ty: &Type| {
-            self.costs.is_legal(m, ty)
+            self.costs.target.is_legal_type(m, ty)
                 || (m.scalar_bits(ty) >= 8
                     && m.scalar_bits(ty).is_power_of_two()
                     && fits_register(m, 1, ty))

@@ -20,12 +20,12 @@ mod switch_values;
 mod thread;
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::cost::{CostKind, CostModel};
 use wavepass_analysis::{Conditions, Query};
 use wavepass_ir::{AttrKind, Block, Function, Inst, Module, Op, Value};
 use wavepass_pipeline::{
     Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved,
 };
+use wavepass_target::{CostKind, CostModel};
 use wavepass_transform::{
     erase_dead_blocks, erase_if_dead, fold_terminator, leading_token, merge_into_predecessor,
     remove_duplicate_phis, remove_unreachable_blocks,
@@ -37,7 +37,7 @@ pub const PASS: PassEntry =
     PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
         .describe("Removes, merges and speculates blocks, and folds branches and switches")
         .defaults(DEFAULTS)
-        .subset("indirect branches, switches on pointers or on powers of two, most exception handling, most costs of targets other than AMDGPU, and some branch weights")
+        .subset("indirect branches, switches on pointers or on powers of two, most exception handling, the costs of CPUs, and some branch weights")
         .switches(SWITCHES);
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
@@ -46,16 +46,13 @@ fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
 }
 
 fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult {
-    let m = &mut *cx.module;
-    if m.function_has_attr(function, AttrKind::OptForFuzzing) {
+    let has = |kind| cx.module.function_has_attr(function, kind);
+    if has(AttrKind::OptForFuzzing) {
         (options.simplify_branches, options.speculate) = (false, false);
     }
-    let kind = if m.function_has_attr(function, AttrKind::MinSize) {
-        CostKind::CodeSize
-    } else {
-        CostKind::SizeAndLatency
-    };
-    let costs = CostModel::new(m, function, kind);
+    let costs = cx.costs(function, CostKind::SizeAndLatency);
+    let kind = if has(AttrKind::MinSize) { CostKind::CodeSize } else { costs.kind };
+    let m = &mut *cx.module;
     let steps_left = 1000 * (m.function_insts(function).count() + 1);
     let mut changed = remove_unreachable_blocks(m, function) | returns::merge_returns(m, function);
     let mut simplifier = Simplifier {
@@ -65,6 +62,7 @@ fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult
         options,
         limits: Limits::new(cx.options),
         costs,
+        added_costs: CostModel { kind, ..costs },
         loop_headers: FxHashSet::default(),
         steps_left,
     };
@@ -91,7 +89,10 @@ struct Simplifier<'m> {
     function: Function,
     options: Options,
     limits: Limits,
+    /// For what is speculated.
     costs: CostModel,
+    /// For what is added or copied, of which only the size counts under `minsize`.
+    added_costs: CostModel,
     assumptions: Conditions,
     loop_headers: FxHashSet<Block>,
     /// Stops two rules that undo each other.

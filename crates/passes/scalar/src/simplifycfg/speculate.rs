@@ -178,7 +178,7 @@ impl Simplifier<'_> {
                 .any(|&phi| values(m, phi).iter().any(|&value| is_undefined_for(m, value, phi))),
         )?;
         require(
-            phis.iter().map(|&phi| self.costs.select_cost(m, m.ty(phi))).sum::<u32>()
+            phis.iter().map(|&phi| self.added_costs.select_cost(m, m.ty(phi))).sum::<u32>()
                 <= self.limits.side_budget,
         )?;
         require(overwritten.is_some() || !phis.is_empty())?;

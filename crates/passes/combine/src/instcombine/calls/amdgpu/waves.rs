@@ -1,8 +1,7 @@
 //! Rules for the AMDGPU intrinsics that work across the lanes of a wave.
 
-use wavepass_analysis::cost::{CostKind, CostModel};
 use wavepass_ir::{AttrKind, AttrPlace, FloatPredicate};
-use wavepass_target::{LaneRules, is_always_uniform};
+use wavepass_target::{LaneRules, Subtarget, is_always_uniform};
 
 use super::{call_again, discard, gpu};
 use crate::instcombine::prelude::*;
@@ -31,7 +30,7 @@ fn is_uniform(c: &Combiner, value: Value) -> bool {
 
 /// Whether a value of this type fits a register as it is.
 pub fn is_legal(c: &Combiner, ty: Type) -> bool {
-    CostModel::new(c, c.function, CostKind::CodeSize).is_legal(c, ty)
+    Subtarget::of(c, c.function).is_legal_type(c, ty)
 }
 
 /// `readfirstlane(x)` → `x`, if all lanes are sure to hold the same

@@ -1,10 +1,10 @@
 //! Which addresses a memory instruction can compute by itself, so that their `getelementptr` is free.
 
 use wavepass_ir::{Inst, Module, Op, Type};
-use wavepass_target::address_space::amdgpu;
-use wavepass_target::{Feature, Generation};
 
 use super::Pricer;
+use crate::address_space::amdgpu;
+use crate::{Amdgcn, Feature, Generation, Subtarget};
 
 /// A base register, plus `offset`, plus `scale` times a second register.
 #[derive(Clone, Copy)]
@@ -12,15 +12,18 @@ pub(super) struct Address {
     offset: i64,
     scale: u64,
     pointee: Type,
+    /// Whether the base is a global, in place of a register.
+    is_global: bool,
 }
 
 impl Address {
-    /// `None` if the base is a global, or there are two variable indices.
+    /// `None` if there are two variable indices.
     pub fn of(m: &Module, gep: Inst) -> Option<Address> {
         let (Op::Gep(mut pointee), [base, indices @ ..]) = (m[gep].op, m.operands(gep)) else {
             return None;
         };
-        if m.strip_pointer_casts(*base).as_global().is_some() || m.is_scalable(pointee) {
+        let is_global = m.strip_pointer_casts(*base).as_global().is_some();
+        if m.is_scalable(pointee) || is_global && indices.is_empty() {
             return None;
         }
         let (mut offset, mut scale) = (0i64, 0);
@@ -44,17 +47,12 @@ impl Address {
             }
         }
         let spare = 64u32.saturating_sub(m.size_in_bits(m.scalar_type(m.ty(*base))) as u32).min(63);
-        Some(Address { offset: offset << spare >> spare, scale, pointee })
+        Some(Address { offset: offset << spare >> spare, scale, pointee, is_global })
     }
 
     /// Whether it is one register, or the sum of two.
     pub fn is_plain(self) -> bool {
-        self.offset == 0 && self.scale <= 1
-    }
-
-    /// Whether it is one register plus a 32-bit constant.
-    pub fn is_displacement(self) -> bool {
-        self.scale == 0 && self.has_signed_offset(32)
+        !self.is_global && self.offset == 0 && self.scale <= 1
     }
 
     fn has_unsigned_offset(self, bits: u32) -> bool {
@@ -68,9 +66,28 @@ impl Address {
 
 impl Pricer<'_> {
     pub fn folds_into_access(&self, gep: Inst) -> bool {
+        let Some(address) = Address::of(self.m, gep) else { return false };
+        let Address { offset, scale, is_global, .. } = address;
+        match &self.model.target {
+            Subtarget::Nvptx if is_global => offset == 0 && scale == 0,
+            Subtarget::Nvptx => scale == 0 && address.has_signed_offset(32),
+            _ if is_global => false,
+            Subtarget::Amdgcn(gpu) => Modes { m: self.m, gpu }.suit(gep, address),
+            _ => address.is_plain() || scale == 0 && (-0xffff..0xffff).contains(&offset),
+        }
+    }
+}
+
+/// AMDGPU's addressing modes.
+struct Modes<'a> {
+    m: &'a Module,
+    gpu: &'a Amdgcn,
+}
+
+impl Modes<'_> {
+    fn suit(&self, gep: Inst, address: Address) -> bool {
         let (m, gpu) = (self.m, self.gpu);
-        let Some(address) = Address::of(m, gep) else { return false };
-        let space = m.address_space(m.ty(gep)).unwrap_or(amdgpu::FLAT);
+        let space = m.address_space(m.scalar_type(m.ty(gep))).unwrap_or(amdgpu::FLAT);
         let has_flat_scratch = gpu.has(Feature::ARCHITECTED_FLAT_SCRATCH)
             || gpu.has(Feature::ENABLE_FLAT_SCRATCH) && gpu.has(Feature::FLAT_SCRATCH_INSTS);
         match space {
