@@ -58,3 +58,11 @@ define float @median_nan_last_ieee(float %x, float %y) {
   %r = call float @llvm.amdgcn.fmed3(float %x, float %y, float 0x7FF8000000000000)
   ret float %r
 }
+define float @median_of_zeros() {
+  %r = call float @llvm.amdgcn.fmed3(float -0.0, float -0.0, float 0.0)
+  ret float %r
+}
+define <2 x float> @median_of_vectors(<2 x float> %x, <2 x float> %y) "amdgpu-ieee"="false" {
+  %r = call <2 x float> @llvm.amdgcn.fmed3(<2 x float> splat (float 0x7FF8000000000000), <2 x float> %x, <2 x float> %y)
+  ret <2 x float> %r
+}

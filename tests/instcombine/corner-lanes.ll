@@ -71,3 +71,31 @@ define i67 @funnel_right_by_wide_amount(i67 %x, i67 %y) {
   %r = call i67 @llvm.fshr(i67 %x, i67 %y, i67 -2)
   ret i67 %r
 }
+define <2 x i8> @negation_by_splat(<2 x i8> %x) {
+  %negation = sub nsw <2 x i8> zeroinitializer, %x
+  %q = sdiv <2 x i8> %negation, splat (i8 3)
+  ret <2 x i8> %q
+}
+define <2 x i8> @remainder_of_negation(<2 x i8> %x) {
+  %negation = sub nsw <2 x i8> zeroinitializer, %x
+  %r = srem <2 x i8> %negation, <i8 3, i8 5>
+  ret <2 x i8> %r
+}
+define <2 x i8> @positive_by_negated_powers(<2 x i4> %x) {
+  %wide = zext <2 x i4> %x to <2 x i8>
+  %q = sdiv <2 x i8> %wide, <i8 -2, i8 -4>
+  ret <2 x i8> %q
+}
+define <2 x i8> @remainder_by_large(<2 x i8> %x) {
+  %r = urem <2 x i8> %x, <i8 -3, i8 -100>
+  ret <2 x i8> %r
+}
+define <2 x i8> @powers_with_poison_lane(<2 x i8> %x) {
+  %r = mul nsw <2 x i8> %x, <i8 4, i8 poison>
+  ret <2 x i8> %r
+}
+define <2 x i8> @arms_by_lanes(i1 %p, <2 x i8> %x) {
+  %chosen = select i1 %p, <2 x i8> %x, <2 x i8> splat (i8 9)
+  %q = sdiv <2 x i8> %chosen, <i8 -1, i8 3>
+  ret <2 x i8> %q
+}

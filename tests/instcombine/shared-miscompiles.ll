@@ -24,3 +24,31 @@ define float @f(float %x, float %y) {
   %r = fneg ninf float %quotient
   ret float %r
 }
+; CASE: subtracted-ninf
+; EXPECT: `ninf` moves from the result to the operands
+define float @f(float %x, float %y, float %z) {
+  %negation = fneg float %x
+  %quotient = fdiv float %negation, %y
+  %r = fsub ninf float %z, %quotient
+  ret float %r
+}
+; CASE: funnel-by-nothing
+; EXPECT: shifted by the whole width
+define <2 x i8> @f(<2 x i8> %x) {
+  %r = call <2 x i8> @llvm.fshl(<2 x i8> zeroinitializer, <2 x i8> %x, <2 x i8> <i8 3, i8 0>)
+  ret <2 x i8> %r
+}
+; CASE: flushed-bound
+; EXPECT: the subnormal bound is not read as zero
+define i1 @f(i8 %x) "denormal-fp-math"="preserve-sign" {
+  %converted = sitofp i8 %x to half
+  %r = fcmp olt half %converted, 0xH0001
+  ret i1 %r
+}
+; CASE: median-with-minus-infinity
+; EXPECT: a NaN operand would have chosen another
+target triple = "amdgcn-amd-amdhsa"
+define float @f(float %x, float %y) {
+  %r = call float @llvm.amdgcn.fmed3(float %x, float %y, float 0xFFF0000000000000)
+  ret float %r
+}

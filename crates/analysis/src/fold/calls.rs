@@ -8,24 +8,25 @@ use wavepass_target::Family;
 use super::{amdgpu, constrained, fold_binary, integer, math};
 use crate::pattern::MinMax;
 
-/// The name of the C library function that `call` calls, if the target has such a library.
-pub fn library_function(m: &Module, call: Inst) -> Option<&[u8]> {
+/// The `double` name of the C library function that `call` calls, if it is one that folds and the
+/// target has such a library.
+fn library_function(m: &Module, call: Inst) -> Option<&'static str> {
     let callee = m.called_function(call).filter(|&callee| m[callee].intrinsic().is_none())?;
+    let name = math::library_name(m.name(callee))?;
     let is_gpu =
         Family::of(&Triple::parse(&m.triple)).is_some_and(|family| family != Family::Spirv);
-    let is_disabled = || {
-        m.function_of(call)
-            .is_some_and(|caller| m.function_string_attr(caller, "no-builtins").is_some())
-    };
+    let is_disabled = m
+        .function_of(call)
+        .is_some_and(|caller| m.function_string_attr(caller, "no-builtins").is_some());
     let is_local = matches!(m.global(callee).linkage, Linkage::Internal | Linkage::Private);
-    (!is_gpu && !is_local && !m.is_no_builtin(call) && !is_disabled()).then(|| m.name(callee))
+    (!is_gpu && !is_local && !m.is_no_builtin(call) && !is_disabled).then_some(name)
 }
 
 /// Whether some constant arguments might fold `call`.
 pub fn can_fold_call(m: &Module, call: Inst) -> bool {
     match m.called_intrinsic(call) {
         Some(_) => !m.is_no_builtin(call) && m.ty(call) != Type::VOID,
-        None => library_function(m, call).and_then(math::library_name).is_some(),
+        None => library_function(m, call).is_some(),
     }
 }
 
@@ -43,10 +44,7 @@ pub fn fold_call(m: &mut Module, call: Inst, callee: Function, args: &[Value]) -
         Some(intrinsic) if is_strict && has_floats && !math::is_exact(intrinsic) => None,
         Some(intrinsic) => fold_intrinsic(m, intrinsic, ty, args, Some(call)),
         None if is_strict => None,
-        None => {
-            let name = math::library_name(library_function(m, call)?)?;
-            math::fold_library_call(m, name, ty, args)
-        }
+        None => math::fold_library_call(m, library_function(m, call)?, ty, args),
     }
 }
 

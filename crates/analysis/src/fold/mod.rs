@@ -15,7 +15,7 @@ use wavepass_ir::{
     Values,
 };
 
-pub use self::calls::{can_fold_call, fold_call, fold_intrinsic, library_function};
+pub use self::calls::{can_fold_call, fold_call, fold_intrinsic};
 pub use self::casts::{fold_cast, fold_int_cast};
 pub use self::compare::{fold_fcmp, fold_icmp};
 pub use self::constrained::{Environment, constrained_operation};

@@ -63,7 +63,8 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
             .module
             .function_string_attr(function, "instcombine-no-verify-fixpoint")
             .is_none();
-    let settings = Settings::read(context.options)?;
+    let (settings, version) =
+        (Settings::read(context.options)?, context.module[function].version());
     let mut changed = settings.lowers_declares && lower_declares(context.module, function);
     for iteration in 0..iterations.saturating_add(verify.into()) {
         if !Combiner::new(context, function, &dominators, settings).run(rules_for)? {
@@ -80,7 +81,8 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
             return Err(Message::new(text).at(context.module.origin(function)).with_hint(hint));
         }
     }
-    Ok(Preserved::cfg().if_changed(changed))
+    // Sorting the entries of a phi does not ask for another round, but is a change all the same.
+    Ok(Preserved::cfg().if_changed(changed || context.module[function].version() != version))
 }
 
 fn rules_for(op: Op) -> Option<&'static Rules> {

@@ -93,17 +93,19 @@ impl Combiner<'_> {
         }
     }
 
-    /// A constant with its first defined lane in place of each undefined one.
-    pub fn with_lanes_defined(&mut self, constant: Value) -> Option<Value> {
+    /// A constant with a stand-in for each undefined lane, which `choose` picks given all lanes.
+    pub fn with_lanes_defined(
+        &mut self,
+        constant: Value,
+        choose: impl FnOnce(&mut Self, &[Value]) -> Option<Value>,
+    ) -> Option<Value> {
         if !self.has_undefined_lane(constant) {
             return Some(constant);
         }
-        let mut lanes = self.m.const_elements(constant)?;
-        let first = lanes.iter().copied().find(|&lane| !self.is_undef_or_poison(lane))?;
-        lanes
-            .iter_mut()
-            .filter(|lane| self.is_undef_or_poison(**lane))
-            .for_each(|lane| *lane = first);
+        let lanes = self.m.const_elements(constant)?;
+        let stand_in = choose(self, &lanes)?;
+        let defined = |&lane: &Value| if self.is_undef_or_poison(lane) { stand_in } else { lane };
+        let lanes: Values = lanes.iter().map(defined).collect();
         Some(self.m.const_vector(&lanes))
     }
 

@@ -104,6 +104,16 @@ fn compare_converted_integer(c: &mut Combiner, fcmp: Value) -> Outcome {
             let int = bound
                 .to_int(c.width(x), cast == SIToFP)
                 .filter(|_| is_precise && (cast == SIToFP || !bound.is_negative()))?;
+            let (inputs, _) = denormal_mode(c, Some(c.function), bound.kind());
+            if bound.is_denormal()
+                && inputs != Denormals::Ieee
+                && predicate.holds(Some(Equal))
+                    != predicate.holds(Some(if bound.is_negative() { Greater } else { Less }))
+            {
+                c.warn_of_miscompile(
+                    "the subnormal bound is not read as zero, as the function would",
+                );
+            }
             let at_bound = if bound.is_integer() {
                 Equal
             } else if bound.is_negative() {

@@ -71,8 +71,12 @@ fn make_strict(c: &mut Combiner, test: Value) -> Outcome {
         icmp(predicate @ (Ule | Sle | Uge | Sge), x, imm(bound)) => {
             let has_neighbour =
                 |lane: &ApInt| !ConstantRange::where_holds(predicate, lane).is_full();
-            let bound =
-                c.with_lanes_defined(bound).filter(|&bound| c.every_int(bound, &has_neighbour))?;
+            let first = |c: &mut Combiner, lanes: &[Value]| {
+                lanes.iter().copied().find(|&lane| !c.is_undef_or_poison(lane))
+            };
+            let bound = c
+                .with_lanes_defined(bound, first)
+                .filter(|&bound| c.every_int(bound, &has_neighbour))?;
             let bound = c.emit(Add, bound, if matches!(predicate, Ule | Sle) { 1 } else { -1 });
             c.make(predicate.flip_strictness(), x, bound)
         }

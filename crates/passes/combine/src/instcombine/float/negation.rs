@@ -1,5 +1,6 @@
 //! Rules for `fneg`.
 
+use super::check_moved_flags;
 use crate::instcombine::prelude::*;
 
 pub static RULES: Rules = rules! {
@@ -54,10 +55,7 @@ fn negate_factor(c: &mut Combiner, negation: Value) -> Outcome {
     let flags = c.flags(negation);
     match negation {
         fneg(old @ once(fmul(x, y))) => {
-            // An infinite factor gives an infinity or a NaN.
-            if !flags.contains(Flags::NNAN) {
-                check_moved_flags(c, old);
-            }
+            check_moved_flags(c, old);
             let y = c.fneg(y, flags);
             Some(Replaced(c.emit((FMul, flags), x, y)))
         }
@@ -68,13 +66,6 @@ fn negate_factor(c: &mut Combiner, negation: Value) -> Outcome {
             c.copy_metadata(quotient, old.as_inst()?);
             Some(Replaced(quotient))
         }
-    }
-}
-
-/// The flags of the current negation are about to take the place of those of `inner`.
-fn check_moved_flags(c: &mut Combiner, inner: Value) {
-    if (c.flags(c.current) - c.flags(inner)).contains(Flags::NINF) {
-        c.warn_of_miscompile("`ninf` moves from the result to the operands, which may be infinite");
     }
 }
 

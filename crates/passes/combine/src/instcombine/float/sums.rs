@@ -2,7 +2,7 @@
 
 use wavepass_ir::FpClass;
 
-use super::is_normal;
+use super::{check_moved_flags, is_normal};
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::cases::{self, into_select};
 use crate::instcombine::shared::{binary, shuffles};
@@ -39,6 +39,7 @@ pub static FSUB: Rules = rules! {
 fn without_negation(c: &mut Combiner, value: Value, flags: Flags) -> Option<Value> {
     let (op, x, y) = find!(c, value, once(commuted(op, fneg(x), y)) => (op, x, y))
         .or_else(|| find!(c, value, once(fdiv(x, fneg(y))) => (FDiv, x, y)))?;
+    check_moved_flags(c, value);
     Some(c.emit((op, flags), x, y))
 }
 

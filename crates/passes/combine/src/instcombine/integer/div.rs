@@ -18,11 +18,14 @@ pub static RULES: Rules = rules! {
     divide_exactly_by_power,
     remainder_by_magnitude,
     narrow_signed_division,
+    divide_negation,
     infer_exact,
     divide_unsigned,
+    divide_by_negated_power,
+    divide_by_large,
     narrow_division,
     divide_by_power_of_two,
-    divide_by_large,
+    remainder_by_large,
 };
 
 /// `x / <c, 0>` → `poison`
@@ -47,21 +50,16 @@ fn divide_by_nonzero_arm(c: &mut Combiner, value: Value) -> Outcome {
 /// `(p ? a : b) / c` → `p ? a / c : b / c`, and the same for a phi or for constant divisors
 #[rule]
 fn divide_cases(c: &mut Combiner, value: Value) -> Outcome {
-    // The new divisions run whichever case is taken, so no lane of them may overflow.
-    let is_safe = |c: &Combiner, op, divisor| {
-        c.every_int(divisor, &|lane| matches!(op, UDiv | URem) || !lane.is_all_ones())
-    };
     match value {
         binary(_, imm(_), cases @ select(_, imm(_), imm(_))) => into_select(c, cases, true),
-        binary(op, cases @ select(_, _, _), divisor @ int(_))
-        | binary(op @ (URem | SRem), cases @ select(_, _, _), imm(divisor))
-            if is_safe(c, op, divisor) =>
+        // A division by -1 could now overflow in a case that is not taken, but it becomes a negation.
+        binary(_, cases @ select(_, _, _), int(_)) => into_select(c, cases, false),
+        binary(op @ (URem | SRem), cases @ select(_, _, _), imm(divisor))
+            if c.every_int(divisor, &|lane| op == URem || !lane.is_all_ones()) =>
         {
             into_select(c, cases, false)
         }
-        binary(op, cases @ phi(_), divisor @ int(by))
-            if is_safe(c, op, divisor) && !(op == SRem && by.is_signed_min()) =>
-        {
+        binary(op, cases @ phi(_), int(divisor)) if op != SRem || !divisor.is_signed_min() => {
             into_phi(c, cases)
         }
     }
@@ -97,7 +95,8 @@ fn divide_product(c: &mut Combiner, value: Value) -> Outcome {
         binary(op @ SDiv, product @ nsw(binary(first @ (Mul | Shl), x, int(by))), int(divisor))
         | binary(op @ UDiv, product @ nuw(binary(first @ (Mul | Shl), x, int(by))), int(divisor)) =>
         {
-            let factor = scale_of(first, by).filter(|factor| !factor.is_signed_min())?;
+            let factor =
+                scale_of(first, by).filter(|factor| op == UDiv || !factor.is_signed_min())?;
             let (kept, remainder) =
                 if op == SDiv { (Flags::NSW, SRem) } else { (Flags::all(), URem) };
             let ratio = |a: &ApInt, b: &ApInt| {
@@ -161,6 +160,49 @@ fn narrow_signed_division(c: &mut Combiner, value: Value) -> Outcome {
         {
             let narrow = c.emit(SDiv, x, divisor.trunc(c.width(x)));
             c.make_cast(SExt, narrow)
+        }
+    }
+}
+
+/// `-x /s c` → `x /s -c`, `-x /s y` → `-(x /s y)`, and `-x %s y` → `-(x %s y)`, if `-x` does not wrap
+#[rule]
+fn divide_negation(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        sdiv(nsw(neg(x)), int(divisor)) if !divisor.is_signed_min() => {
+            c.make((SDiv, c.flags(value)), x, divisor.neg())
+        }
+        binary(op @ (SDiv | SRem), once(nsw(neg(x))), y) => {
+            let name = if op == SDiv { c.suffixed(value, "") } else { Default::default() };
+            let positive = c.emit_named((op, c.flags(value)), x, y, name);
+            c.make((Sub, Flags::NSW), 0, positive)
+        }
+    }
+}
+
+/// `x /s -(2^n)` → `-(x >> n)`, if `x` is not negative
+#[rule]
+fn divide_by_negated_power(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        sdiv(x, imm(divisor))
+            if c.every_int(divisor, &ApInt::is_negated_power_of_two)
+                && c.facts().is_non_negative(x) =>
+        {
+            let magnitude = c.emit(Sub, 0, divisor);
+            let amount = log2(c, magnitude)?;
+            let shifted = c.emit_named((LShr, c.flags(value)), x, amount, c.suffixed(value, ""));
+            c.make(Sub, 0, shifted)
+        }
+    }
+}
+
+/// `x %u c` → `x <u c ? x : x - c`, if `c` has its top bit set
+#[rule]
+fn remainder_by_large(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        urem(x, imm(divisor)) if c.every_int(divisor, &ApInt::is_negative) => {
+            let x = c.frozen(x, &c.suffixed(x, ".fr"));
+            let (is_below, rest) = (c.emit(Ult, x, divisor), c.emit(Sub, x, divisor));
+            c.make_select(is_below, x, rest)
         }
     }
 }

@@ -44,9 +44,11 @@ fn multiply_shifted(c: &mut Combiner, product: Value) -> Outcome {
     }
 }
 
-/// The logarithm of each lane of a constant.
+/// The logarithm of each lane of a constant. An undefined lane may be one.
 pub fn log2(c: &mut Combiner, value: Value) -> Option<Value> {
-    c.map_ints(value, &|lane| Some(ApInt::new(lane.bits(), lane.exact_log2()?.into())))
+    let powers =
+        c.with_lanes_defined(value, |c, _| Some(c.const_u64(c.scalar_type(c.ty(value)), 1)))?;
+    c.map_ints(powers, &|lane| Some(ApInt::new(lane.bits(), lane.exact_log2()?.into())))
 }
 
 /// `x * 2^n` → `x << n`

@@ -1,7 +1,7 @@
 //! Rules for shifts.
 
 use crate::instcombine::prelude::*;
-use crate::instcombine::shared::cases::{self, into_select};
+use crate::instcombine::shared::cases::{into_cases, into_select};
 use crate::instcombine::shared::{demanded_bits, shuffles};
 
 pub static RULES: Rules = rules! {
@@ -13,7 +13,7 @@ pub static RULES: Rules = rules! {
     shift_twice,
     shift_shifted_operand,
     shift_round_trip,
-    cases::into_cases,
+    shift_cases,
     shift_before_constant,
     shift_extended,
     shift_opposite_ways,
@@ -175,6 +175,14 @@ fn shift_round_trip(c: &mut Combiner, shift: Value) -> Outcome {
             let mask = c.emit(op, -1, amount);
             c.make(And, mask, x)
         }
+    }
+}
+
+/// `(p ? a : b) << c` → `p ? a << c : b << c`, and the same for a phi
+#[rule]
+fn shift_cases(c: &mut Combiner, shift: Value) -> Outcome {
+    match shift {
+        binary(_, select(_, _, _), int(_)) | binary(_, phi(_), _) => into_cases(c, shift),
     }
 }
 

@@ -242,7 +242,8 @@ fn split_sum(c: &mut Combiner, address: Value) -> Outcome {
                 | nneg(zext(sum @ once(sum(x, imm(y))))),
             ),
         ) if sum == index || c.flags(sum).intersects(Flags::NSW | Flags::DISJOINT) => {
-            let is_unsigned = c.flags(sum).intersects(Flags::NUW | Flags::DISJOINT)
+            let is_unsigned = !is!(c, index, sext(_))
+                && c.flags(sum).intersects(Flags::NUW | Flags::DISJOINT)
                 && c.has_flags(address, Flags::NUW);
             let flags = if is_unsigned { c.flags(address) } else { Flags::empty() };
             Some(Replaced([x, y].into_iter().fold(base, |pointer, term| {

@@ -81,9 +81,9 @@ fn distributes(outer: BinOp, inner: BinOp) -> bool {
 pub fn factor_out(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         binary(top, a, b) => {
-            let mut view = |side: Value| match find!(c, side, shl(x, int(amount)) => (x, amount)) {
+            let mut view = |side: Value| match find!(c, side, shl(x, imm(amount)) => (x, amount)) {
                 Some((x, amount)) if matches!(top, Add | Sub) => {
-                    Some((Mul, x, c.int(x, ApInt::one(amount.bits()).shl(amount.to_u32()?))))
+                    Some((Mul, x, c.emit(Shl, 1, amount)))
                 }
                 _ => c.as_binary(side),
             };

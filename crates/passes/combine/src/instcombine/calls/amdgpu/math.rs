@@ -1,5 +1,7 @@
 //! Rules for AMDGPU's arithmetic intrinsics.
 
+use std::cmp::Ordering;
+
 use wavepass_ir::{ApFloat, AttrKind, FloatKind, FpClass, MdKind};
 use wavepass_target::{Generation, is_amdgpu_shader};
 
@@ -200,6 +202,13 @@ fn is_ieee_mode(c: &Combiner) -> bool {
         || asked.unwrap_or(!is_amdgpu_shader(c[c.function].conv))
 }
 
+/// The current `fmed3` is about to be rewritten in a way that is wrong for a NaN among `args`.
+fn check_no_nan(c: &mut Combiner, args: &[Value]) {
+    if !args.iter().all(|&arg| c.facts().fp_class_under(arg, c.flags(c.current)).is_never_nan()) {
+        c.warn_of_miscompile("a NaN operand would have chosen another of the three");
+    }
+}
+
 /// `fmed3(x, y, inf)` → `max(x, y)`, and → `min(x, y)` beside a NaN or `-inf`
 ///
 /// Outside IEEE mode, a NaN in the last place gives the maximum.
@@ -209,14 +218,19 @@ pub fn median_with_extreme(c: &mut Combiner, call: Value) -> Outcome {
         call(AMDGCN_FMED3, x, y, z) if !is_strict(c) => {
             let mut args = vec![x, y, z];
             let index = args.iter().position(|&arg| {
-                c.is_undef_or_poison(arg) || c.as_float(arg).is_some_and(|x| !x.is_finite())
+                c.is_undef_or_poison(arg) || is!(c, arg, float(x) if !x.is_finite())
             })?;
-            let (extreme, is_ieee) = (c.as_float(args.remove(index)), is_ieee_mode(c));
+            let (extreme, is_ieee) = (c.float_or_splat(args.remove(index)), is_ieee_mode(c));
             if let Some(nan) = extreme.filter(|x| x.is_signaling() && is_ieee) {
                 return Some(Replaced(if index == 2 { c.float(call, nan.quieted()) } else { z }));
             }
             let is_top = match extreme.filter(|x| x.is_infinite()) {
-                Some(infinity) => !infinity.is_negative(),
+                Some(infinity) => {
+                    if infinity.is_negative() || (index != 2 && !is_ieee) {
+                        check_no_nan(c, &args);
+                    }
+                    !infinity.is_negative()
+                }
                 None => index == 2 && !is_ieee,
             };
             let choices =
@@ -230,12 +244,24 @@ pub fn median_with_extreme(c: &mut Combiner, call: Value) -> Outcome {
 #[rule]
 pub fn median_of_constants(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(AMDGCN_FMED3, float(x), float(y), float(z)) if !is_strict(c) => {
-            Some(Replaced(c.float(value, x.minnum(y).maxnum(x.maxnum(y).minnum(z)))))
+        call(AMDGCN_FMED3, float(x), float(y), float(z))
+            if !is_strict(c) && !c.is_vector(c.ty(value)) =>
+        {
+            // The greater of what is left without the greatest, which settles the sign of a zero.
+            let is_greatest = |arg| x.maxnum(y).maxnum(z).compare(arg).is_some_and(Ordering::is_eq);
+            let median = if is_greatest(x) {
+                y.maxnum(z)
+            } else {
+                x.maxnum(if is_greatest(y) { z } else { y })
+            };
+            Some(Replaced(c.float(value, median)))
         }
         call(AMDGCN_FMED3) if !is_strict(c) => {
             let is_constant = |index| c.operand(value, index).is_constant();
             let index = (0..2).find(|&index| is_constant(index) && !is_constant(index + 1))?;
+            if index == 1 && !is_ieee_mode(c) {
+                check_no_nan(c, &[1, 2].map(|index| c.operand(value, index)));
+            }
             c.swap_operands(index, index + 1);
             Some(Changed)
         }
@@ -247,7 +273,10 @@ pub fn median_of_constants(c: &mut Combiner, value: Value) -> Outcome {
 pub fn median_in_half(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         call(AMDGCN_FMED3, x, y, z)
-            if c.ty(x) != Type::HALF && !is_strict(c) && gpu(c)?.generation >= Generation::Gfx9 =>
+            if c.is_float(c.ty(x))
+                && c.ty(x) != Type::HALF
+                && !is_strict(c)
+                && gpu(c)?.generation >= Generation::Gfx9 =>
         {
             let mut args = [x, y, z];
             for arg in &mut args {
