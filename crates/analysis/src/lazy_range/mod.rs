@@ -178,13 +178,11 @@ impl LazyRanges {
             let picked = m
                 .as_min_max(select.into())
                 .map(|(kind, ..)| if_true.range.min_max(kind, &if_false.range));
-            let absolute = facts
-                .as_abs_select(select.into())
-                .filter(|found| [yes, no].contains(&found.0))
-                .map(|(operand, negated)| {
-                    let range = if operand == yes { &if_true } else { &if_false }.range.abs(false);
-                    if negated { negate(&range) } else { range }
-                });
+            let absolute = facts.as_abs_select(select.into()).map(|(negation, negated)| {
+                // Not the negation's range: its flags only hold where it is selected.
+                let range = if negation == no { &if_true } else { &if_false }.range.abs(false);
+                if negated { negate(&range) } else { range }
+            });
             if let Some(range) = picked.or(absolute) {
                 return Some(Bound { range, ..if_true.union(&if_false) });
             }

@@ -99,13 +99,16 @@ impl Facts<'_> {
 
     fn range_of_select_idiom(self, select: Value) -> Option<ConstantRange> {
         let bits = self.width(select);
-        if let Some((negation, negated)) = self.as_abs_select(select) {
+        if let Some((_, negated)) = self.as_abs_select(select) {
+            let (_, yes, no) = self.as_select(select)?;
+            // `b - a` can fit where `a - b` is the minimum, so only a plain negation rules it out.
+            let negates = |arm: Value, other: Value| {
+                is!(self, arm, neg(&other)) && self.trusted_flags(arm).contains(Flags::NSW)
+            };
             let (zero, min) = (ApInt::zero(bits), ApInt::signed_min(bits));
             return Some(match negated {
                 true => ConstantRange::inclusive(min, zero),
-                false if self.trusted_flags(negation).contains(Flags::NSW) => {
-                    ConstantRange::new(zero, min)
-                }
+                false if negates(yes, no) || negates(no, yes) => ConstantRange::new(zero, min),
                 false => ConstantRange::inclusive(zero, min),
             });
         }
