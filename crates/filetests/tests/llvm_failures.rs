@@ -1,4 +1,4 @@
-//! Input on which LLVM 22 crashes or aborts, so that there is nothing to record.
+//! Input on which LLVM 22 crashes, aborts or miscompiles, and what wavepass says of it.
 
 use wavepass_api::{Report, Request, Topic};
 
@@ -35,6 +35,18 @@ fn a_switch_that_needs_redirecting_is_refused_with_a_hint() {
         assert!(!report.succeeded(), "{pass}");
         assert_eq!(report.diagnostics[0].hint.as_deref(), Some("run lower-switch first"));
     }
+}
+
+#[test]
+fn structurizing_an_irreducible_cycle_gets_a_warning() {
+    let body = "br i1 %c, label %a, label %b
+        a: br label %b
+        b: br i1 %c, label %a, label %end";
+    let warns = |passes| {
+        run(passes, body).diagnostics.iter().any(|it| it.message.contains("irreducible cycle"))
+    };
+    assert!(warns("structurizecfg"));
+    assert!(!warns("fix-irreducible,structurizecfg"));
 }
 
 #[test]

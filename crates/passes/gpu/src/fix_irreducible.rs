@@ -91,8 +91,9 @@ fn settle_llvm_bugs(
             value,
         ))),
         (None, Some(phi)) => {
-            let warning = Message::llvm_aborts("it leaves this phi invalid, which is mended here");
-            Ok(Some(warning.with_hint(hint).at(m.origin(phi))))
+            let reason = "it leaves this phi invalid, unless a later pass happens to rebuild it. \
+                It is mended here";
+            Ok(Some(Message::llvm_aborts(reason).with_hint(hint).at(m.origin(phi))))
         }
         (Some(_), Some(phi)) => {
             Err(message("fix-irreducible breaks this phi, as it does in LLVM 22", phi.into()))

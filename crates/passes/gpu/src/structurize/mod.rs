@@ -64,6 +64,9 @@ fn run(cx: &mut Context, function: Function, skip_uniform: bool) -> PassResult {
     let uniformity = skip_uniform.then(|| cx.analysis::<Uniformity>(function));
     let relaxed = cx.options.flag_or(&RELAXED, true);
     let mut dominators: DomTree = cx.analyses.take(cx.module, function);
+    if let Some(warning) = irreducible_cycle(cx.module, function, &dominators) {
+        cx.host.warn(warning);
+    }
     let post_dominators = cx.analysis::<PostDomTree>(function);
     let mut regions = Regions::new(cx.module, &dominators, &post_dominators);
     let costs = &cx.costs(function, CostKind::Latency);
@@ -93,6 +96,14 @@ fn run(cx: &mut Context, function: Function, skip_uniform: bool) -> PassResult {
     }
     cx.analyses.put(function, dominators);
     Ok(Preserved::none().and::<DomTree>().if_changed(!inner_first.is_empty()))
+}
+
+/// A warning if a cycle has several entries. LLVM takes every edge that leads back for a loop's.
+fn irreducible_cycle(m: &Module, function: Function, dominators: &DomTree) -> Option<Message> {
+    let mut edges = m.back_edges(function).into_iter();
+    let (from, _) = edges.find(|&(from, to)| !dominators.dominates(to, from))?;
+    let text = "structurizecfg may miscompile this irreducible cycle, as LLVM does";
+    Some(Message::new(text).with_hint("run fix-irreducible first").at(m.origin(m.terminator(from))))
 }
 
 impl Site<'_> {
