@@ -30,6 +30,12 @@ pub fn read(text: &str) -> Option<Module> {
     parse(text.as_bytes(), &ParseOptions::default()).ok()
 }
 
+/// The lines inside the first function of printed IR.
+fn body(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().skip_while(|line| !line.starts_with("define")).skip(1);
+    lines.take_while(|&line| line != "}")
+}
+
 fn optimize(text: &str, pipeline: &str) -> Report {
     let args = [
         &format!("-passes={pipeline}"),
@@ -97,22 +103,27 @@ impl Fault {
     /// Whether `opt-22`, or the program that `OPT` names, is there and miscompiles the function
     /// for the same arguments.
     pub fn is_in_llvm(&self) -> bool {
-        let Symptom::Miscompile { counterexample, .. } = &self.symptom else { return false };
-        let (Some(before), Some(after)) = (read(&self.input), self.after_llvm()) else {
+        let Symptom::Miscompile { output, counterexample, .. } = &self.symptom else {
             return false;
         };
+        let Some(theirs) = self.after_llvm() else { return false };
+        // A second search need not make the same choices, so equal code settles it first.
+        if body(output).eq(body(&theirs)) {
+            return true;
+        }
+        let (Some(before), Some(after)) = (read(&self.input), read(&theirs)) else { return false };
         let mut reference = Reference::new(&before, &mut Rng::with_seed(self.seed));
         reference.narrow_to(counterexample);
         reference.counterexample(&after).is_some()
     }
 
-    fn after_llvm(&self) -> Option<Module> {
+    fn after_llvm(&self) -> Option<String> {
         let mut opt = Command::new(env::var_os("OPT").unwrap_or("opt-22".into()));
         opt.args(["-S", "-passes", &self.pipeline]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = opt.stderr(Stdio::null()).spawn().ok()?;
         child.stdin.take()?.write_all(self.input.as_bytes()).ok()?;
         let output = child.wait_with_output().ok().filter(|output| output.status.success())?;
-        read(str::from_utf8(&output.stdout).ok()?)
+        String::from_utf8(output.stdout).ok()
     }
 }
 
@@ -124,8 +135,7 @@ impl fmt::Display for Fault {
             Symptom::Error(message) => writeln!(f, "; fails: {message}"),
             Symptom::Miscompile { output, counterexample, .. } => {
                 writeln!(f, "; {counterexample}, as")?;
-                let body = output.lines().skip_while(|line| !line.starts_with("define")).skip(1);
-                body.take_while(|&line| line != "}").try_for_each(|line| writeln!(f, "; {line}"))
+                body(output).try_for_each(|line| writeln!(f, "; {line}"))
             }
         }
     }

@@ -23,6 +23,9 @@ pub const PASS: PassEntry = PassEntry::function_with(
     build,
 )
 .describe("Rewrites control flow so that branches nest, as a wave that diverges needs")
+.subset(
+    "the costs of scalable vectors and of CPUs, which decide what is hoisted out of an else block",
+)
 .going_by_class()
 .switches(&[&SKIP_UNIFORM, &RELAXED]);
 

@@ -22,7 +22,7 @@ use self::solver::Solver;
 
 pub const PASS: PassEntry = PassEntry::function("sccp", "SCCPPass", run)
     .describe("Propagates constants and ranges, and removes the branches that they rule out")
-    .subset("the results of recursive calls, and the folding of CPU intrinsics");
+    .subset("the results of recursive calls, the folding of CPU intrinsics, and the point at which LLVM gives up on a range in some loops");
 
 fn run(context: &mut Context, function: Function) -> PassResult {
     let dominators = context.analysis::<DomTree>(function);
