@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { env } from "node:process";
 
 import { writePackage } from "./package";
-import { shrink } from "./shrink";
 import { completeSite } from "./site";
 
 function take(file: string): Buffer {
@@ -16,7 +15,5 @@ function take(file: string): Buffer {
 
 const site = env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("Trunk runs this script: use `cargo xtask dist`");
-const linked = take(join(site, "engine_bg.wasm"));
-const wasm = env.WAVEPASS_UNSHRUNK ? linked : shrink(linked);
-const engine = { bindings: take(join(site, "engine.js")).toString(), wasm };
+const engine = { bindings: take(join(site, "engine.js")).toString(), wasm: take(join(site, "engine_bg.wasm")) };
 await Promise.all([completeSite(site, engine), writePackage("target/npm", engine)]);

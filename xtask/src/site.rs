@@ -7,9 +7,8 @@ use anyhow::Result;
 use crate::shell::{run, step};
 use crate::tools::Tools;
 
-/// The engine is served as it was linked, with the names of its functions and its panic messages.
 pub fn serve(args: &[String]) -> Result<()> {
-    run(trunk("serve")?.args(args).env("WAVEPASS_UNSHRUNK", "1"))
+    run(trunk("serve")?.args(args))
 }
 
 pub fn dist(args: &[String]) -> Result<()> {

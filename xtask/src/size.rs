@@ -10,8 +10,8 @@ use serde_json::json;
 use crate::browser::Browser;
 use crate::shell::root;
 
-const ENGINE_BUDGET: usize = 1_000_000;
-const FIRST_RESULT_BUDGET: usize = 1_500_000;
+const ENGINE_BUDGET: usize = 3_000_000;
+const FIRST_RESULT_BUDGET: usize = ENGINE_BUDGET + 500_000;
 
 pub fn report(_: &[String]) -> Result<()> {
     let engine = gzipped("target/npm/engine.wasm").context("run `cargo xtask dist` first")?;
