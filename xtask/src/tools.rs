@@ -13,6 +13,10 @@ const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Must equal the version of the `wasm-bindgen` crate in `Cargo.toml`.
 const WASM_BINDGEN: &str = "0.2.130";
 const TRUNK: &str = "0.21.14";
+/// Trunk's locked libdeflate asks for a CPU feature that GCC 16 no longer knows. These leave out
+/// the code that does.
+const TRUNK_CFLAGS: &str = "-DLIBDEFLATE_ASSEMBLER_DOES_NOT_SUPPORT_AVX512VNNI \
+                            -DLIBDEFLATE_ASSEMBLER_DOES_NOT_SUPPORT_VPCLMULQDQ";
 /// conda-forge has no wasm standard library for older compilers, so its own comes along.
 const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const CONDAS: [&str; 3] = ["micromamba", "mamba", "conda"];
@@ -69,11 +73,15 @@ impl Tools {
             self.conda_install("trunk", &[&format!("trunk={TRUNK}")]);
         }
         if self.find("trunk").is_none() {
-            self.cargo_install("trunk", TRUNK, &["--locked"])?;
+            // It downloads nothing for us, so it needs no TLS.
+            let mut install = self.cargo_install("trunk", TRUNK);
+            run(install.args(["--locked", "--no-default-features"]).env("CFLAGS", TRUNK_CFLAGS))
+                .context("cannot build Trunk. Put one from https://trunkrs.dev on PATH")?;
         }
         let version = read(self.command("wasm-bindgen").arg("--version")).unwrap_or_default();
         if version.split_whitespace().nth(1) != Some(WASM_BINDGEN) {
-            self.cargo_install("wasm-bindgen-cli", WASM_BINDGEN, &["--bin", "wasm-bindgen"])?;
+            let mut install = self.cargo_install("wasm-bindgen-cli", WASM_BINDGEN);
+            run(install.args(["--bin", "wasm-bindgen"]))?;
         }
         Ok(())
     }
@@ -126,17 +134,16 @@ impl Tools {
         }
     }
 
-    fn cargo_install(&self, package: &str, version: &str, flags: &[&str]) -> Result<()> {
+    fn cargo_install(&self, package: &str, version: &str) -> Command {
         step(&format!("Building {package} {version}, once; it takes a few minutes"));
+        let mut cargo = Command::new("cargo");
         // Light optimisation halves the wait, and these tools run for a second or two.
-        run(Command::new("cargo")
-            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
+        cargo
+            .envs([("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1"), ("CARGO_PROFILE_RELEASE_LTO", "off")]);
+        cargo
             .args(["install", package, "--force", "--version", version, "--root"])
-            .arg(&self.cache)
-            .args(flags))
-        .with_context(|| {
-            format!("cannot install {package}. Run `cargo install {package} --version {version}`")
-        })
+            .arg(&self.cache);
+        cargo
     }
 
     /// The Chromium for the tests, or `None` once Playwright has installed its own.
