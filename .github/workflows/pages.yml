@@ -1,4 +1,5 @@
-# Publishes dist/. In the repository's settings, set the source of Pages to "GitHub Actions".
+# Tests the site, and then publishes dist/.
+# In the repository's settings, set the source of Pages to "GitHub Actions".
 name: Pages
 
 on:
@@ -25,7 +26,9 @@ jobs:
         with:
           path: ~/.cache/wavepass/tools
           key: tools-${{ runner.os }}-${{ hashFiles('xtask/src/tools.rs') }}
-      - run: cargo xtask dist
+      # It builds dist/, so what is published is what was tested.
+      - run: cargo xtask test
+      - run: cargo xtask size
       - uses: actions/upload-pages-artifact@v4
         with:
           path: dist

@@ -1,15 +1,15 @@
-// Adds what Trunk does not make: hashed names for the workers, the embedded element, and the
-// service worker.
+// Adds what Trunk does not make: hashes in the files' names, the workers, the embedded element, the
+// service worker and the licences.
 
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import type { Release } from "../glue/release";
 import { type BuiltEngine, bundle, withBindings } from "./bundle";
+import { crates, scripts, writeLicences } from "./licences";
 
 const RELEASE_SLOT = '<script id="release" type="application/json">';
-const HASHED_NAME = /-[\da-f]{8,}[._]/;
 
 function hash(contents: string | Uint8Array): string {
   return createHash("sha256").update(contents).digest("hex").slice(0, 16);
@@ -26,9 +26,23 @@ function withRelease(html: string, release: Release & { id?: string }): string {
   return html.replace(RELEASE_SLOT, RELEASE_SLOT + JSON.stringify(release));
 }
 
+/** Renames each file that the document names, and returns the new names. */
+function hashLinkedFiles(site: string): string[] {
+  let page = readFileSync(join(site, "index.html"), "utf8");
+  const linked = readdirSync(site).filter((name) => page.includes(`./${name}`));
+  const names = linked.map((name) => {
+    const hashed = writeHashed(site, name, readFileSync(join(site, name)));
+    rmSync(join(site, name));
+    page = page.replaceAll(`./${name}`, `./${hashed}`);
+    return hashed;
+  });
+  writeFileSync(join(site, "index.html"), page);
+  return names;
+}
+
 async function addServiceWorker(site: string, release: Release): Promise<void> {
+  const files = [...hashLinkedFiles(site), ...Object.values(release)];
   const page = readFileSync(join(site, "index.html"), "utf8");
-  const files = readdirSync(site).filter((name) => HASHED_NAME.test(name)).sort();
   const id = hash(page + files.join());
   writeFileSync(join(site, "index.html"), withRelease(page, { ...release, id }));
   const define = { RELEASE: JSON.stringify({ id, files }) };
@@ -53,4 +67,5 @@ export async function completeSite(site: string, engine: BuiltEngine): Promise<v
   };
   await addServiceWorker(site, release);
   await addElement(site, release);
+  writeLicences(site, [...crates("wavepass-wasm", "wavepass-web"), ...scripts()]);
 }
