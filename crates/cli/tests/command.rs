@@ -179,9 +179,14 @@ fn makes_links_and_session_files() {
     assert_eq!(Session::from_file(&run(&format!("{command} --session=-"), "").out), Ok(session));
 
     let long: String = (0..2000).map(|n| format!("@g{n} = global i32 {}\n", n * n)).collect();
-    assert!(run("link --base=/", &long).err.contains("--session"));
+    assert!(run("link --base=file:///", &long).err.contains("--session"));
     assert!(run("link --base=", MODULE).err.contains("WAVEPASS_BASE"));
-    assert_eq!(run("link --base=/ -nonsense", MODULE).status, 1);
+    assert_eq!(run("link --base=HTTPS://localhost/", MODULE).status, 0);
+    assert_eq!(run("link --base=https://localhost/ -nonsense", MODULE).status, 1);
+    for base in ["javascript:alert(1)//", "javascript://%0aalert(1)", "data:,http://", "/play/"] {
+        let done = run(&format!("link --base={base}"), MODULE);
+        assert!(done.status == 1 && done.out.is_empty() && done.err.contains("https://"), "{base}");
+    }
 }
 
 #[test]
