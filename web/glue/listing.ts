@@ -4,7 +4,7 @@
 
 import { element } from "./dom";
 import { filterEvents } from "./filters";
-import { DIVIDER, type Emphasis, type Range, rowsOf } from "./rows";
+import { DIVIDER, type Emphasis, type Range, type Renumbered, rowsOf } from "./rows";
 import { LONG_LINE, nextToken } from "./tokens";
 import { isStop, lineOf, type Value, valueAt } from "./values";
 
@@ -77,10 +77,10 @@ export class Listing {
   readonly #blocks = new WeakMap<Element, Block>();
   readonly #observer: IntersectionObserver;
   #emphasis = new Map<number, Range[]>();
-  #rows = rowsOf("", false, false);
+  #rows = rowsOf("", false, undefined);
   #text = "";
   #lines: string[] | undefined;
-  #isSplit = false;
+  #sides: Renumbered | undefined;
   /** The first and the last line that are marked. */
   #marked: Range | undefined;
   // A block may keep its text and still change its line numbers, so none stays.
@@ -102,10 +102,10 @@ export class Listing {
     filterEvents.addEventListener("change", this.#refilter);
   }
 
-  show(text: string, emphasis: Emphasis[], isSplit: boolean): void {
+  show(text: string, emphasis: Emphasis[], renumbered: [number, string][], isSplit: boolean): void {
     this.#text = text;
     this.#lines = undefined;
-    this.#isSplit = isSplit;
+    this.#sides = isSplit ? new Map(renumbered) : undefined;
     this.#parent.classList.toggle("split", isSplit);
     this.#emphasis = new Map();
     for (const [line, from, to] of emphasis) {
@@ -175,7 +175,7 @@ export class Listing {
   }
 
   #layOut(): void {
-    this.#rows = rowsOf(this.#text, this.#isDiff, this.#isSplit);
+    this.#rows = rowsOf(this.#text, this.#isDiff, this.#sides);
     const { text } = this.#rows;
     // Blocks that have not changed stay, and with them the scroll position and their colours.
     const nodes = [...this.#parent.children];

@@ -1,10 +1,12 @@
 // Turns the text of a listing into the rows that show: filtered, and paired for side by side.
 
-import { filterLines, isFiltering } from "./filters";
+import { filterLines, isFiltering, withoutPieces } from "./filters";
 
 /** A line from 0, and a range of UTF-16 columns in it. */
 export type Emphasis = [line: number, from: number, to: number];
 export type Range = [from: number, to: number];
+/** The old text of each unchanged line of a diff that had other numbers. */
+export type Renumbered = Map<number, string>;
 
 /** Stands between the two halves of a row. Printed IR has no control characters. */
 export const DIVIDER = "\x1f";
@@ -19,14 +21,19 @@ export interface Rows {
   isWhole: (line: number) => boolean;
 }
 
-export function rowsOf(text: string, isDiff: boolean, isSplit: boolean): Rows {
-  if (!isFiltering() && !isSplit) return { text, sources: (row) => [row], rowFrom: (line) => line, isWhole: () => true };
+/** With `sides`, a diff is side by side. */
+export function rowsOf(text: string, isDiff: boolean, sides: Renumbered | undefined): Rows {
+  if (!isFiltering() && !sides) return { text, sources: (row) => [row], rowFrom: (line) => line, isWhole: () => true };
   const all = text.replace(/\n$/, "").split("\n");
   const lines = isFiltering() ? filterLines(all, isDiff) : all;
   const kept = [...lines.keys()].filter((line) => lines[line] !== undefined);
-  const rows = isSplit ? pair(kept, all) : kept.map((line) => [line]);
+  const rows = sides ? pair(kept, all) : kept.map((line) => [line]);
+  const cell = (line: number, half: number): string => {
+    const old = half === 0 ? sides?.get(line) : undefined;
+    return old === undefined ? (lines[line] ?? "") : ` ${withoutPieces(old)}`;
+  };
   return {
-    text: rows.map((row) => row.map((line) => lines[line] ?? "").join(DIVIDER) + "\n").join(""),
+    text: rows.map((row) => row.map(cell).join(DIVIDER) + "\n").join(""),
     sources: (row) => rows[row] ?? [],
     rowFrom: (line) => kept.filter((it) => it < line).length,
     isWhole: (line) => lines[line] === all[line],

@@ -16,4 +16,7 @@ pub struct Diff {
     /// The words that differ within changed lines: a line of [`text`](Self::text), counted from 0,
     /// then the first and the past-the-end column in UTF-16 code units.
     pub emphasis: Vec<[u32; 3]>,
+    /// The lines of [`text`](Self::text) that count as unchanged though their `%N`, `!N` or `#N`
+    /// moved. The text has the new numbers; here each is with the line as it was, without a sign.
+    pub renumbered: Vec<(u32, String)>,
 }

@@ -132,7 +132,8 @@ impl Component for Listing {
         });
         if std::mem::take(&mut self.has_new_text) {
             let emphasis = diff.map_or(&[][..], |diff| &diff.emphasis);
-            listing.show(&part.text(report), to_js(&emphasis), *is_split);
+            let renumbered = diff.filter(|_| *is_split).map_or(&[][..], |diff| &diff.renumbered);
+            listing.show(&part.text(report), to_js(&emphasis), to_js(&renumbered), *is_split);
         }
         match mark {
             None => listing.mark(None, 0),

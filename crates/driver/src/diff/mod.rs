@@ -3,8 +3,10 @@
 mod renumber;
 
 use std::fmt::Write;
+use std::hash::Hash;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
 use wavepass_api::Diff;
 
@@ -15,20 +17,22 @@ const MAX_EMPHASISED_BYTES: usize = 2000;
 
 /// A line that was only renumbered counts as unchanged.
 pub(crate) fn steady(old: &str, new: &str) -> Diff {
-    let (mut old, new) = (lines(old), lines(new));
+    let (written, new) = (lines(old), lines(new));
+    let mut old = written.clone();
     renumber::follow(&mut old, &new);
-    of_lines(&old, &new)
+    of_lines(&written, &old, &new)
 }
 
 fn lines(text: &str) -> Vec<&str> {
     text.lines().collect()
 }
 
-fn of_lines(old: &[&str], new: &[&str]) -> Diff {
+/// `old` is `written`, with the new numbers in each line that has not changed otherwise.
+fn of_lines(written: &[&str], old: &[&str], new: &[&str]) -> Diff {
     let mut writer = Writer::default();
     // The function that each hunk starts in, found in one sweep.
     let (mut function, mut swept) = (None, 0);
-    for hunk in group_diff_ops(compare(old, new), CONTEXT_LINES) {
+    for hunk in group_diff_ops(compare_lines(old, new), CONTEXT_LINES) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
         let old_lines = first.old_range().start..last.old_range().end;
         let new_lines = first.new_range().start..last.new_range().end;
@@ -39,17 +43,34 @@ fn of_lines(old: &[&str], new: &[&str]) -> Diff {
         for operation in hunk {
             let (tag, old_range, new_range) = operation.as_tag_tuple();
             match tag {
-                DiffTag::Equal => old[old_range].iter().for_each(|line| writer.line(' ', line)),
-                _ => writer.change(&old[old_range], &new[new_range]),
+                DiffTag::Equal => old_range.for_each(|at| writer.context(written[at], old[at])),
+                _ => writer.change(&written[old_range], &new[new_range]),
             }
         }
     }
     writer.diff
 }
 
-/// Patience anchors on unique lines, such as `define`s, so it seldom pairs two functions.
-pub(crate) fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    capture_diff_slices(Algorithm::Patience, old, new)
+/// A line of a function pairs only with one of the same function, or else an inlined body would
+/// count as its callee's, with the lines between them deleted.
+pub(crate) fn compare_lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    compare([old, new].map(|lines| {
+        lines.iter().scan(None, |function, line| {
+            let owner = defined_name(line).or(*function);
+            *function = function_after(*function, line);
+            Some((owner, *line))
+        })
+    }))
+}
+
+fn compare<T: Eq + Hash>(sides: [impl Iterator<Item = T>; 2]) -> Vec<DiffOp> {
+    let mut ids = FxHashMap::default();
+    let mut id_of = |item| {
+        let next = ids.len();
+        *ids.entry(item).or_insert(next)
+    };
+    let [old, new]: [Vec<usize>; 2] = sides.map(|side| side.map(&mut id_of).collect());
+    capture_diff_slices(Algorithm::Patience, &old, &new)
 }
 
 fn function_after<'a>(current: Option<&'a str>, line: &&'a str) -> Option<&'a str> {
@@ -84,6 +105,13 @@ impl Writer {
         self.lines += 1;
     }
 
+    fn context(&mut self, old: &str, new: &str) {
+        if old != new {
+            self.diff.renumbered.push((self.lines, old.to_owned()));
+        }
+        self.line(' ', new);
+    }
+
     fn change(&mut self, old: &[&str], new: &[&str]) {
         let bytes: usize = old.iter().chain(new).map(|line| line.len()).sum();
         // With unequal numbers of lines, no one can say which became which.
@@ -106,7 +134,7 @@ impl Writer {
     fn emphasise(&mut self, sides: [(u32, &str); 2]) {
         let words =
             sides.map(|(_, text)| text.split_inclusive([' ', ',', '(', ')']).collect::<Vec<_>>());
-        let operations = compare(&words[0], &words[1]);
+        let operations = compare(words.each_ref().map(|words| words.iter()));
         for operation in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
             for (side, range) in
                 [operation.old_range(), operation.new_range()].into_iter().enumerate()
@@ -139,6 +167,21 @@ mod tests {
         );
         assert_eq!((diff.added, diff.removed), (1, 1));
         assert_eq!(diff.emphasis, [[5, 13, 16], [6, 13, 16]]);
+    }
+
+    #[test]
+    fn a_renumbered_line_has_its_old_text_too() {
+        let diff = steady("  %1 = dead\n  %2 = load\n  ret %2\n", "  %1 = load\n  ret %1\n");
+        assert_eq!(diff.text, "@@ -1,3 +1,2 @@\n-  %1 = dead\n   %1 = load\n   ret %1\n");
+        assert_eq!(diff.renumbered, [(2, "  %2 = load".to_owned()), (3, "  ret %2".to_owned())]);
+    }
+
+    #[test]
+    fn an_inlined_body_is_added_to_its_caller() {
+        let old = "define @g() {\n  a\n  b\n  c\n}\ndefine @f() {\n  call @g\n}\n";
+        let hunk = "-define @g() {\n-  a\n-  b\n-  c\n-}\n define @f() {\n-  call @g\n+  a\n+  b\n+  c\n }\n";
+        let diff = steady(old, "define @f() {\n  a\n  b\n  c\n}\n");
+        assert_eq!(diff.text, format!("@@ -1,8 +1,5 @@\n{hunk}"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use similar::DiffTag;
 
-use crate::diff::{compare, defined_name};
+use crate::diff::{compare_lines, defined_name};
 
 /// A sigil, the line that starts its scope, and the number.
 type Number = (u8, usize, u32);
@@ -44,7 +44,8 @@ pub(crate) fn follow<'a>(old: &mut [&'a str], new: &[&'a str]) {
 /// The pairs of lines that a diff of their keys finds equal.
 fn align(sides: &[Vec<Shape>; 2], key: fn(&str) -> &str) -> Vec<(usize, usize)> {
     let keys = sides.each_ref().map(|it| it.iter().map(|it| key(&it.text)).collect::<Vec<_>>());
-    let equal = compare(&keys[0], &keys[1]).into_iter().filter(|it| it.tag() == DiffTag::Equal);
+    let equal =
+        compare_lines(&keys[0], &keys[1]).into_iter().filter(|it| it.tag() == DiffTag::Equal);
     equal.flat_map(|it| it.old_range().zip(it.new_range())).collect()
 }
 
