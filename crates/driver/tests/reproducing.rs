@@ -1,6 +1,6 @@
 //! Commands in the input, `filecheck`, the default pipelines and `reduce`.
 
-use wavepass_driver::{InputFile, Request, Status, Tool, Topic, run};
+use wavepass_driver::{InputFile, Report, Request, Status, Tool, Topic, run};
 
 const KERNEL: &str = r#"
 target triple = "amdgcn-amd-amdhsa"
@@ -112,6 +112,36 @@ fn reduce_keeps_the_same_check_failing() {
     request.files.push(InputFile::new("checks", "CHECK: mul\nCHECK: fmul\n"));
     let kept = run(&request).output;
     assert!(instructions(&kept) == 2 && kept.contains("mul"), "{kept}");
+}
+
+fn reduce_while_failing(ir: &str, check: &str, args: &[&str]) -> Report {
+    let mut request = request(Tool::Reduce, ir, &[&["--check-fails=checks"], args].concat());
+    request.files.push(InputFile::new("checks", check));
+    run(&request)
+}
+
+#[test]
+fn reduce_keeps_what_a_check_found_in_place_of_its_line() {
+    let ir = "define i32 @f(ptr %p) {\n  store i8 0, ptr %p\n  ret i32 42\n}";
+    for check in ["CHECK: ret i32 1", "CHECK: @f\nCHECK-NEXT: ret i32 [[X:%.*]]{{$}}"] {
+        let kept = reduce_while_failing(ir, check, &[]).output;
+        assert!(instructions(&kept) == 1 && kept.contains("ret i32 42"), "{kept}");
+    }
+}
+
+#[test]
+fn reduce_keeps_the_line_that_a_check_wants_and_a_pass_removes() {
+    let ir = "define void @f(ptr %p) {\n  %v = load i64, ptr %p\n  fence acquire\n  ret void\n}";
+    let kept = reduce_while_failing(ir, "CHECK: load i64", &["--", "-passes=dce"]).output;
+    assert!(instructions(&kept) == 2 && kept.contains("load i64"), "{kept}");
+}
+
+#[test]
+fn reduce_takes_a_fragment() {
+    let ir = "define void @f() { call void @g() ret void }";
+    let mut request = request(Tool::Reduce, ir, &["--output-matches=call"]);
+    request.accept_fragments = true;
+    assert!(run(&request).output.contains("declare void @g()"));
 }
 
 #[test]

@@ -77,10 +77,9 @@ impl Loader<'_> {
             Some(module) if self.request.accept_fragments => {
                 let note = "this is part of a module, so it was read as with -allow-incomplete-ir";
                 report.diagnostics.push(Diagnostic::note(Topic::Input, note));
+                // A reduction has no command.
                 if let Some(settings) = &mut report.settings {
-                    settings
-                        .command
-                        .insert_str(self.arguments.llvm_program().len(), " -allow-incomplete-ir");
+                    settings.command = settings.command.replacen(' ', " -allow-incomplete-ir ", 1);
                 }
                 Ok(module)
             }

@@ -1,9 +1,10 @@
 //! What makes a candidate interesting.
 
 use wavepass_api::{Diagnostic, Remark, Report, Request, Severity, Topic};
-use wavepass_filecheck::{Regex, Verdict};
+use wavepass_filecheck::Regex;
 use wavepass_passes::{Options, Switch};
 
+use super::check::FailingCheck;
 use super::{ReduceHost, error};
 use crate::tools::{filecheck, opt};
 use crate::{input, render};
@@ -31,14 +32,6 @@ pub(super) struct Condition<'a> {
     check: Option<FailingCheck<'a>>,
 }
 
-struct FailingCheck<'a> {
-    file: &'a [u8],
-    options: wavepass_filecheck::Options,
-    /// The directive that fails first on the input. An empty module fails most checks, so failing
-    /// anywhere would keep nothing of the bug.
-    culprit: Option<usize>,
-}
-
 impl<'a> Condition<'a> {
     pub fn new(
         request: &'a Request,
@@ -56,7 +49,7 @@ impl<'a> Condition<'a> {
         if let Some(name) = options.text(&CHECK) {
             let args: Vec<String> = values(options, &CHECK_ARG).map(str::to_owned).collect();
             let (file, options) = (input::other_file(request, name)?, filecheck::options(&args)?);
-            condition.check = Some(FailingCheck { file, options, culprit: None });
+            condition.check = Some(FailingCheck::new(file, options));
         }
         match (condition.runs_opt(), options.text(&TEST)) {
             (false, None) => Err(error("reduce needs a condition").with_hint("--help lists them")),
@@ -113,7 +106,8 @@ impl<'a> Condition<'a> {
             holds &= !remarks.is_empty() && pattern.is_match(remarks.as_bytes())?;
         }
         if let Some(check) = &mut self.check {
-            holds = holds && report.succeeded() && check.fails(&report)?;
+            let printed = render::messages(&report, "<stdin>") + &report.output;
+            holds = holds && report.succeeded() && check.holds(ir, &printed)?;
         }
         if holds && self.options.text(&DIFFERS).is_some() {
             let other = self.opt(ir, true);
@@ -128,20 +122,6 @@ impl<'a> Condition<'a> {
         let mut request = Request::new(ir, args);
         request.extras.all_remarks = !self.remarks.is_empty();
         opt::report(&request)
-    }
-}
-
-impl FailingCheck<'_> {
-    fn fails(&mut self, report: &Report) -> Result<bool, String> {
-        let text = render::messages(report, "<stdin>") + &report.output;
-        let outcomes = match wavepass_filecheck::check(self.file, text.as_bytes(), &self.options) {
-            Ok(outcomes) => outcomes,
-            Err(error) if self.culprit.is_none() => return Err(error.message),
-            Err(_) => return Ok(false),
-        };
-        let first = outcomes.iter().position(|it| matches!(it.verdict, Verdict::Failed(_)));
-        self.culprit = self.culprit.or(first);
-        Ok(first.is_some() && first == self.culprit)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The tool `reduce`: shrinks a module while a condition holds.
 
+mod check;
 mod condition;
 mod edits;
 mod search;
