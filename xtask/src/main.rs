@@ -39,7 +39,7 @@ const TASKS: &[Task] = &[
     ("pass-table", "rewrite the table in docs/passes.md from the registry", record::pass_table),
     (
         "conformance",
-        "take the shares from a file of conform's output, or --check",
+        "measure the shares with --run CONFORM, take them from its output, or --check",
         conformance::update,
     ),
     (

@@ -34,11 +34,34 @@ pub struct PassInfo {
     pub level: PassLevel,
     /// What it leaves out if it is a subset of LLVM's pass; absent if it is exact.
     pub left_out: Option<String>,
-    /// Of the functions or files on which it was compared with LLVM's, how many came out the same,
-    /// and how many there were. Absent if it has not been measured alone.
+    /// The lowest of [`shares`](Self::shares), as its `equal` and its `total`.
     pub share: Option<(u32, u32)>,
+    /// Each comparison with LLVM's pass, lowest first. Empty if it has not been measured alone.
+    pub shares: Vec<Share>,
     /// What may stand in `name<...>`.
     pub parameters: Vec<String>,
+}
+
+/// How often a pass gave LLVM's result on one set of inputs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Share {
+    /// How many came out the same.
+    pub equal: u32,
+    /// How many there were.
+    pub total: u32,
+    /// What was counted: `functions`, `files` or `runs`.
+    pub unit: String,
+    /// What it was measured on, such as `LLVM 21's tests`.
+    pub inputs: String,
+}
+
+impl Share {
+    /// In tenths of a per cent. Rounded down, so that 1000 means every one.
+    pub fn per_mille(&self) -> u32 {
+        (u64::from(self.equal) * 1000 / u64::from(self.total.max(1))) as u32
+    }
 }
 
 /// The unit of IR that a pass runs on.

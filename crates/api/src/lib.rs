@@ -20,7 +20,7 @@ pub mod views;
 #[doc(hidden)]
 pub mod worker;
 
-pub use catalogue::{Catalogue, PassInfo, PassLevel, ProcessorInfo, SwitchInfo, TripleInfo};
+pub use catalogue::{Catalogue, PassInfo, PassLevel, ProcessorInfo, Share, SwitchInfo, TripleInfo};
 pub use check::{Check, Status};
 pub use diagnostic::{Diagnostic, Position, Severity, Span, Topic};
 pub use diff::Diff;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavepass_api::{Catalogue, PassInfo, PassLevel, ProcessorInfo, SwitchInfo, TripleInfo};
+use wavepass_api::{Catalogue, PassInfo, PassLevel, ProcessorInfo, Share, SwitchInfo, TripleInfo};
 use wavepass_ir::{Arrange, Triple};
 use wavepass_passes::{Level, PASSES, PassEntry, Switch, SwitchKind};
 use wavepass_target::{COMMON_TRIPLES, Family, Processor};
@@ -63,17 +63,26 @@ fn pass_info(entry: &PassEntry) -> PassInfo {
         Level::Loop => PassLevel::Loop,
     };
     info.left_out = entry.left_out.map(str::to_owned);
-    info.share = share(entry.name);
+    info.shares = shares(entry.name);
+    info.share = info.shares.first().map(|lowest| (lowest.equal, lowest.total));
     info.parameters = entry.parameters.iter().map(|&word| word.to_owned()).collect();
     info
 }
 
-fn share(pass: &str) -> Option<(u32, u32)> {
-    include_str!("../conformance.tsv").lines().find_map(|row| {
-        let mut cells = row.split('\t').skip(1);
-        cells.next().filter(|&name| name == pass)?;
-        Some((cells.next()?.parse().ok()?, cells.next()?.parse().ok()?))
-    })
+fn shares(pass: &str) -> Vec<Share> {
+    let read = |row: &str| {
+        let [_, name, equal, total, unit, _, inputs, _] = row.split('\t').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let mut share = Share::default();
+        (share.equal, share.total) = (equal.parse().ok()?, total.parse().ok()?);
+        (share.unit, share.inputs) = (unit.to_owned(), inputs.to_owned());
+        (name == pass).then_some(share)
+    };
+    let mut shares: Vec<_> = include_str!("../conformance.tsv").lines().filter_map(read).collect();
+    shares.arrange_by_key(Share::per_mille);
+    shares
 }
 
 fn switch_info(switch: &Switch) -> SwitchInfo {

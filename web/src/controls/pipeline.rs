@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use wavepass_api::{Catalogue, PassInfo, SwitchInfo};
+use wavepass_api::{Catalogue, PassInfo, Share, SwitchInfo};
 use yew::prelude::*;
 
 use super::picker::{Choice, Picker};
@@ -22,7 +22,7 @@ pub fn view(props: &Props) -> Html {
             let known = catalogue.passes.iter().find(is_it);
             chip(
                 pass,
-                known.and_then(share),
+                known.and_then(|pass| subset_note(pass, 1)),
                 known.map(describe),
                 on_edit.reform(move |_| Edit::RemovePass(index)),
             )
@@ -71,33 +71,39 @@ fn chip(
     }
 }
 
-/// How often a subset gives what LLVM's pass does. Rounded down, so that 100% means every time.
-fn share(pass: &PassInfo) -> Option<String> {
+/// How often a subset gives what LLVM's pass does, by the lowest `count` of its shares.
+fn subset_note(pass: &PassInfo, count: usize) -> Option<String> {
     pass.left_out.as_ref()?;
-    let tenths = pass.share.map(|(equal, total)| equal * 1000 / total.max(1));
-    Some(tenths.map_or("subset".to_owned(), |it| format!("subset, {}.{}%", it / 10, it % 10)))
+    let shares = pass.shares.iter().take(count);
+    let shares = shares.map(|share| format!(", {} on {}", percentage(share), share.inputs));
+    Some("subset".to_owned() + &shares.collect::<String>())
+}
+
+fn percentage(share: &Share) -> String {
+    format!("{}.{}%", share.per_mille() / 10, share.per_mille() % 10)
 }
 
 fn describe(pass: &PassInfo) -> String {
-    let mut text = pass.description.clone();
+    let mut text = format!("{}.", pass.description);
     if let Some(left_out) = &pass.left_out {
-        text += &format!(".\nIt leaves out {left_out}.");
-        if let Some((equal, total)) = pass.share {
-            text += &format!("\nIt gave LLVM's output for {equal} of {total} test functions.");
-        }
+        text += &format!("\nIt leaves out {left_out}.");
+    }
+    for Share { equal, total, unit, inputs, .. } in &pass.shares {
+        text += &format!("\nOn {inputs}, {equal} of {total} {unit} came out as from LLVM.");
     }
     text
 }
 
 fn pass_choices(catalogue: &Catalogue) -> Rc<[Choice]> {
     let group = |pass: &PassInfo| match pass.left_out {
-        Some(_) => "Subset, with the share of test functions that come out as from LLVM",
+        Some(_) => "Subset, with how often the result is LLVM's",
         None => "Exact",
     };
+    let note = |pass| subset_note(pass, usize::MAX).map(|note| format!("({note}) "));
     grouped(catalogue.passes.iter().map(|pass| Choice {
         value: pass.name.clone(),
         group: group(pass).to_owned(),
-        detail: share(pass).map(|it| format!("({it}) ")).unwrap_or_default() + &pass.description,
+        detail: note(pass).unwrap_or_default() + &pass.description,
     }))
 }
 
