@@ -19,6 +19,7 @@ import {
 
 import { hoverHelp } from "./assist/hover";
 import { navigation } from "./assist/navigation";
+import type { Draft } from "./drafts";
 import { filterEvents } from "./filters";
 import { filtering, refilter } from "./folds";
 import { llvm } from "./language";
@@ -96,8 +97,6 @@ export class Editor {
   constructor(parent: HTMLElement, onChange: (text: string) => void) {
     this.#view = new EditorView({ parent });
     this.#onChange = onChange;
-    // On a reload, the next page may read its draft before this one hears of `pagehide`.
-    for (const event of ["beforeunload", "pagehide"]) addEventListener(event, () => this.#flush());
     this.#view.contentDOM.addEventListener("blur", () => this.#flush());
     filterEvents.addEventListener("change", () => this.#view.dispatch({ effects: refilter.of(null) }));
   }
@@ -125,19 +124,19 @@ export class Editor {
   }
 
   /** Shows another document, with an undo history of its own. */
-  open(doc: string): void {
+  open(draft: Draft): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const listener = EditorView.updateListener.of(({ docChanged, state }) => {
+    const listener = EditorView.updateListener.of(({ docChanged, changes, state }) => {
       if (!docChanged) return;
+      draft.edit(changes, state.doc);
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#flush(), pauseInMs(state.doc));
-      // Until the page hears of an edit, a reload would open the link in the address again.
-      if (state.doc.length <= SHORT_TEXT || location.hash) queueMicrotask(() => this.#flush());
+      if (state.doc.length <= SHORT_TEXT) queueMicrotask(() => this.#flush());
     });
     const checks = verdicts(() => queueMicrotask(() => this.#listener?.clickedCheck()));
     const teller = EditorView.updateListener.of((update) => this.#tell(update));
-    this.#view.setState(EditorState.create({ doc, extensions: [FEATURES, checks, listener, teller] }));
+    this.#view.setState(EditorState.create({ doc: draft.text, extensions: [FEATURES, checks, listener, teller] }));
     this.#view.scrollDOM.scrollTo(0, 0);
   }
 

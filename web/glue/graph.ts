@@ -17,6 +17,8 @@ interface Layout {
 export class Graph {
   readonly #parent: HTMLElement;
   readonly #canvas = element("div", "canvas");
+  readonly #downloads: HTMLElement[];
+  #isPending = false;
   #worker: Worker | undefined;
   #dot = "";
   #svg = "";
@@ -26,16 +28,18 @@ export class Graph {
   constructor(parent: HTMLElement, onSelect: (node: number) => void) {
     this.#parent = parent;
     const button = (text: string, label: string, action: () => void): HTMLElement =>
-      Object.assign(element("button", "", text), { ariaLabel: label, title: label, onclick: action });
+      Object.assign(element("button", "of-result", text), { ariaLabel: label, title: label, onclick: action });
     const tools = [
       button("+", "Zoom in", () => this.#zoom(this.#scale * ZOOM_STEP)),
       button("−", "Zoom out", () => this.#zoom(this.#scale / ZOOM_STEP)),
       button("Fit", "Fit", () => this.#zoom(this.#fit())),
+    ];
+    this.#downloads = [
       button("SVG", "Download SVG", () => saveAs("graph.svg", this.#svg)),
       button("DOT", "Download DOT", () => saveAs("graph.dot", this.#dot)),
     ];
     Object.assign(this.#canvas, { tabIndex: 0, role: "img", ariaLabel: "The graph. The text below it says the same." });
-    parent.append(element("div", "buttons", ...tools), this.#canvas);
+    parent.append(element("div", "buttons", ...tools, ...this.#downloads), this.#canvas);
     this.#listen(onSelect);
   }
 
@@ -43,7 +47,8 @@ export class Graph {
     const canvas = this.#canvas;
     canvas.addEventListener("click", ({ target }) => {
       const id = target instanceof Element ? /^n(\d+)$/.exec(target.closest(".node")?.id ?? "") : null;
-      if (id) onSelect(Number(id[1]));
+      // The nodes of an earlier drawing have other numbers.
+      if (id && this.#parent.ariaBusy !== "true") onSelect(Number(id[1]));
     });
     canvas.addEventListener("pointermove", ({ buttons, movementX, movementY, pointerType }) => {
       if (buttons === 1 && pointerType === "mouse") canvas.scrollBy(-movementX, -movementY);
@@ -55,9 +60,18 @@ export class Graph {
     });
   }
 
-  show(dot: string, selected: number | undefined): void {
-    this.#selected = selected;
-    if (dot === this.#dot) return this.#markSelection();
+  show(dot: string, selected: number | undefined, isPending: boolean): void {
+    [this.#selected, this.#isPending] = [selected, isPending];
+    if (dot === this.#dot) this.#markSelection();
+    else this.#layOut(dot);
+    this.#offerDownloads();
+  }
+
+  #offerDownloads(): void {
+    for (const button of this.#downloads) button.toggleAttribute("disabled", this.#isPending || this.#parent.ariaBusy === "true");
+  }
+
+  #layOut(dot: string): void {
     this.#dot = dot;
     // As with the engine, a busy worker can only be ended.
     if (this.#parent.ariaBusy === "true") this.close();
@@ -79,6 +93,7 @@ export class Graph {
   #draw({ svg, error }: Layout): void {
     this.#parent.ariaBusy = "false";
     this.#svg = svg ?? "";
+    this.#offerDownloads();
     if (!svg) return this.#canvas.replaceChildren(element("p", "empty", `The graph cannot be drawn. ${error}`));
     const drawing = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     // Graphviz's titles are our internal ids, and would show as tooltips.

@@ -7,7 +7,9 @@ function answer(engine: Instance, request: unknown): void {
   try {
     postMessage({ report: engine.run(request, (settings) => postMessage({ settings })) });
   } catch (error) {
-    postMessage({ panic: String(error) });
+    // A bug throws its message. An allocation that fails has none.
+    const cause = error instanceof WebAssembly.RuntimeError ? ", most likely for lack of memory" : "";
+    postMessage({ panic: String(error) + cause });
   }
 }
 

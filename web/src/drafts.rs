@@ -1,24 +1,13 @@
-//! The work saved in the browser.
-//!
-//! Each link, example or file that the user works on is a draft of its own, so opening one never
-//! overwrites another. `wavepass.drafts` lists them, newest first, and `wavepass.draft.ID` holds
-//! each. Both are JSON with a version; `web/tests/frozen` has a sample that must open for ever.
+//! The work saved in the browser, by way of `web/glue/drafts`.
 
-use js_sys::{Date, JSON, JsString, Math};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::Storage;
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+use yew::Callback;
 
 use crate::Work;
-use crate::glue::{self, to_js};
+use crate::glue::{self, Draft};
 
-const VERSION: u32 = 1;
-const INDEX_KEY: &str = "wavepass.drafts";
-const MAX_DRAFTS: usize = 50;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Summary {
     pub id: String,
     pub title: String,
@@ -26,87 +15,33 @@ pub struct Summary {
     pub saved: f64,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Index {
-    version: u32,
-    drafts: Vec<Summary>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Draft {
-    version: u32,
-    ir: String,
-    args: String,
-    #[serde(default)]
-    split: String,
-}
-
-pub fn new_id() -> String {
-    format!("{:x}", (Math::random() * 2e15) as u64)
-}
-
-/// Every draft, newest first.
-pub fn list() -> Vec<Summary> {
-    read_index().unwrap_or_default()
-}
-
-pub async fn load(id: &str) -> Option<Work> {
-    let json = glue::load_item(&key(id)).await.ok()?.as_string()?;
-    let draft: Draft = from_json(&json).ok()?;
-    (draft.version == VERSION).then(|| Work {
-        ir: draft.ir.into(),
-        args: draft.args,
-        split: draft.split,
-    })
-}
-
-/// Writes at once. The future tells whether a large draft reached the disk.
-pub fn save(id: &str, work: &Work) -> Result<JsFuture, JsValue> {
-    let mut drafts = read_index()?;
-    drafts.retain(|draft| draft.id != id);
-    drafts.insert(0, Summary { id: id.to_owned(), title: title(&work.ir), saved: Date::now() });
-    for oldest in drafts.split_off(drafts.len().min(MAX_DRAFTS)) {
-        glue::remove_item(&key(&oldest.id));
-    }
-    let index = to_json(&Index { version: VERSION, drafts })?;
-    storage()?.set_item(INDEX_KEY, &String::from(index))?;
-    let draft = Draft {
-        version: VERSION,
-        ir: work.ir.to_string(),
-        args: work.args.clone(),
-        split: work.split.clone(),
-    };
-    Ok(glue::store_item(&key(id), &to_json(&draft)?).into())
-}
-
-fn read_index() -> Result<Vec<Summary>, JsValue> {
-    let Some(json) = storage()?.get_item(INDEX_KEY)? else { return Ok(Vec::new()) };
-    match from_json(&json)? {
-        Index { version: VERSION, drafts } => Ok(drafts),
-        _ => Err(js_sys::Error::new("a later release wrote the saved work").into()),
+impl Work {
+    /// A draft of it, which is not stored until it is saved or changed.
+    pub fn to_draft(&self) -> Draft {
+        Draft::new(&self.ir, &self.args, &self.split)
     }
 }
 
-/// The first global name in the text, which is most often a kernel's.
-fn title(ir: &str) -> String {
-    let definition = ir.find("define ").map_or(ir, |start| &ir[start..]);
-    let name = definition.find('@').map_or(definition.trim_start(), |start| &definition[start..]);
-    let title: String = name.chars().take_while(|&c| c != '(' && c != '\n').take(32).collect();
-    if title.is_empty() { "(empty)".to_owned() } else { title }
+impl From<&Draft> for Work {
+    fn from(draft: &Draft) -> Self {
+        Self { ir: draft.text().into(), args: draft.args(), split: draft.split() }
+    }
 }
 
-fn key(id: &str) -> String {
-    format!("wavepass.draft.{id}")
+/// `on_list` hears of every draft, newest first, whenever this tab or another changes the list.
+pub fn watch(on_list: Callback<Vec<Summary>>, on_failure: Callback<String>) {
+    let listed = move |list| on_list.emit(serde_wasm_bindgen::from_value(list).unwrap_or_default());
+    let failed = move |why: String| on_failure.emit(format!("Your work is not being saved: {why}"));
+    glue::watch_drafts(
+        &Closure::<dyn Fn(_)>::new(listed).into_js_value(),
+        &Closure::<dyn Fn(_)>::new(failed).into_js_value(),
+    );
 }
 
-fn storage() -> Result<Storage, JsValue> {
-    glue::window().local_storage()?.ok_or_else(|| js_sys::Error::new("storage is off").into())
-}
-
-fn to_json(value: &impl Serialize) -> Result<JsString, JsValue> {
-    JSON::stringify(&to_js(value))
-}
-
-fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, JsValue> {
-    Ok(serde_wasm_bindgen::from_value(JSON::parse(json)?)?)
+/// Without an id, the draft that this tab had or else the newest, if there is any.
+pub async fn load(id: Option<String>) -> Result<Option<Draft>, String> {
+    match glue::load_draft(id).await {
+        Ok(draft) => Ok(draft.is_truthy().then(|| draft.unchecked_into())),
+        Err(error) => Err(format!("That draft could not be read: {}.", glue::describe(&error))),
+    }
 }

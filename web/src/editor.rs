@@ -11,12 +11,19 @@ use crate::selection::Spot;
 use crate::views::{Action, checks};
 
 /// An order that is carried out once each time it is given, even with the same value as before.
-#[derive(Debug, Default)]
 pub struct Order<T>(Rc<T>);
 
 impl<T> Order<T> {
     pub fn new(value: T) -> Self {
         Self(Rc::new(value))
+    }
+}
+
+impl<T> std::ops::Deref for Order<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
     }
 }
 
@@ -37,8 +44,8 @@ pub type Verdict = (u32, &'static str, &'static str, String);
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct Props {
-    /// The text to start from. The editor owns it from then on.
-    pub open: Order<Rc<str>>,
+    /// The editor starts from its text, and saves each edit to it.
+    pub open: Order<glue::Draft>,
     /// Where to move the cursor, and whether to take the focus.
     pub reveal: Option<Order<(Position, bool)>>,
     /// The cursor starts here, if this is a line of the input.
@@ -93,14 +100,14 @@ fn listen(editor: &glue::Editor, on_action: &Callback<Action>) {
 
 fn catch_up(editor: &glue::Editor, old: Option<&Props>, new: &Props) {
     if old.is_none_or(|old| old.open != new.open) {
-        editor.open(&new.open.0);
+        editor.open(&new.open);
         if let Some(Spot::Input(line)) = new.selected {
             let mut position = Position::default();
             position.line = line;
             editor.reveal(to_js(&position), false);
         }
     }
-    if old.is_none_or(|old| old.open != new.open || old.verdicts != new.verdicts) {
+    if old.is_none_or(|old| !Rc::ptr_eq(&old.verdicts, &new.verdicts)) {
         editor.mark_checks(to_js(&*new.verdicts));
     }
     if old.is_none_or(|old| !Rc::ptr_eq(&old.report, &new.report) || old.pins != new.pins) {

@@ -32,7 +32,8 @@ pub struct Engine(Rc<RefCell<State>>);
 struct State {
     this: Weak<RefCell<State>>,
     on_event: Callback<Event>,
-    compiled: Option<CompiledEngine>,
+    /// Absent while it downloads.
+    compiled: Option<Result<CompiledEngine, JsValue>>,
     worker: Option<Worker>,
     busy: bool,
     /// The request that waits for the worker. While there is one, replies are out of date.
@@ -56,12 +57,9 @@ impl Engine {
         let this = Rc::downgrade(&state);
         spawn_local(async move {
             let loaded = glue::load_engine().await;
-            update(&this, |state| match loaded {
-                Ok(compiled) => {
-                    state.compiled = Some(compiled.unchecked_into());
-                    state.advance();
-                }
-                Err(error) => state.give_up(&error),
+            update(&this, |state| {
+                state.compiled = Some(loaded.map(JsCast::unchecked_into));
+                state.advance();
             });
         });
         Self(state)
@@ -96,10 +94,10 @@ impl State {
     }
 
     fn send_waiting(&mut self) -> Result<(), JsValue> {
-        let Some(compiled) = &self.compiled else { return Ok(()) };
+        let Some(compiled) = self.compiled.clone().transpose()? else { return Ok(()) };
         let worker = match self.worker.take() {
             Some(worker) => worker,
-            None => Worker::start(compiled, &self.this)?,
+            None => Worker::start(&compiled, &self.this)?,
         };
         worker.handle.post_message(&glue::to_js(&self.waiting.take()))?;
         self.worker = Some(worker);

@@ -10,7 +10,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &Element, on_change: &JsValue) -> Editor;
     #[wasm_bindgen(method)]
-    pub fn open(this: &Editor, text: &str);
+    pub fn open(this: &Editor, draft: &Draft);
     #[wasm_bindgen(method)]
     pub fn mark(this: &Editor, diagnostics: JsValue);
     #[wasm_bindgen(method)]
@@ -24,7 +24,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &Element, is_diff: bool) -> Listing;
     #[wasm_bindgen(method)]
-    pub fn show(this: &Listing, text: &str, emphasis: JsValue, is_split: bool);
+    pub fn show(this: &Listing, text: &str, emphasis: JsValue, renumbered: JsValue, is_split: bool);
     #[wasm_bindgen(method)]
     pub fn mark(this: &Listing, first_line: Option<u32>, last_line: u32);
     #[wasm_bindgen(method, js_name = markValue)]
@@ -43,7 +43,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &Element, on_select: &JsValue) -> Graph;
     #[wasm_bindgen(method)]
-    pub fn show(this: &Graph, dot: &str, selected: Option<usize>);
+    pub fn show(this: &Graph, dot: &str, selected: Option<usize>, is_pending: bool);
     #[wasm_bindgen(method)]
     pub fn close(this: &Graph);
 
@@ -63,13 +63,34 @@ extern "C" {
     #[wasm_bindgen(js_name = keepOffline)]
     pub fn keep_offline();
 
-    #[wasm_bindgen(catch, js_name = loadItem)]
-    pub async fn load_item(key: &str) -> Result<JsValue, JsValue>;
-    /// Not `async`, so that the write starts at once, even while the page closes.
-    #[wasm_bindgen(js_name = storeItem)]
-    pub fn store_item(key: &str, text: &js_sys::JsString) -> js_sys::Promise;
-    #[wasm_bindgen(js_name = removeItem)]
-    pub fn remove_item(key: &str);
+    #[derive(Clone)]
+    pub type Draft;
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &str, args: &str, split: &str) -> Draft;
+    #[wasm_bindgen(method, getter)]
+    pub fn id(this: &Draft) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn text(this: &Draft) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn args(this: &Draft) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn split(this: &Draft) -> String;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Draft);
+    #[wasm_bindgen(method, js_name = setArgs)]
+    pub fn set_args(this: &Draft, line: &str);
+    #[wasm_bindgen(method, js_name = setSplit)]
+    pub fn set_split(this: &Draft, line: &str);
+    #[wasm_bindgen(method)]
+    pub fn save(this: &Draft);
+    #[wasm_bindgen(method, catch)]
+    pub async fn remove(this: &Draft) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_name = loadDraft)]
+    pub async fn load_draft(id: Option<String>) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = watchDrafts)]
+    pub fn watch_drafts(on_list: &JsValue, on_failure: &JsValue);
+    #[wasm_bindgen(js_name = setEditWaiting)]
+    pub fn set_edit_waiting(is_waiting: bool);
 
     #[wasm_bindgen(catch, js_name = copyText)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;

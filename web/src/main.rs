@@ -2,12 +2,14 @@
 
 mod app;
 mod arguments;
+mod command;
 mod controls;
 mod drafts;
 mod editor;
 mod engine;
 mod examples;
 mod glue;
+mod grade;
 mod header;
 mod input;
 mod link;

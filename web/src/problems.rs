@@ -64,6 +64,13 @@ pub fn departure(report: &Report) -> Html {
 /// What went wrong in a view's own run. The main run has already shown the notes.
 pub fn of_view(report: &Report, on_reveal: Option<&Callback<Position>>) -> Html {
     let problems = report.diagnostics.iter().filter(|problem| problem.severity != Severity::Note);
+    all(problems, on_reveal)
+}
+
+pub fn all<'a>(
+    problems: impl Iterator<Item = &'a Diagnostic>,
+    on_reveal: Option<&Callback<Position>>,
+) -> Html {
     html! {
         <div class="problems" role="status">
             {for problems.take(MAX_SHOWN).map(|problem| view(problem, on_reveal))}

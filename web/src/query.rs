@@ -3,6 +3,7 @@
 //! It runs in a worker of its own, which ends when the view closes. So a slow view never delays
 //! the output, and its errors stay in the view.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use wavepass_api::worker::Reply;
@@ -46,33 +47,42 @@ impl Query {
     }
 }
 
+#[derive(Clone, Default)]
 pub struct Answer {
     /// The latest report. While another is pending, it is about an earlier query.
     pub report: Rc<Report>,
+    /// The query that the report is about.
+    pub query: Option<Query>,
     pub is_pending: bool,
 }
 
 /// Runs `query` whenever it changes.
 #[hook]
 pub fn use_answer(query: Option<Query>) -> Answer {
-    let answered = use_state(|| (None, Rc::<Report>::default()));
+    let answered = use_state(Answer::default);
     let asked = use_mut_ref(|| None::<Query>);
     let engine = use_mut_ref(|| None::<Engine>);
     let setter = answered.setter();
     use_effect_with(query.clone(), move |query| {
         let Some(query) = query else { return };
         asked.replace(Some(query.clone()));
-        let on_event = move |event| {
-            if let Some(report) = outcome(event) {
-                setter.set((asked.borrow().clone(), Rc::new(report)));
+        let settings = Cell::new(None);
+        let on_event = move |event| match event {
+            Event::Reply(Reply::Settings(read)) => settings.set(read),
+            event => {
+                let Some(mut report) = outcome(event) else { return };
+                // A run that stops the engine has no report of its own, yet can be exported.
+                report.settings = report.settings.or(settings.take());
+                let query = asked.borrow().clone();
+                setter.set(Answer { report: Rc::new(report), query, is_pending: false });
             }
         };
         let mut engine = engine.borrow_mut();
         engine.get_or_insert_with(|| Engine::start(on_event.into())).submit(query.request());
     });
     match query {
-        Some(_) => Answer { report: answered.1.clone(), is_pending: answered.0 != query },
-        None => Answer { report: Rc::default(), is_pending: false },
+        Some(_) => Answer { is_pending: answered.query != query, ..(*answered).clone() },
+        None => Answer::default(),
     }
 }
 
@@ -84,7 +94,7 @@ pub fn outcome(event: Event) -> Option<Report> {
         Event::Reply(Reply::Panic(cause)) => (
             format!("the engine stopped: {cause}"),
             "This is a bug in wavepass. Your text is safe, and the next edit runs it again. \
-             The command line says more about the cause.",
+             Export, at the top of the page, saves the input or writes a bug report.",
         ),
         Event::Unavailable(cause) => {
             (format!("the engine did not load: {cause}"), "Reload the page to try again.")

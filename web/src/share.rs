@@ -178,7 +178,7 @@ fn compiler_explorer(address: Option<String>) -> Html {
             if let Some(href) = address {
                 <p>
                     <a {href} target="_blank" rel="noreferrer">{"Open in Compiler Explorer"}</a>
-                    {"This link sends your IR to godbolt.org, which runs the opt of LLVM's trunk."}
+                    {"This link sends your IR to godbolt.org, which runs the opt of LLVM 22.1.0."}
                 </p>
             } else {
                 <p><b>{"Compiler Explorer"}</b>{"The input is too large for a link to it."}</p>

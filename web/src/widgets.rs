@@ -31,6 +31,8 @@ pub struct CopyProps {
     pub label: &'static str,
     /// Asked only on a click, since the text may be large.
     pub text: Callback<(), String>,
+    #[prop_or_default]
+    pub disabled: bool,
 }
 
 #[component]
@@ -43,7 +45,47 @@ pub fn CopyButton(props: &CopyProps) -> Html {
             show_copied(glue::copy_text(&text).await.is_ok(), set_outcome);
         });
     };
-    html! { <button {onclick} aria-live="polite">{outcome.unwrap_or(props.label)}</button> }
+    html! {
+        <button {onclick} class="of-result" disabled={props.disabled} aria-live="polite">
+            {outcome.unwrap_or(props.label)}
+        </button>
+    }
+}
+
+/// Saves a result, unless a newer one is on its way.
+pub fn download_button(
+    file: &'static str,
+    is_pending: bool,
+    text: impl Fn() -> String + 'static,
+) -> Html {
+    let onclick = move |_| glue::save_as(file, &text());
+    html! { <button class="of-result" disabled={is_pending} {onclick}>{"Download"}</button> }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct MenuProps {
+    pub label: &'static str,
+    #[prop_or_default]
+    pub class: Classes,
+    /// The value and the text of each option.
+    pub options: Vec<(String, String)>,
+    pub value: String,
+    pub onchange: Callback<Event>,
+}
+
+/// A menu that always shows its `value`. An option that was once picked ignores `selected`.
+#[component]
+pub fn Menu(MenuProps { label, class, options, value, onchange }: &MenuProps) -> Html {
+    let node = use_node_ref();
+    let (menu, value) = (node.clone(), value.clone());
+    use_effect(move || _ = menu.cast().map(|menu: HtmlSelectElement| menu.set_value(&value)));
+    html! {
+        <select ref={node} class={class.clone()} aria-label={*label} {onchange}>
+            for (value, text) in options {
+                <option value={value.clone()}>{text}</option>
+            }
+        </select>
+    }
 }
 
 /// Changes a button's label for a moment.

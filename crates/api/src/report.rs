@@ -30,7 +30,8 @@ pub struct Report {
     /// asks for it.
     pub baseline: Option<String>,
     /// The text that was parsed, with spaces in place of what surrounded the IR, if
-    /// [`Extras::bare_input`](crate::Extras::bare_input) asks for it. LLVM can read this.
+    /// [`Extras::bare_input`](crate::Extras::bare_input) asks for it. LLVM can read this. If
+    /// `-wavepass-retarget` dropped attributes, it is the module without them, printed anew.
     pub bare_input: Option<String>,
     /// What the passes changed, if [`Extras::diff`](crate::Extras::diff) asks for it.
     pub diff: Option<Diff>,

@@ -29,5 +29,8 @@ pub fn run(request: JsValue, on_settings: Option<Function>) -> Result<JsValue, J
     if let Some(listener) = on_settings {
         listener.call1(&JsValue::NULL, &to_value(&wavepass_driver::settings(&request))?)?;
     }
-    Ok(to_value(&wavepass_driver::run_for_page(&request, now))?)
+    let mut report = wavepass_driver::run_for_page(&request, now);
+    // The page has that text, and takes any other as a sign that LLVM needs it.
+    report.bare_input.take_if(|input| input.as_bytes() == request.ir);
+    Ok(to_value(&report)?)
 }

@@ -4,19 +4,18 @@ use wavepass_api::Position;
 use yew::html::Scope;
 use yew::prelude::*;
 
-use super::{App, Message, Reading, Unsaved};
+use super::{App, Message, Reading};
 use crate::arguments::{self, Edit};
+use crate::command::Command;
 use crate::controls::Controls;
 use crate::header::Header;
 use crate::problems::{self, Place};
 use crate::query::Query;
 use crate::source::{Reduce, Source};
-use crate::views::{self, Action, ViewProps};
-use crate::widgets::CopyButton;
-use crate::{editor, input};
+use crate::views::{self, Action, Freshness, ViewProps};
+use crate::{editor, glue, input};
 
 pub struct Callbacks {
-    line: Callback<String>,
     edit: Callback<Edit>,
     reveal: Callback<Position>,
     action: Callback<Action>,
@@ -25,8 +24,10 @@ pub struct Callbacks {
 impl Callbacks {
     pub fn new(link: &Scope<App>) -> Self {
         Self {
-            line: link.callback(Message::ArgumentsTyped),
-            edit: link.callback(Message::Edit),
+            edit: link.callback(|edit| {
+                glue::set_edit_waiting(true);
+                Message::Edit(edit)
+            }),
             reveal: link.callback(Message::Reveal),
             action: link.callback(Message::Act),
         }
@@ -54,7 +55,7 @@ impl App {
                             </button>
                         </p>
                     }
-                    {self.controls()}
+                    {self.controls(link)}
                     <div class="panes">{self.input_pane(link)}{self.results_pane(link)}</div>
                 </main>
                 {self.footer()}
@@ -62,13 +63,18 @@ impl App {
         }
     }
 
-    fn controls(&self) -> Html {
+    fn controls(&self, link: &Scope<Self>) -> Html {
+        let draft = self.draft.clone();
+        let on_line = link.callback(move |line: String| {
+            draft.set_args(&line);
+            Message::ArgumentsTyped(draft.clone(), line)
+        });
         html! {
             <section class="controls" aria-label="Controls">
                 <Controls catalogue={&self.catalogue} line={self.work.args.clone()}
                     settings={&self.settings} report={&self.latest}
                     is_understood={!matches!(self.reading, Reading::Refused)}
-                    on_line={&self.callbacks.line} on_edit={&self.callbacks.edit} />
+                    {on_line} on_edit={&self.callbacks.edit} />
                 {self.problems(Place::Controls)}
             </section>
         }
@@ -76,13 +82,10 @@ impl App {
 
     fn input_pane(&self, link: &Scope<Self>) -> Html {
         let Callbacks { edit, reveal, action, .. } = &self.callbacks;
-        let (draft_id, work) = (self.draft_id.clone(), self.work.clone());
-        let on_change = link.callback(move |text: String| {
-            let work = crate::Work { ir: text.into(), ..work.clone() };
-            Message::Typed(work.ir.clone(), Unsaved::new(&draft_id, &work))
-        });
+        let (draft, id) = (self.draft.clone(), self.draft.id());
+        let on_change = link.callback(move |text| Message::Typed(draft.clone(), text));
         let editor = editor::Props {
-            open: self.open.clone(),
+            open: self.draft.clone(),
             reveal: self.reveal.clone(),
             selected: self.selection.value,
             report: self.latest.clone(),
@@ -95,6 +98,11 @@ impl App {
             <section class="pane" aria-labelledby="input-title">
                 <div class="bar">
                     <h2 id="input-title">{"Input"}</h2>
+                    if self.drafts.iter().any(|draft| draft.id == id) {
+                        <button onclick={link.callback(|_| Message::DeleteDraft)}>
+                            {"Delete draft"}
+                        </button>
+                    }
                     {input::open_button(link.callback(Message::FileRead))}
                     <Reduce ..self.view_props() />
                 </div>
@@ -109,6 +117,11 @@ impl App {
         let args = arguments::words(&self.work.args).unwrap_or_default();
         ViewProps {
             report: self.last_good.clone(),
+            freshness: match self.started {
+                Some(_) => Freshness::Running,
+                None if self.latest.succeeded() => Freshness::Current,
+                None => Freshness::Failed,
+            },
             query: Query { ir: self.work.ir.clone(), args, ..Query::default() },
             settings: self.settings.clone(),
             split: self.work.split.clone(),
@@ -133,7 +146,7 @@ impl App {
                     }
                     {problems::departure(&self.last_good)}
                 </div>
-                {views::panel(self.view, &self.draft_id, is_stale, props)}
+                {views::panel(self.view, self.openings, is_stale, props)}
                 {self.problems(Place::Results)}
             </section>
         }
@@ -144,21 +157,16 @@ impl App {
     }
 
     fn footer(&self) -> Html {
-        // The report's is the more exact: it knows if the input was read as a fragment.
-        let command = self.latest.settings.as_ref().unwrap_or(&self.settings).command.clone();
         let status = match (self.started, self.elapsed) {
             (None, Some(elapsed)) => format!("{elapsed} ms"),
             (None, None) => String::new(),
             (Some(_), _) => "Running…".to_owned(),
         };
-        let is_stale = matches!(self.reading, Reading::Refused);
         html! {
             <footer>
-                <span class="lead">{"With LLVM"}</span>
-                <code data-testid="command" class={classes!(is_stale.then_some("stale"))}>
-                    {&command}
-                </code>
-                <CopyButton label="Copy command" text={Callback::from(move |()| command.clone())} />
+                <Command id="command" copy_label="Copy command" settings={&self.settings}
+                    report={&self.latest} is_pending={self.started.is_some()}
+                    is_stale={matches!(self.reading, Reading::Refused)} />
                 <span class="status">{status}</span>
             </footer>
         }

@@ -2,32 +2,34 @@
 
 mod commands;
 mod layout;
-mod unsaved;
+mod opening;
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use gloo_events::EventListener;
 use js_sys::Date;
-use wasm_bindgen::JsValue;
 use wavepass_api::worker::Reply;
 use wavepass_api::{Catalogue, Diagnostic, Position, Report, Settings, Topic};
 use yew::prelude::*;
 
-use self::unsaved::Unsaved;
+use self::opening::{load_draft, read_address, replace_fragment};
 use crate::arguments::{self, Edit};
 use crate::editor::Order;
 use crate::engine::{self, Engine};
+use crate::glue::Draft;
 use crate::input::{self, Opened};
 use crate::link::Scene;
 use crate::query::{self, Query};
 use crate::selection::Selection;
 use crate::views::{self, Action, Filter, VIEWS};
-use crate::{Work, drafts, examples, glue, link};
+use crate::{Work, drafts, glue, link};
 
 pub enum Message {
-    Typed(Rc<str>, Unsaved),
-    ArgumentsTyped(String),
+    /// The draft has these two already: after a slow drawing, a reload can overtake a message.
+    Typed(Order<Draft>, String),
+    ArgumentsTyped(Order<Draft>, String),
     Edit(Edit),
     OpenView(usize),
     Act(Action),
@@ -37,9 +39,13 @@ pub enum Message {
     AddressRead(String, Result<Option<Scene>, String>),
     OpenExample(String),
     OpenDraft(String),
-    DraftLoaded(String, Option<Work>),
+    /// With whether the user chose it.
+    DraftLoaded(Result<Option<Draft>, String>, bool),
+    DeleteDraft,
+    Drafts(Vec<drafts::Summary>),
     FileRead(Opened),
-    Engine(engine::Event),
+    /// With the number of the run that it is about.
+    Engine(u32, engine::Event),
     Notice(Option<String>),
 }
 
@@ -54,9 +60,13 @@ enum Reading {
 pub struct App {
     work: Work,
     /// The draft that edits are saved to.
-    draft_id: String,
+    draft: Order<Draft>,
+    /// Counts the drafts that have been opened.
+    openings: u32,
     drafts: Vec<drafts::Summary>,
     engine: Engine,
+    /// Counts the runs that have been asked for.
+    runs: Rc<Cell<u32>>,
     catalogue: Rc<Catalogue>,
     reading: Reading,
     settings: Rc<Settings>,
@@ -74,7 +84,6 @@ pub struct App {
     pasted: Option<RangeInclusive<u32>>,
     /// A message about the page itself, such as a damaged link.
     notice: Option<String>,
-    open: Order<Rc<str>>,
     reveal: Option<Order<(Position, bool)>>,
     pins: Rc<[Diagnostic]>,
     /// Made once, so that a component whose data has not changed is not drawn again.
@@ -93,12 +102,19 @@ impl Component for App {
         listeners.push(EventListener::new(&glue::window(), "hashchange", move |_| {
             on_address.emit(());
         }));
+        let on_failure = link.callback(|problem| Message::Notice(Some(problem)));
+        drafts::watch(link.callback(Message::Drafts), on_failure);
         read_address(context);
+        let (draft, runs) = (Work::default().to_draft(), Rc::new(Cell::new(0)));
+        draft.show();
+        let run = runs.clone();
         Self {
             work: Work::default(),
-            draft_id: drafts::new_id(),
-            drafts: drafts::list(),
-            engine: Engine::start(link.callback(Message::Engine)),
+            draft: Order::new(draft),
+            openings: 0,
+            drafts: Vec::new(),
+            engine: Engine::start(link.callback(move |event| Message::Engine(run.get(), event))),
+            runs,
             catalogue: Rc::default(),
             reading: Reading::Pending(Vec::new()),
             settings: Rc::default(),
@@ -111,7 +127,6 @@ impl Component for App {
             filter: Filter::default(),
             pasted: None,
             notice: None,
-            open: Order::default(),
             reveal: None,
             pins: Rc::default(),
             callbacks: layout::Callbacks::new(link),
@@ -121,19 +136,21 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Typed(text, _unsaved) => {
-                self.work.ir = text;
-                self.edited(context);
+            Message::Typed(draft, _) | Message::ArgumentsTyped(draft, _) if draft != self.draft => {
             }
-            Message::ArgumentsTyped(line) => {
+            Message::Typed(_, text) => {
+                self.work.ir = text.into();
+                self.run();
+            }
+            Message::ArgumentsTyped(_, line) => {
                 self.work.args = line;
                 self.pasted = None;
                 self.reading = Reading::Pending(Vec::new());
-                self.edited(context);
+                self.run();
             }
-            Message::Edit(edit) => self.apply(edit, context),
+            Message::Edit(edit) => self.apply(edit),
             Message::OpenView(view) => self.open_view(view),
-            Message::Act(action) => self.act(action, context),
+            Message::Act(action) => self.act(action),
             Message::Reveal(position) => self.reveal = Some(Order::new((position, true))),
             Message::AddressChanged => read_address(context),
             Message::AddressRead(fragment, _) if fragment != link::fragment() => {}
@@ -142,16 +159,16 @@ impl Component for App {
                 replace_fragment(&format!("#example={name}"));
                 read_address(context);
             }
-            Message::OpenDraft(id) => context.link().send_future(async move {
-                let work = drafts::load(&id).await;
-                Message::DraftLoaded(id, work)
-            }),
-            Message::DraftLoaded(id, work) => self.open_draft(id, work, context),
-            Message::FileRead(Ok(text)) => self.open_file(text, context),
+            Message::OpenDraft(id) => load_draft(Some(id), context),
+            Message::DraftLoaded(loaded, is_chosen) => self.open_draft(loaded, is_chosen),
+            Message::DeleteDraft => self.delete_draft(),
+            Message::Drafts(drafts) => self.drafts = drafts,
+            Message::FileRead(Ok(text)) => self.open_file(text),
             Message::FileRead(Err(problem)) => self.notice = Some(problem),
-            Message::Engine(event) => self.receive(event, context),
+            Message::Engine(run, event) => self.receive(run, event),
             Message::Notice(notice) => self.notice = notice,
         }
+        glue::set_edit_waiting(matches!(&self.reading, Reading::Pending(it) if !it.is_empty()));
         true
     }
 
@@ -161,68 +178,8 @@ impl Component for App {
 }
 
 impl App {
-    /// A visit whose address names nothing, or is damaged, starts with the newest draft.
-    fn open_address(&mut self, named: Result<Option<Scene>, String>, context: &Context<Self>) {
-        match named {
-            Ok(Some(scene)) => return self.open_scene(scene),
-            Ok(None) => {}
-            Err(problem) => self.notice = Some(problem),
-        }
-        match self.drafts.first() {
-            _ if self.work != Work::default() => {}
-            Some(newest) => context.link().send_message(Message::OpenDraft(newest.id.clone())),
-            None => self.open(examples::first().work()),
-        }
-    }
-
-    fn open_file(&mut self, text: String, context: &Context<Self>) {
-        match link::read_file(&text) {
-            Ok(Some(scene)) => self.open_scene(scene),
-            Ok(None) => {
-                self.open(Work { ir: text.into(), ..self.work.clone() });
-                self.pasted = Some(1..=u32::MAX);
-            }
-            Err(problem) => return self.notice = Some(problem),
-        }
-        self.save(context);
-    }
-
     fn scene(&self) -> Scene {
         Scene { work: self.work.clone(), view: self.view, selection: self.selection.clone() }
-    }
-
-    fn open_scene(&mut self, scene: Scene) {
-        self.view = scene.view;
-        self.open(scene.work);
-        self.selection = scene.selection;
-    }
-
-    /// Starts a new draft, which is not saved until it is edited.
-    fn open(&mut self, work: Work) {
-        self.open = Order::new(work.ir.clone());
-        self.work = work;
-        (self.selection, self.pasted) = Default::default();
-        self.draft_id = drafts::new_id();
-        self.reading = Reading::Pending(Vec::new());
-        (self.latest, self.last_good) = Default::default();
-        self.run();
-    }
-
-    fn open_draft(&mut self, id: String, work: Option<Work>, context: &Context<Self>) {
-        let Some(work) = work else {
-            self.notice = Some("That draft could not be read from this browser.".to_owned());
-            if self.work == Work::default() {
-                self.open(examples::first().work());
-            }
-            return;
-        };
-        self.open(work);
-        self.draft_id = id;
-        // A reload opens the newest draft, so this one must become it.
-        if self.drafts.first().is_none_or(|newest| newest.id != self.draft_id) {
-            self.save(context);
-        }
-        replace_fragment("");
     }
 
     fn open_view(&mut self, view: usize) {
@@ -233,61 +190,55 @@ impl App {
         }
     }
 
-    fn act(&mut self, action: Action, context: &Context<Self>) {
+    fn act(&mut self, action: Action) {
         match action {
-            Action::Split(line) => self.work.split = line,
-            Action::Open(ir) => self.open(Work { ir, ..self.work.clone() }),
-            Action::Pin(pins) => return self.pins = pins,
-            Action::Select(selection) => return self.selection = selection,
+            Action::Split(line) => self.set_split(line),
+            Action::Open(ir) => {
+                self.open(Work { ir, ..self.work.clone() });
+                self.draft.save();
+            }
+            Action::Pin(pins) => self.pins = pins,
+            Action::Select(selection) => self.selection = selection,
             Action::SelectAt(selection, position) => {
                 self.reveal = position.map(|position| Order::new((position, false)));
-                return self.selection = selection;
+                self.selection = selection;
             }
             Action::Cursor(function, spot) => {
                 if let Some(name) = function {
                     self.selection.set_function(name);
                 }
-                return self.selection.value = Some(spot);
+                self.selection.value = Some(spot);
             }
-            Action::Filter(filter) => return self.filter = filter,
-            Action::View(name) => return self.open_view(views::index_of(name)),
-            Action::Pasted(lines) => return self.pasted = Some(lines),
-            Action::Use(command) => return self.use_command(&command, context),
+            Action::Filter(filter) => self.filter = filter,
+            Action::View(name) => self.open_view(views::index_of(name)),
+            Action::Pasted(lines) => self.pasted = Some(lines),
+            Action::Use(command) => self.use_command(&command),
         }
-        self.save(context);
     }
 
-    fn apply(&mut self, edit: Edit, context: &Context<Self>) {
+    fn apply(&mut self, edit: Edit) {
         // Even an edit that must wait shows in its control at once.
         arguments::apply(edit.clone(), Rc::make_mut(&mut self.settings), &self.catalogue);
         match &mut self.reading {
             Reading::Pending(edits) => edits.push(edit),
             Reading::Refused => {}
-            Reading::Understood => {
-                self.work.args = arguments::line(&self.settings);
-                self.edited(context);
-            }
+            Reading::Understood => self.set_args(arguments::line(&self.settings)),
         }
     }
 
-    fn edited(&mut self, context: &Context<Self>) {
+    fn set_args(&mut self, line: String) {
+        self.draft.set_args(&line);
+        self.work.args = line;
         self.run();
-        self.save(context);
     }
 
-    fn save(&mut self, context: &Context<Self>) {
-        let saving = drafts::save(&self.draft_id, &self.work);
-        self.drafts = drafts::list();
-        // Otherwise a reload would show the link again, and not the edits.
-        replace_fragment("");
-        context.link().send_future_batch(async move {
-            let error = async { saving?.await }.await.err()?;
-            let notice = format!("Your work is not being saved: {}", glue::describe(&error));
-            Some(Message::Notice(Some(notice)))
-        });
+    fn set_split(&mut self, line: String) {
+        self.draft.set_split(&line);
+        self.work.split = line;
     }
 
     fn run(&mut self) {
+        self.runs.update(|count| count + 1);
         let Some(words) = arguments::words(&self.work.args) else {
             self.reading = Reading::Refused;
             let error = Diagnostic::error(Topic::Arguments, "a quotation mark is not closed");
@@ -300,12 +251,12 @@ impl App {
     fn query(&self, args: Vec<String>) -> Query {
         let mut query = Query { ir: self.work.ir.clone(), args, ..Query::default() };
         query.extras.all_remarks = !query.args.iter().any(|word| word.contains("-pass-remarks"));
-        query.extras.commands = true;
+        (query.extras.commands, query.extras.bare_input) = (true, true);
         (VIEWS[self.view].ask)(&mut query.extras);
         query
     }
 
-    fn receive(&mut self, event: engine::Event, context: &Context<Self>) {
+    fn receive(&mut self, run: u32, event: engine::Event) {
         use engine::Event::Reply as Got;
         match event {
             Got(Reply::Catalogue(catalogue)) => {
@@ -315,23 +266,24 @@ impl App {
             }
             // The engine was never given such a line, so this reply is about an earlier one.
             Got(_) if arguments::words(&self.work.args).is_none() => {}
-            Got(Reply::Settings(settings)) => self.understand(settings, context),
+            Got(_) if run != self.runs.get() => {}
+            Got(Reply::Settings(settings)) => self.understand(settings),
             event => {
                 let Some(report) = query::outcome(event) else { return };
                 self.show(report);
-                self.use_pasted_command(context);
+                self.use_pasted_command();
             }
         }
     }
 
-    fn understand(&mut self, settings: Option<Settings>, context: &Context<Self>) {
+    fn understand(&mut self, settings: Option<Settings>) {
         let Some(settings) = settings else {
             self.reading = Reading::Refused;
             return;
         };
         self.settings = Rc::new(settings);
         if let Reading::Pending(edits) = std::mem::replace(&mut self.reading, Reading::Understood) {
-            edits.into_iter().for_each(|edit| self.apply(edit, context));
+            edits.into_iter().for_each(|edit| self.apply(edit));
         }
     }
 
@@ -343,26 +295,5 @@ impl App {
         if self.latest.succeeded() {
             self.last_good = self.latest.clone();
         }
-    }
-}
-
-fn read_address(context: &Context<App>) {
-    let fragment = link::fragment();
-    context.link().send_future(async move {
-        let named = link::read(&fragment).await;
-        Message::AddressRead(fragment, named)
-    });
-}
-
-/// Changes the address without a `hashchange` event or an entry in the history.
-fn replace_fragment(fragment: &str) {
-    let location = glue::window().location();
-    if location.hash().is_ok_and(|hash| hash != fragment) {
-        let page = location.pathname().unwrap_or_default() + &location.search().unwrap_or_default();
-        let address = page + fragment;
-        // A sandboxed frame may refuse, and the page works all the same.
-        let _ = glue::window()
-            .history()
-            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
     }
 }

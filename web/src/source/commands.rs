@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use wavepass_api::{Command, Report, Status, Tool, shell_line};
+use wavepass_api::{Command, Report, RunLine, Span, Tool, shell_line};
 use yew::prelude::*;
 
+use crate::grade::Grade;
 use crate::query::Answer;
 use crate::views::{Action, List, ViewProps, checks};
 
@@ -55,18 +56,22 @@ fn row(command: &Command, props: &ViewProps) -> Html {
     }
 }
 
-/// Counts checks or, if there are none, RUN lines.
+/// The RUN lines come first, since one can fail though all its checks pass, and the other way round.
 fn tally(report: &Report) -> String {
-    let checks = report.runs.iter().flat_map(|run| &run.checks);
-    let mut statuses: Vec<Status> = checks.map(|check| check.status).collect();
-    let subject = if statuses.is_empty() { "RUN lines" } else { "Checks" };
-    if statuses.is_empty() {
-        statuses.extend(report.runs.iter().map(|run| run.status));
-    }
+    // Checks with no RUN line are tried as if by one, which is worth a word only if none was tried.
+    let is_written = |run: &&RunLine| run.span != Span::default() || run.checks.is_empty();
+    let lines = report.runs.iter().filter(is_written).map(Grade::of_run);
+    let checks =
+        report.runs.iter().flat_map(|run| run.checks.iter().map(|it| Grade::of_check(it, run)));
+    let parts = [counts("RUN lines", lines.collect()), counts("Checks", checks.collect())];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(". ")
+}
+
+fn counts(subject: &str, grades: Vec<Grade>) -> Option<String> {
     let mut counts = Vec::new();
-    for status in [Status::Failed, Status::Passed, Status::Skipped] {
-        let count = statuses.iter().filter(|&&it| it == status).count();
-        counts.extend((count > 0).then(|| format!("{count} {}", checks::verdict(status).0)));
+    for grade in [Grade::Failed, Grade::InDoubt, Grade::Passed, Grade::Skipped] {
+        let count = grades.iter().filter(|&&it| it == grade).count();
+        counts.extend((count > 0).then(|| format!("{count} {}", grade.words())));
     }
-    if counts.is_empty() { String::new() } else { format!("{subject}: {}", counts.join(", ")) }
+    (!counts.is_empty()).then(|| format!("{subject}: {}", counts.join(", ")))
 }

@@ -153,7 +153,7 @@ fn progress(reduction: &Reduction, best: Option<&Report>) -> String {
         Some(stage) if reduction.is_running() => format!("Removing {stage}"),
         Some(_) => "Stopped, with the best so far".to_owned(),
     };
-    let (before, after) = (reduction.input_bytes, best.map_or(0, |best| best.output.len()));
+    let (before, after) = (reduction.start.ir.len(), best.map_or(0, |best| best.output.len()));
     format!("{state}: {before} → {after} bytes, {} candidates tried.", reduction.candidates)
 }
 
@@ -178,6 +178,9 @@ fn result(reduction: &Reduction, context: &Context<Reduce>) -> Html {
     });
     html! {
         <>
+            if reduction.start != context.props().query {
+                <p class="stale-mark">{"Stale: this is of an earlier input, or earlier arguments."}</p>
+            }
             <p class="summary" role="status" aria-busy={reduction.is_running().to_string()}>
                 {progress(reduction, reduction.best.as_deref())}
             </p>

@@ -21,11 +21,12 @@ pub const CHECK_FAILS: &str = "--check-fails=test.ll";
 pub struct Reduction {
     /// Present while it runs. Dropping it ends the worker.
     engine: Option<Engine>,
+    /// What it started from.
+    pub start: Query,
     /// The input, and then each best module.
     query: Query,
     steps: u32,
     asked_at: f64,
-    pub input_bytes: usize,
     pub candidates: u32,
     /// The last run that succeeded. Its output is the best so far.
     pub best: Option<Rc<Report>>,
@@ -42,10 +43,10 @@ impl Reduction {
             Some((CHECK_FILE, of.ir.clone())).filter(|_| args.iter().any(|it| it == CHECK_FAILS));
         let mut reduction = Self {
             engine: Some(Engine::start(on_event)),
+            start: of.clone(),
             query: Query { ir: of.ir.clone(), tool: Tool::Reduce, args, file, ..Query::default() },
             steps: 2,
             asked_at: 0.0,
-            input_bytes: of.ir.len(),
             candidates: 0,
             best: None,
             failure: None,

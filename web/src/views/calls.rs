@@ -26,7 +26,7 @@ fn Calls(props: &ViewProps) -> Html {
         None => Html::default(),
         Some(Finding::Calls(all)) if all.is_empty() => empty("The module has no function."),
         _ if nodes.is_empty() => props.filter.nothing_left(),
-        _ => picture(&nodes, props),
+        _ => picture(&nodes, answer.is_pending, props),
     };
     frame(&[&answer], props, body)
 }
@@ -61,7 +61,7 @@ fn edges(nodes: &[Caller]) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
-fn picture(nodes: &Rc<Vec<Caller>>, props: &ViewProps) -> Html {
+fn picture(nodes: &Rc<Vec<Caller>>, is_pending: bool, props: &ViewProps) -> Html {
     let named = |name: &Option<String>| nodes.iter().position(|it| Some(&it.name) == name.as_ref());
     let selected = named(&props.selection.function).or_else(|| named(&props.filter.only));
     let selected = selected.or_else(|| nodes.iter().position(|it| it.is_kernel)).unwrap_or(0);
@@ -81,7 +81,7 @@ fn picture(nodes: &Rc<Vec<Caller>>, props: &ViewProps) -> Html {
                     <span>{format!("Of {} functions, the graph shows at most the {MAX_NODES} nearest to this one.", nodes.len())}</span>
                 }
             </div>
-            <Graph dot={dot(nodes, selected)} selected={Some(selected)} on_select={&on_select} />
+            <Graph dot={dot(nodes, selected)} selected={Some(selected)} {is_pending} on_select={&on_select} />
             {in_words(nodes, selected, &on_select, props)}
         </>
     }

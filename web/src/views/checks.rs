@@ -7,10 +7,11 @@ use yew::prelude::*;
 
 use super::listing::{Listing, Mark, Part};
 use super::rows::Rows;
-use super::{Action, View, ViewProps, frame};
+use super::{Action, Freshness, View, ViewProps, frame};
+use crate::grade::Grade;
 use crate::query::{Answer, Query, use_answer};
 use crate::selection::{Selection, Spot};
-use crate::widgets::{empty, typed};
+use crate::widgets::{Menu, empty, typed};
 
 pub const VIEW: View = View::new("Checks", |props| html!(<Checks ..props />));
 
@@ -18,21 +19,21 @@ pub const VIEW: View = View::new("Checks", |props| html!(<Checks ..props />));
 /// the output, as if by one RUN line. The report has no diagnostics unless the engine failed.
 #[hook]
 pub fn use_runs(props: &ViewProps) -> Answer {
-    let query =
-        use_memo((props.query.clone(), props.report.clone()), |(Query { ir, .. }, report)| {
-            let query = Query { ir: ir.clone(), tool: Tool::Lit, ..Query::default() };
-            if ir.contains("RUN:") {
-                return Some(query);
-            }
-            let has_checks = ir.contains("; CHECK") || ir.contains(";CHECK");
-            (has_checks && report.settings.is_some()).then(|| {
-                let text = Part::Printouts.text(report).into_owned() + &report.output;
-                let (args, file) = (vec!["test.ll".to_owned()], Some(("-", text.into())));
-                Query { tool: Tool::FileCheck, args, file, ..query }
-            })
-        });
+    let inputs = (props.query.clone(), props.report.clone(), props.freshness == Freshness::Failed);
+    let query = use_memo(inputs, |(Query { ir, .. }, report, has_failed)| {
+        let query = Query { ir: ir.clone(), tool: Tool::Lit, ..Query::default() };
+        if ir.contains("RUN:") {
+            return Some(query);
+        }
+        let has_checks = ir.contains("; CHECK") || ir.contains(";CHECK");
+        (has_checks && report.settings.is_some() && !has_failed).then(|| {
+            let text = Part::Printouts.text(report).into_owned() + &report.output;
+            let (args, file) = (vec!["test.ll".to_owned()], Some(("-", text.into())));
+            Query { tool: Tool::FileCheck, args, file, ..query }
+        })
+    });
     let answer = use_answer((*query).clone());
-    let report = use_memo((answer.report, (*query).clone()), |(answered, query)| {
+    let report = use_memo((answer.report.clone(), answer.query.clone()), |(answered, query)| {
         let mut report = Report::default();
         if let Some((_, text)) = query.as_ref().and_then(|query| query.file.as_ref()) {
             report.runs = vec![as_run_line(answered, text)];
@@ -43,7 +44,9 @@ pub fn use_runs(props: &ViewProps) -> Answer {
         }
         report
     });
-    Answer { report, is_pending: answer.is_pending }
+    let awaits_output =
+        props.is_running() && Option::as_ref(&query).is_some_and(|it| it.file.is_some());
+    Answer { report, is_pending: answer.is_pending || awaits_output, ..answer }
 }
 
 fn as_run_line(filecheck: &Report, checked: &str) -> RunLine {
@@ -52,15 +55,6 @@ fn as_run_line(filecheck: &Report, checked: &str) -> RunLine {
     run.status = if filecheck.succeeded() { Status::Passed } else { Status::Failed };
     (run.checks, run.diagnostics) = (filecheck.checks.clone(), filecheck.diagnostics.clone());
     run
-}
-
-/// A word, which is also a class, and a sign.
-pub fn verdict(status: Status) -> (&'static str, &'static str) {
-    match status {
-        Status::Passed => ("passed", "✓"),
-        Status::Failed => ("failed", "✗"),
-        _ => ("skipped", "–"),
-    }
 }
 
 /// What a check matched, or where its search ended.
@@ -98,8 +92,10 @@ fn Checks(props: &ViewProps) -> Html {
     let wanted = use_state(|| (None, None));
     let (report, runs) = (&answer.report, &answer.report.runs);
     if runs.is_empty() {
-        let advice =
-            "The input has no RUN or CHECK line. Paste a lit test to see which checks pass.";
+        let advice = match props.freshness {
+            Freshness::Failed => "The run has failed, so there is no output to check.",
+            _ => "The input has no RUN or CHECK line. Paste a lit test to see which checks pass.",
+        };
         return frame(
             &[&answer],
             props,
@@ -113,14 +109,15 @@ fn Checks(props: &ViewProps) -> Html {
         _ => None,
     };
     let index = best(runs.len(), wanted.0, |index| {
-        let RunLine { span, checks, status, .. } = &runs[index];
+        let run @ RunLine { span, checks, .. } = &runs[index];
         let own = checks.iter().find(|check| line.is_some() && line_of(check) == line);
         let is_at = line.is_some_and(|line| (span.start.line..=span.end.line).contains(&line));
-        (is_at || own.is_some(), own.map_or(*status, |check| check.status))
+        (is_at || own.is_some(), own.map_or(Grade::of_run(run), |it| Grade::of_check(it, run)))
     });
     let run = &runs[index];
     let selected = best(run.checks.len(), wanted.1, |index| {
-        (line.is_some() && line_of(&run.checks[index]) == line, run.checks[index].status)
+        let check = &run.checks[index];
+        (line.is_some() && line_of(check) == line, Grade::of_check(check, run))
     });
 
     let (set_run, set_check) = (wanted.setter(), wanted.setter());
@@ -135,17 +132,15 @@ fn Checks(props: &ViewProps) -> Html {
         let value = position.map(|position| Spot::Input(position.line));
         Action::SelectAt(Selection { value, ..old.clone() }, position)
     });
-    let draw = Callback::from(move |row: usize| check_row(&drawn.runs[index].checks[row]));
+    let draw = Callback::from(move |row: usize| check_row(&drawn.runs[index], row));
+    let option = |(place, run): (usize, &RunLine)| {
+        (place.to_string(), format!("{} {}", Grade::of_run(run).sign(), run.text))
+    };
+    let options: Vec<_> = runs.iter().enumerate().map(option).collect();
     let body = html! {
         <>
             <div class="tools">
-                <select class="grow" aria-label="RUN line" {onchange}>
-                    for (place, run) in runs.iter().enumerate() {
-                        <option value={place.to_string()} selected={place == index}>
-                            {format!("{} {}", verdict(run.status).1, run.text)}
-                        </option>
-                    }
-                </select>
+                <Menu class="grow" label="RUN line" {options} value={index.to_string()} {onchange} />
             </div>
             <p class="summary">{summary(run)}</p>
             if let Some(check) = run.checks.get(selected) {
@@ -160,18 +155,22 @@ fn Checks(props: &ViewProps) -> Html {
 }
 
 /// Of `count` things, one at the cursor, or else the one wanted, or else the first to fail.
-fn best(count: usize, wanted: Option<usize>, rate: impl Fn(usize) -> (bool, Status)) -> usize {
+fn best(count: usize, wanted: Option<usize>, rate: impl Fn(usize) -> (bool, Grade)) -> usize {
     let rank = |&index: &usize| {
-        let (is_at_cursor, status) = rate(index);
-        [is_at_cursor, wanted == Some(index), status == Status::Failed, status == Status::Passed]
+        let (is_at_cursor, grade) = rate(index);
+        (is_at_cursor, wanted == Some(index), grade)
     };
     (0..count).rev().max_by_key(rank).unwrap_or(0)
 }
 
 fn summary(run: &RunLine) -> String {
-    let mut text =
-        format!("This RUN line {}", if run.status == Status::Skipped { "was " } else { "" });
-    text += verdict(run.status).0;
+    let grade = Grade::of_run(run);
+    let verb = match grade {
+        Grade::Skipped => "was ",
+        Grade::InDoubt => "is ",
+        _ => "",
+    };
+    let mut text = format!("This RUN line {verb}{}", grade.words());
     let error = run.diagnostics.iter().find(|it| it.severity == Severity::Error);
     let cause = error.filter(|_| run.checks.is_empty() && run.status == Status::Failed);
     for reason in run.reason.iter().chain(cause.map(|error| &error.message)) {
@@ -180,8 +179,10 @@ fn summary(run: &RunLine) -> String {
     text + "."
 }
 
-fn check_row(check: &Check) -> Html {
-    let (word, sign) = verdict(check.status);
+fn check_row(run: &RunLine, index: usize) -> Html {
+    let check = &run.checks[index];
+    let grade = Grade::of_check(check, run);
+    let (word, sign) = (grade.words(), grade.sign());
     let text = check.span.as_ref().and_then(|span| span.line_text.as_ref()).unwrap_or(&check.name);
     html! {
         <>

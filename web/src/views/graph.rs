@@ -55,6 +55,8 @@ pub struct Props {
     /// A node that can be selected has `id=nN`.
     pub dot: AttrValue,
     pub selected: Option<usize>,
+    /// Whether another graph is on its way.
+    pub is_pending: bool,
     pub on_select: Callback<usize>,
 }
 
@@ -64,17 +66,20 @@ pub fn Graph(props: &Props) -> Html {
     let on_select = use_mut_ref(Callback::noop);
     on_select.replace(props.on_select.clone());
     let (parent, closed) = (node.clone(), graph.clone());
-    use_effect_with((props.dot.clone(), props.selected), move |(dot, selected)| {
-        let Some(parent) = parent.cast() else { return };
-        let create = || {
-            let listener = Closure::<dyn Fn(usize)>::new(move |index| {
-                let on_select = on_select.borrow().clone();
-                on_select.emit(index);
-            });
-            glue::Graph::new(&parent, &listener.into_js_value())
-        };
-        graph.borrow_mut().get_or_insert_with(create).show(dot, *selected);
-    });
+    use_effect_with(
+        (props.dot.clone(), props.selected, props.is_pending),
+        move |(dot, selected, is_pending)| {
+            let Some(parent) = parent.cast() else { return };
+            let create = || {
+                let listener = Closure::<dyn Fn(usize)>::new(move |index| {
+                    let on_select = on_select.borrow().clone();
+                    on_select.emit(index);
+                });
+                glue::Graph::new(&parent, &listener.into_js_value())
+            };
+            graph.borrow_mut().get_or_insert_with(create).show(dot, *selected, *is_pending);
+        },
+    );
     use_effect_with((), move |()| move || closed.borrow().iter().for_each(glue::Graph::close));
     html! { <div class="graph" data-testid="graph" ref={node} /> }
 }

@@ -30,11 +30,21 @@ use crate::query::{Answer, Query};
 use crate::selection::{Selection, Spot};
 use crate::{glue, problems};
 
+/// How the last report without an error stands to the input and the arguments as they are now.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Freshness {
+    Current,
+    Running,
+    /// They give an error.
+    Failed,
+}
+
 /// What every view draws from.
 #[derive(Clone, PartialEq, Properties)]
 pub struct ViewProps {
     /// The last report without an error.
     pub report: Rc<Report>,
+    pub freshness: Freshness,
     /// The input and the arguments as they are now, for a view that makes a run of its own.
     pub query: Query,
     pub settings: Rc<Settings>,
@@ -48,6 +58,10 @@ pub struct ViewProps {
 }
 
 impl ViewProps {
+    fn is_running(&self) -> bool {
+        self.freshness == Freshness::Running
+    }
+
     fn ask(&self, question: Question) -> Query {
         let mut query = self.query.clone();
         query.extras.question = Some(question);
@@ -149,7 +163,7 @@ pub fn tabs(open: usize, report: &Report, on_open: &Callback<usize>) -> Html {
 }
 
 /// A view starts afresh when `draft` changes.
-pub fn panel(open: usize, draft: &str, is_stale: bool, props: ViewProps) -> Html {
+pub fn panel(open: usize, draft: u32, is_stale: bool, props: ViewProps) -> Html {
     html! {
         <div key={draft} id="view" role="tabpanel" aria-labelledby={tab_id(open)}
             class={classes!(is_stale.then_some("stale"))}>

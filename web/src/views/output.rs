@@ -4,9 +4,8 @@ use yew::prelude::*;
 
 use super::listing::{Listing, Mark, Part, Value};
 use super::{View, ViewProps};
-use crate::glue;
 use crate::selection::{Selection, Spot};
-use crate::widgets::{CopyButton, empty};
+use crate::widgets::{CopyButton, download_button, empty};
 
 pub const VIEW: View = View::new("Output", |props| html!(<Output ..props />));
 
@@ -30,10 +29,9 @@ fn Output(props: &ViewProps) -> Html {
     html! {
         <>
             <div class="tools" hidden={report.output.is_empty()}>
-                <CopyButton label="Copy" text={Callback::from(move |()| copied.output.clone())} />
-                <button onclick={move |_| glue::save_as("output.ll", &saved.output)}>
-                    {"Download"}
-                </button>
+                <CopyButton label="Copy" disabled={props.is_running()}
+                    text={Callback::from(move |()| copied.output.clone())} />
+                {download_button("output.ll", props.is_running(), move || saved.output.clone())}
             </div>
             if is_disabled {
                 {empty("-disable-output prints no module. What the passes print is under Remarks.")}

@@ -51,6 +51,8 @@ fn Pipeline(props: &ViewProps) -> Html {
         shown.len().checked_sub(1).map(|last| shown.partition_point(|it| it < &wanted).min(last));
     let selected = row.map(|row| shown[row]);
     let detail = use_answer(selected.map(|index| props.ask(Question::Step(index as u32))));
+    let is_pending = timeline.is_pending || detail.is_pending;
+    let use_as_input = use_opener(&detail.report, is_pending, &props.on_action);
 
     let (report, rows, picked) = (timeline.report.clone(), shown.clone(), shown.clone());
     let draw = Callback::from(move |row: usize| step_row(rows[row], &steps(&report)[rows[row]]));
@@ -75,7 +77,13 @@ fn Pipeline(props: &ViewProps) -> Html {
                 <div class="timeline">
                     <Rows label="Steps" count={shown.len()} selected={row} {draw} {on_select} />
                 </div>
-                {step_changes(&all[index], &detail.report, &props.on_action)}
+                <Changes report={&detail.report} part={Part::Finding} {is_pending}
+                    about={format!("Lines by {}", all[index].pass)}
+                    if_same="This step changed no line, other than by renumbering.">
+                    <button onclick={use_as_input} title="Opens the IR after this step as a new draft">
+                        {"Use as input"}
+                    </button>
+                </Changes>
                 {step_remarks(&detail.report, props)}
             } else {
                 {empty("No step to show. Tick \"Unchanged steps\", search for less, or clear the filters.")}
@@ -128,17 +136,22 @@ fn step_remarks(report: &Rc<Report>, props: &ViewProps) -> Html {
     html! { <div class="below"><h3>{label}</h3><List {label} {count} {draw} /></div> }
 }
 
-fn step_changes(step: &Step, report: &Rc<Report>, on_action: &Callback<Action>) -> Html {
-    let (after, on_action) = (report.clone(), on_action.clone());
-    let onclick = move |_| {
-        if let Some(Finding::Step(_, ir, _)) = &after.finding {
-            on_action.emit(Action::Open(ir.as_str().into()));
+/// A callback that opens the IR after the selected step, as soon as that is known.
+#[hook]
+fn use_opener(
+    detail: &Rc<Report>,
+    is_pending: bool,
+    on_action: &Callback<Action>,
+) -> Callback<MouseEvent> {
+    let is_wanted = use_state(|| false);
+    let (detail, on_action, wish) = (detail.clone(), on_action.clone(), is_wanted.setter());
+    use_effect_with(*is_wanted && !is_pending, move |&is_due| {
+        if is_due {
+            wish.set(false);
+            if let Some(Finding::Step(_, ir, _)) = &detail.finding {
+                on_action.emit(Action::Open(ir.as_str().into()));
+            }
         }
-    };
-    html! {
-        <Changes {report} part={Part::Finding} about={format!("Lines by {}", step.pass)}
-            if_same="This step changed no line, other than by renumbering.">
-            <button {onclick} title="Opens the IR after this step as a new draft">{"Use as input"}</button>
-        </Changes>
-    }
+    });
+    Callback::from(move |_| is_wanted.set(true))
 }

@@ -7,8 +7,7 @@ use super::filters::DEBUG_INFO;
 use super::listing::{Listing, Part};
 use super::rows::List;
 use super::{View, ViewProps};
-use crate::glue;
-use crate::widgets::{empty, line_link};
+use crate::widgets::{download_button, empty, line_link};
 
 pub const VIEW: View = View {
     name: "Remarks",
@@ -39,13 +38,13 @@ fn Remarks(props: &ViewProps) -> Html {
         (index, true) => html!(<h3>{format!("@{}", view.report.remarks[index].function)}</h3>),
         (index, false) => remark_row(&view.report.remarks[index], &view),
     });
-    let download = move |_| {
+    let download = download_button("remarks.txt", props.is_running(), move || {
         let remarks: String = saved.remarks.iter().map(|remark| format!("{remark}\n")).collect();
-        glue::save_as("remarks.txt", &(Part::Printouts.text(&saved).into_owned() + &remarks));
-    };
+        Part::Printouts.text(&saved).into_owned() + &remarks
+    });
     html! {
         <>
-            <div class="tools"><button onclick={download}>{"Download"}</button></div>
+            <div class="tools">{download}</div>
             <div class="view remarks" data-testid="remarks">
                 if count > 0 {
                     <List label="Remarks" {count} {draw} />

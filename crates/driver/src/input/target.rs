@@ -6,6 +6,7 @@ use wavepass_api::{Diagnostic, InputTarget, Report, Topic};
 use wavepass_ir::{Arch, Module, Triple};
 use wavepass_passes::closest;
 use wavepass_target::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family, TargetFlags};
+use wavepass_text::{PrintOptions, print};
 
 use crate::arguments::Arguments;
 use crate::arguments::switches::{DENORMALS, FLOAT_DENORMALS, PROCESSOR, RETARGET};
@@ -19,9 +20,7 @@ pub(crate) fn apply(module: &mut Module, arguments: &Arguments, report: &mut Rep
     }
     let (triple, own) = (Triple::parse(&module.triple), input_target(module));
     if arguments.options.flag(&RETARGET) {
-        for function in module.functions().collect::<Vec<_>>() {
-            TargetFlags::unstamp(module, function);
-        }
+        retarget(module, report);
     } else if !processor.is_empty() {
         report.diagnostics.extend(overridden(&own, processor));
     }
@@ -39,6 +38,20 @@ pub(crate) fn apply(module: &mut Module, arguments: &Arguments, report: &mut Rep
     }
     if let Some(family) = Family::of(&triple) {
         report.diagnostics.extend(unknown_names(family, &flags));
+    }
+}
+
+/// LLVM has no such switch, so the input that it is to read must have lost the attributes too.
+fn retarget(module: &mut Module, report: &mut Report) {
+    let mut has_changed = false;
+    for function in module.functions().collect::<Vec<_>>() {
+        let before = module[function].attrs;
+        TargetFlags::unstamp(module, function);
+        has_changed |= module[function].attrs != before;
+    }
+    if let Some(input) = report.bare_input.as_mut().filter(|_| has_changed) {
+        let options = PrintOptions { preserve_use_order: true, module_id: false };
+        *input = String::from_utf8_lossy(&print(module, &options)).into_owned();
     }
 }
 

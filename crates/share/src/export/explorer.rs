@@ -6,6 +6,8 @@ use wavepass_api::shell_line;
 
 use super::Run;
 
+/// Its name for the `opt` of LLVM 22.1.0.
+const COMPILER: &str = "opt2210";
 /// What servers commonly accept as an address.
 const MAX_LENGTH: usize = 8_000;
 
@@ -17,7 +19,7 @@ impl Run<'_> {
         }
         let source = serde_json::to_string(&(self.comments_on_command() + self.ir + "\n")).ok()?;
         let options = serde_json::to_string(&shell_line(&self.args)).ok()?;
-        let compilers = format!(r#""compilers":[{{"id":"opttrunk","options":{options}}}]"#);
+        let compilers = format!(r#""compilers":[{{"id":"{COMPILER}","options":{options}}}]"#);
         Some(format!(
             r#"{{"sessions":[{{"id":1,"language":"llvm","source":{source},{compilers}}}]}}"#
         ))

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use wavepass_api::{Catalogue, Severity, shell_line};
 
-use super::{Run, absent_from, is_caveat};
+use super::{Run, absent_from, is_caveat, own_switches};
 
 impl Run<'_> {
     /// The input comes first, so the page reads that if the report is pasted into it. `link` is
@@ -27,7 +27,7 @@ impl Run<'_> {
     }
 
     fn commands(&self) -> String {
-        let (command, own) = (self.command(), &self.settings.departures);
+        let (command, own) = (self.command(), own_switches(self.settings));
         if own.is_empty() {
             return format!("{command} < input.ll");
         }
@@ -44,7 +44,7 @@ impl Run<'_> {
         }
         let diagnostics = self.report.diagnostics.iter();
         for problem in diagnostics.filter(|it| it.severity != Severity::Note && !is_caveat(it)) {
-            if let Some(span) = &problem.span {
+            if let Some(span) = problem.span.as_ref().filter(|_| !self.is_retargeted()) {
                 let line = (span.start.line as usize).saturating_sub(self.skipped_lines);
                 _ = write!(text, "input.ll:{line}:{}: ", span.start.column);
             }

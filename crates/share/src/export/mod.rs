@@ -11,6 +11,25 @@ pub use self::explorer::explorer_address;
 /// The one pass that is not LLVM's.
 const CLSPV_PASS: &str = "inline-func-with-read-image3d-non-literal-sampler";
 
+/// Its work is on the input, and so is already done in `Report::bare_input`.
+const RETARGET: &str = "-wavepass-retarget";
+
+/// The command line's way to repeat a run, if LLVM has none.
+pub fn own_command(settings: &Settings) -> Option<String> {
+    let switches = own_switches(settings);
+    if switches.is_empty() && !settings.passes.contains(CLSPV_PASS) {
+        return None;
+    }
+    let (program, arguments) = settings.command.split_once(' ')?;
+    let start = ["wavepass", program.trim_start_matches("llvm-")].into_iter().chain(switches);
+    Some(format!("{} {arguments}", shell_line(start)))
+}
+
+/// The `-wavepass-*` switches that shaped the result, and that a command for LLVM leaves out.
+fn own_switches(settings: &Settings) -> Vec<&str> {
+    settings.departures.iter().map(String::as_str).filter(|it| !it.starts_with(RETARGET)).collect()
+}
+
 pub struct Run<'a> {
     /// The input, without what surrounded the IR.
     ir: &'a str,
@@ -63,6 +82,12 @@ impl<'a> Run<'a> {
         format!("opt {}", shell_line(&self.args))
     }
 
+    /// Then the input has been printed anew, without its processors and features.
+    fn is_retargeted(&self) -> bool {
+        self.settings.departures.iter().any(|switch| switch.starts_with(RETARGET))
+            && self.report.input_target.is_some()
+    }
+
     fn caveat_comments(&self) -> String {
         self.caveats().map(|caveat| format!("; NOTE: {caveat}.\n")).collect()
     }
@@ -70,7 +95,12 @@ impl<'a> Run<'a> {
     fn comments_on_command(&self) -> String {
         let comment =
             |switch| format!("; NOTE: the command leaves out {switch}, which LLVM lacks.\n");
-        self.caveat_comments() + &self.settings.departures.iter().map(comment).collect::<String>()
+        let mut comments = self.caveat_comments();
+        comments.extend(own_switches(self.settings).into_iter().map(comment));
+        if self.is_retargeted() {
+            comments += &format!("; NOTE: this is the input as {RETARGET} leaves it.\n");
+        }
+        comments
     }
 }
 

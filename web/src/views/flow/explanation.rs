@@ -29,8 +29,11 @@ pub fn Explanation(Props { view, is_below_output }: &Props) -> Html {
     let mut view = view.clone();
     view.selection.step.take_if(|_| matches!(view.selection.value, Some(Spot::Input(_))));
     let question = Question::Flow(view.selection.function.clone(), view.selection.step);
-    let answer = use_answer(is_open.then(|| view.ask(question)));
+    let answer = use_answer(is_open.then(|| view.ask(question.clone())));
+    // Rows are counted at one step of one function, and mean other lines at another.
+    let is_asked = answer.query.as_ref().is_some_and(|it| it.extras.question == Some(question));
     let explained = flows(&answer.report)
+        .filter(|_| is_asked)
         .and_then(|flows| Some(why::view(flows, Picked::find(flows, &view, true)?, &view)));
     let explained = explained.or_else(|| answer.is_pending.then(Html::default));
     let toggled = is_open.clone();

@@ -5,9 +5,6 @@ mod explanation;
 mod picked;
 mod why;
 
-use std::rc::Rc;
-
-use wavepass_api::Report;
 use wavepass_api::views::{Flows, Line, Question};
 use yew::prelude::*;
 
@@ -16,9 +13,9 @@ use self::picked::{Picked, flows};
 use super::graph::{Graph, MAX_NODES};
 use super::rows::Rows;
 use super::{View, ViewProps, frame};
-use crate::query::use_answer;
+use crate::query::{Answer, use_answer};
 use crate::selection::Selection;
-use crate::widgets::{either, empty, function_picker, typed};
+use crate::widgets::{Menu, either, empty, function_picker, typed};
 
 pub const VIEW: View = View::new("CFG", |props| html!(<Cfg ..props />));
 
@@ -47,7 +44,7 @@ fn Cfg(props: &ViewProps) -> Html {
                         {either(["Before", "After"], is_after, on_side)}
                         <span>{"* marks what diverges."}</span>
                     </div>
-                    {picture(&answer.report, flows, is_after, picked, props)}
+                    {picture(&answer, flows, is_after, picked, props)}
                 </>
             }
         }
@@ -56,22 +53,19 @@ fn Cfg(props: &ViewProps) -> Html {
 }
 
 fn step_menu(flows: &Flows, props: &ViewProps) -> Html {
-    let step = props.selection.step;
+    // The pipeline may have lost the step, and then the engine shows all the passes.
+    let step = props.selection.step.filter(|step| flows.steps.iter().any(|it| it.0 == *step));
+    let value = step.map(|step| step.to_string()).unwrap_or_default();
+    let mut options = vec![(String::new(), "All the passes".to_owned())];
+    let steps = flows.steps.iter();
+    options
+        .extend(steps.map(|(index, pass)| (index.to_string(), format!("{}. {pass}", index + 1))));
     let onchange = props.select(|selection, event| selection.set_step(typed(&event).parse().ok()));
-    html! {
-        <select aria-label="Step" {onchange}>
-            <option value="" selected={step.is_none()}>{"All the passes"}</option>
-            for (index, pass) in &flows.steps {
-                <option value={index.to_string()} selected={step == Some(*index)}>
-                    {format!("{}. {pass}", index + 1)}
-                </option>
-            }
-        </select>
-    }
+    html! { <Menu label="Step" {options} {value} {onchange} /> }
 }
 
 fn picture(
-    report: &Rc<Report>,
+    Answer { report, is_pending, .. }: &Answer,
     shown: &Flows,
     is_after: bool,
     picked: Option<Picked>,
@@ -106,7 +100,7 @@ fn picture(
                 </p>
             }
             <Graph dot={dot::write(flow, is_after, block.unwrap_or(0), &props.filter)}
-                selected={block} on_select={on_block} />
+                selected={block} is_pending={*is_pending} on_select={on_block} />
             <div class="beside">
                 <Rows label="Lines of the function" count={flow.lines.len()} {selected} {draw} {on_select} />
                 {why::frame(picked.map(|it| why::view(shown, it, props)), "Select a line, here or in the input,")}

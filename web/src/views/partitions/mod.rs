@@ -12,8 +12,10 @@ use self::choices::Choices;
 use self::table::Members;
 use super::listing::{Listing, Part};
 use super::{Action, View, ViewProps};
+use crate::arguments::DUMP;
+use crate::command::Command;
 use crate::query::{Query, use_answer};
-use crate::widgets::{CopyButton, empty};
+use crate::widgets::empty;
 use crate::{glue, problems};
 
 pub const VIEW: View = View::new("Partitions", |props| html!(<Partitions ..props />));
@@ -31,25 +33,37 @@ fn Partitions(props: &ViewProps) -> Html {
     let flipped = choices.ignoring_callees(!choices.ignores_callees);
     let other_side = use_answer(query(&flipped).filter(|_| has_lists));
 
-    let report = &answer.report;
+    let (report, is_pending) = (&answer.report, answer.is_pending || props.is_running());
+    let other_split = other_side.report.split.as_ref().filter(|_| !other_side.is_pending);
     // Lines of the passes' output are not the editor's.
     let on_reveal = (!runs_passes(props)).then(|| props.on_reveal.clone());
     let body = match &report.split {
         _ if !is_amdgcn(props) => {
             empty("Splitting is for AMDGPU modules. Choose an amdgcn triple.")
         }
+        _ if runs_passes(props) && props.report.output.is_empty() => {
+            empty("-disable-output prints no module to split.")
+        }
         None => Html::default(),
         Some(split) if split.functions.is_empty() => empty("The module defines no function."),
         Some(split) => html! {
             <>
-                {summary(split, &choices, other_side.report.split.as_ref())}
-                {bars(report, split, &open_part)}
+                if is_pending {
+                    <p class="summary">{"Running…"}</p>
+                } else {
+                    {summary(split, &choices, other_split)}
+                }
+                {bars(report, split, &open_part, is_pending)}
                 if let Some(index) = open_part.filter(|&index| index < split.parts.len()) {
                     <Listing {report} part={Part::File(index)} />
                 } else {
                     <Members {report} view={props.clone()} on_reveal={on_reveal.clone()} />
                 }
-                {command(report, runs_passes(props))}
+                <p class="tools last command">
+                    <Command id="split-command" copy_label="Copy" is_piped={runs_passes(props)}
+                        settings={Rc::new(report.settings.clone().unwrap_or_default())}
+                        {report} {is_pending} />
+                </p>
             </>
         },
     };
@@ -92,7 +106,11 @@ fn query(ir: Rc<str>, choices: &Choices, props: &ViewProps) -> Query {
     let words = choices.words();
     args.retain(|word| !words.contains(word));
     args.extend(words);
-    Query { ir, tool: Tool::Split, args, ..Query::default() }
+    let dump = props.query.args.iter().filter(|word| word.starts_with(DUMP) && !runs_passes(props));
+    args.extend(dump.cloned());
+    let mut query = Query { ir, tool: Tool::Split, args, ..Query::default() };
+    query.extras.bare_input = true;
+    query
 }
 
 fn summary(split: &Split, choices: &Choices, other_side: Option<&Split>) -> Html {
@@ -112,7 +130,12 @@ fn summary(split: &Split, choices: &Choices, other_side: Option<&Split>) -> Html
     }
 }
 
-fn bars(report: &Rc<Report>, split: &Split, open: &UseStateHandle<Option<usize>>) -> Html {
+fn bars(
+    report: &Rc<Report>,
+    split: &Split,
+    open: &UseStateHandle<Option<usize>>,
+    is_pending: bool,
+) -> Html {
     let bar = |(index, part): (usize, &wavepass_api::Part)| {
         let (is_open, open, report) = (**open == Some(index), open.clone(), report.clone());
         let download = move |_| {
@@ -127,22 +150,12 @@ fn bars(report: &Rc<Report>, split: &Split, open: &UseStateHandle<Option<usize>>
                 <span class="figure">{part.cost}</span>
                 <button aria-label={format!("Read {}", part.file)} aria-pressed={is_open.to_string()}
                     onclick={move |_| open.set((!is_open).then_some(index))}>{"Read"}</button>
-                <button aria-label={format!("Download {}", part.file)} onclick={download}>
+                <button aria-label={format!("Download {}", part.file)} onclick={download}
+                    class="of-result" disabled={is_pending}>
                     {"Download"}
                 </button>
             </li>
         }
     };
     html! { <ul class="bars" aria-label="Costs">{for split.parts.iter().enumerate().map(bar)}</ul> }
-}
-
-fn command(report: &Report, is_piped: bool) -> Html {
-    let command = report.settings.as_ref().map(|it| it.command.clone()).unwrap_or_default();
-    html! {
-        <p class="tools last">
-            <span>{if is_piped { "With LLVM, on opt's output" } else { "With LLVM" }}</span>
-            <code class="grow" data-testid="split-command">{&command}</code>
-            <CopyButton label="Copy" text={Callback::from(move |()| command.clone())} />
-        </p>
-    }
 }
