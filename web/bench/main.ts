@@ -5,9 +5,9 @@ import { chromium } from "@playwright/test";
 import { env, stdin } from "node:process";
 import { createInterface } from "node:readline";
 
+import { filesOf, host } from "../host";
 import { EnginePage, type Run } from "./engine";
 import { coldLoads, edits, firstFiles } from "./page";
-import { serve } from "./server";
 
 type Question =
   | ({ kind: "run" } & Run)
@@ -15,6 +15,7 @@ type Question =
   | { kind: "edits" | "coldLoads" | "firstFiles" };
 
 const browser = await chromium.launch({ executablePath: env.CHROMIUM });
+const serve = async (folder: string): Promise<string> => (await host(filesOf(folder), { gzip: true })).url;
 const [site, npm] = await Promise.all([serve("dist"), serve("target/npm")]);
 const engine = await EnginePage.open(browser, npm);
 

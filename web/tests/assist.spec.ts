@@ -25,7 +25,11 @@ attributes #0 = { convergent }
 const token = (page: Page, line: string, text: string) =>
   page.locator(".cm-line", { hasText: line }).getByText(text, { exact: true }).last();
 
-test.beforeEach(({ page }) => page.goto(link(IR)));
+test.beforeEach(async ({ page, ui }) => {
+  await page.goto(link(IR));
+  // The first result moves the editor, and the word under the mouse with it.
+  await ui.settled();
+});
 
 test("a name leads to its definition, in its own function", async ({ page }) => {
   for (const [line, name, definition] of [

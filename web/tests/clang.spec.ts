@@ -11,7 +11,7 @@ test("clang's own gfx1100 IR follows the wave size, and can be retargeted", asyn
   await ui.waveSize("Default").check();
   await expect(ui.output).toContainText("store i32 32");
   await ui.picker("Processor").fill("gfx900");
-  await ui.picker("Processor").press("Enter");
+  await page.getByRole("option", { name: /^gfx900/ }).click();
   await ui.button("Retarget").click();
   await expect(ui.output).toContainText("store i32 64");
 });

@@ -11,8 +11,7 @@ test("opens on a kernel that folds with the wave size", async ({ page, ui }) => 
   await expect(ui.args).toHaveValue(/ -mattr=\+wavefrontsize64,-wavefrontsize32$/);
   await ui.waveSize("Default").check();
   await expect(ui.command).toHaveText("opt -S -passes=instcombine,simplifycfg -mcpu=gfx1100");
-  await ui.button("Copy command").click();
-  expect(await ui.clipboard()).toBe("opt -S -passes=instcombine,simplifycfg -mcpu=gfx1100");
+  expect(await ui.copy(ui.button("Copy command"))).toBe("opt -S -passes=instcombine,simplifycfg -mcpu=gfx1100");
 });
 
 test("the controls beat clang's stamps", async ({ page, ui }) => {
@@ -41,11 +40,13 @@ test("the controls follow the line of arguments", async ({ page, ui }) => {
 
 test("processors and passes can be searched and picked", async ({ page, ui }) => {
   await page.goto(link(LANES));
+  await ui.settled();
   await ui.picker("Processor").fill("gfx90");
   await expect(page.getByRole("listbox").getByRole("group").first()).toHaveAccessibleName(/GFX9/);
   await expect(page.getByRole("option", { name: /^gfx1100/ })).toHaveCount(0);
   await page.getByRole("option", { name: /^gfx906/ }).click();
   await ui.picker("Add a pass").fill("instcomb");
+  await expect(page.getByRole("listbox").getByRole("option").first()).toHaveText(/^instcombine/);
   await ui.picker("Add a pass").press("Enter");
   await expect(ui.args).toHaveValue("-passes=instcombine -mcpu=gfx906");
   await expect(ui.output).toContainText("store i32 64");
@@ -63,10 +64,12 @@ test("bad arguments are explained, and the controls leave them alone", async ({ 
   await expect(ui.picker("Processor")).toBeEnabled();
 });
 
-test("a subset pass shows the share that the docs give", async ({ page, ui }) => {
-  const share = /^\| `sroa` \|[^|]*\| (\S+) /m.exec(readFileSync("docs/conformance.md", "utf8"))?.[1];
-  await page.goto(link("", "-passes=sroa<modify-cfg>,dce"));
-  await expect(page.locator(".chip")).toHaveText([`sroa<modify-cfg>subset, ${share}×`, "dce×"]);
-  await ui.picker("Add a pass").fill("sroa");
-  await expect(page.getByRole("option", { name: /^sroa/ })).toContainText(`(subset, ${share})`);
+test("a subset pass shows the shares that the docs give, the lowest first, with their inputs", async ({ page, ui }) => {
+  const rows = readFileSync("docs/conformance.md", "utf8").matchAll(/^\| `instcombine` \| (.*?) \|[^|]*\| (\S+) /gm);
+  const shares = Array.from(rows, ([, inputs, share]) => `${share} on ${inputs}`).sort((a, b) => parseFloat(a) - parseFloat(b));
+  expect(shares.join()).toContain("LLVM 21's tests");
+  await page.goto(link("", "-passes=instcombine<no-verify-fixpoint>,dce"));
+  await expect(page.locator(".chip")).toHaveText([`instcombine<no-verify-fixpoint>subset, ${shares[0]}×`, "dce×"]);
+  await ui.picker("Add a pass").fill("instcombine");
+  await expect(page.getByRole("option", { name: /^instcombine/ })).toContainText(`(subset, ${shares.join(", ")})`);
 });

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 
 import { commandLine, expect, LANES, link, manyKernels, test } from "./page";
 
@@ -9,8 +10,7 @@ test("pasted IR gives the command line's output, whole", async ({ page, ui }) =>
   await page.goto(link("", "-mcpu=gfx900"));
   await ui.paste(ir);
   await expect.poll(() => ui.output.textContent()).toBe(commandLine(ir, "-mcpu=gfx900"));
-  await ui.button("Copy").click();
-  expect(await ui.clipboard()).toBe(commandLine(ir, "-mcpu=gfx900"));
+  expect(await ui.copy(ui.button("Copy"))).toBe(commandLine(ir, "-mcpu=gfx900"));
 });
 
 test("an error is marked in place, and the last output stays, stale", async ({ page, ui }) => {
@@ -86,4 +86,6 @@ test("dumps are steps, fragments are read, and source code is named", async ({ p
   await expect(page.getByText(/OpenCL source code.*clang -S -emit-llvm/)).toBeVisible();
   await ui.openFile(Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14]));
   await expect(page.getByText(/LLVM bitcode.*llvm-dis/)).toBeVisible();
+  await ui.openFile(gzipSync(LANES), "lanes.ll.gz");
+  await expect(page.locator(".problem.error")).toContainText(/compressed/);
 });

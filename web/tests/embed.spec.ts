@@ -1,8 +1,8 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator } from "@playwright/test";
 
-import { commandLine, expect, HOSTILE, LANES } from "./page";
-import { filesOf, test } from "./sites";
+import { filesOf } from "../host";
+import { commandLine, expect, HOSTILE, LANES, test } from "./page";
 
 const ARGS = "-passes=instcombine -mcpu=gfx900";
 
@@ -94,6 +94,8 @@ test("a run that never ends is stopped, and the next one works, even under a str
   await page.clock.install();
   await page.goto((await serve(docs)).url);
   const shown = page.locator("wavepass-example");
+  // Until then, a jump of the clock would end the wait for the frame.
+  await expect.poll(() => page.workers()).toHaveLength(1);
   await expect(async () => {
     await page.clock.fastForward(31_000);
     expect(await shown.getByRole("status").textContent()).toContain("limit of 30 seconds");

@@ -1,13 +1,9 @@
-import type { Page } from "@playwright/test";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { env } from "node:process";
 import { inflateSync } from "node:zlib";
 
-import { commandLine, expect, LANES, link, manyKernels, test } from "./page";
-
-/** Where LLVM 22's opt, FileCheck and lit are. */
-const LLVM = spawnSync("llvm-config-22", ["--bindir"], { encoding: "utf8" }).stdout?.trim();
+import { commandLine, expect, LANES, link, LLVM, manyKernels, test } from "./page";
 
 /** All that lit, FileCheck, Markdown or a shell could take for their own. */
 const NAMES = ["[[a]]", "{{b}}", "it's \\22c\\22", "`id` $(id) $HOME", "```", "RUN: false", "CHECK: no", "END.", "%s %%"];
@@ -27,15 +23,6 @@ const HOSTILE_ARGS = `-passes=dce '${HOSTILE_ARGUMENT.replace("'", "'\\''")}' -o
 /** LLVM lists them in an order of its own. */
 const MANY_ARGUMENTS = `define void @f(${Array(12).fill("i32").join()}) { ret void }`;
 const fenced = (ir: string) => `It fails on this:\n\n\`\`\`llvm\n${ir}\`\`\`\n\nThanks!`;
-
-async function exported(page: Page, name: string) {
-  await page.getByRole("button", { name: "Export" }).click();
-  await page.getByRole("group", { name }).getByRole("button", { name: "Copy" }).click();
-  await expect(page.getByRole("dialog").getByRole("button", { name: "Copied" })).toBeVisible();
-  await page.keyboard.press("Escape");
-  await expect(page.locator("dialog")).toHaveCount(0);
-  return page.evaluate(() => navigator.clipboard.readText());
-}
 
 test.describe("with LLVM's own tools", () => {
   test.skip(!LLVM, "LLVM 22 is not installed");
@@ -62,9 +49,9 @@ test.describe("with LLVM's own tools", () => {
   };
 
   for (const [name, [address, checked]] of Object.entries(TESTS)) {
-    test(`the lit test passes, and can fail: ${name}`, async ({ page }) => {
+    test(`the lit test passes, and can fail: ${name}`, async ({ page, ui }) => {
       await page.goto(address);
-      const text = await exported(page, "Lit test");
+      const text = await ui.exported("Lit test");
       expect(lit(text)).toContain("PASS: exports");
       const at = text.lastIndexOf(checked) + checked.length;
       expect(text).toContain(checked);
@@ -72,9 +59,9 @@ test.describe("with LLVM's own tools", () => {
     });
   }
 
-  test("the shell command survives quotes and backticks", async ({ page }) => {
+  test("the shell command survives quotes and backticks", async ({ page, ui }) => {
     await page.goto(link(HOSTILE_IR, HOSTILE_ARGS));
-    const script = await exported(page, "Shell command");
+    const script = await ui.exported("Shell command");
     const { stdout, stderr } = runWithLlvm("sh", { "run.sh": script }, "run.sh");
     expect({ stdout, stderr }).toEqual({ stdout: commandLine(HOSTILE_IR, "-passes=dce"), stderr: "" });
     const echoed = runWithLlvm("sh", { "run.sh": `opt() { printf '%s\\n' "$@"; }\n${script}` }, "run.sh");
@@ -84,7 +71,7 @@ test.describe("with LLVM's own tools", () => {
 
 test("the bug report keeps hostile text in its blocks, and its link opens the work", async ({ page, ui }) => {
   await page.goto(link(HOSTILE_IR, HOSTILE_ARGS));
-  const report = await exported(page, "Bug report");
+  const report = await ui.exported("Bug report");
   // As in CommonMark, a block ends at the first fence that is as long as its opening one.
   const blocks = Array.from(report.matchAll(/^(`{3,})\w+\n(.*?)^ {0,3}\1`* *$/gms), (match) => match[2]);
   const output = commandLine(HOSTILE_IR, "-passes=dce").replaceAll("<stdin>", "in.ll");
@@ -97,7 +84,7 @@ test("the bug report keeps hostile text in its blocks, and its link opens the wo
 
 test("a bug report that is pasted back gives its run again", async ({ page, ui }) => {
   await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx900"));
-  const report = await exported(page, "Bug report");
+  const report = await ui.exported("Bug report");
   await page.goto(link(""));
   await expect(ui.args).toHaveValue("");
   await ui.paste(report);
@@ -108,18 +95,20 @@ test("a bug report that is pasted back gives its run again", async ({ page, ui }
 test("each export says that a subset and a switch of ours shaped it", async ({ page, ui }) => {
   await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx900 -wavepass-retarget"));
   for (const name of ["Output", "Lit test", "Bug report", "Shell command"]) {
-    const text = await exported(page, name);
+    const text = await ui.exported(name);
     expect(text).toContain("instcombine is a subset");
     expect(text).toContain("-wavepass-retarget is wavepass's own");
   }
   await ui.button("Export").click();
   await expect(page.getByRole("dialog")).toContainText("instcombine is a subset");
+  const copied = await ui.copy(page.getByRole("group", { name: "Output" }).getByRole("button", { name: "Copy" }));
+  expect(copied).toContain("store i32 64");
   await ui.expectAccessible();
 });
 
-test("a run that fails can be reported, with its error at the right line", async ({ page }) => {
+test("a run that fails can be reported, with its error at the right line", async ({ page, ui }) => {
   await page.goto(link(fenced(LANES.replace("%w,", "%missing,"))));
-  expect(await exported(page, "Bug report")).toMatch(/input.ll:5:\d+: error: .*%missing/);
+  expect(await ui.exported("Bug report")).toMatch(/input.ll:5:\d+: error: .*%missing/);
 });
 
 test("the link to Compiler Explorer says what it sends, and holds just that", async ({ page, ui }) => {
@@ -130,12 +119,13 @@ test("the link to Compiler Explorer says what it sends, and holds just that", as
   const address = await page.getByRole("link", { name: "Open in Compiler Explorer" }).getAttribute("href");
   const [place, state] = address.split(/(?<=clientstate\/)/);
   expect(place).toBe("https://godbolt.org/clientstate/");
-  const compilers = [{ id: "opttrunk", options: "-S -passes='print<loops>'" }];
+  const compilers = [{ id: "opt2210", options: "-S -passes='print<loops>'" }];
   expect(JSON.parse(String(inflateSync(Buffer.from(state, "base64"))))).toEqual({
     sessions: [{ id: 1, language: "llvm", source: `; é "\\\n${LANES}`, compilers }],
   });
 
   await page.keyboard.press("Escape");
+  await expect(page.locator("dialog")).toHaveCount(0);
   await ui.openFile(manyKernels(4000));
   await expect(ui.editor).toContainText("@k0");
   await ui.button("Export").click();

@@ -30,8 +30,7 @@ test("the filters change what shows, and never what is copied", async ({ page, u
   await expect(ui.output).toHaveText(/^define i32 @second/);
   await ui.expectAccessible();
   await page.keyboard.press("Escape");
-  await ui.button("Copy").click();
-  expect(await ui.clipboard()).toBe(commandLine(IR, "-passes=dce"));
+  expect(await ui.copy(ui.button("Copy"))).toBe(commandLine(IR, "-passes=dce"));
   await ui.tab("Diff").click();
   await expect(page.getByTestId("diff")).toContainText("store i32 %sum");
   await expect(page.getByTestId("diff")).not.toContainText(/nontemporal|@first\(/);
@@ -50,7 +49,7 @@ test("the filters fold the editor, and never change its text", async ({ page, ui
   await expect(ui.editor).toContainText("declare i32");
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.press("ControlOrMeta+c");
-  expect(await ui.clipboard()).toBe(IR);
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(IR);
 });
 
 test("the filters apply to the graphs, the tables and the lists", async ({ page, ui }) => {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 
-import { expect, test } from "./page";
+import { expect, link, test } from "./page";
 
 const files = readdirSync("web/examples").filter((name) => name.endsWith(".ll"));
 
@@ -10,8 +10,9 @@ for (const name of files.map((file) => file.slice(0, -3))) {
   const recording = `web/examples/${name}.expected`;
 
   test(`the example ${name} opens on its view, and agrees with LLVM where it can`, async ({ page, ui }) => {
-    await page.goto("./");
+    await page.goto(link(""));
     await ui.picker("Gallery").selectOption({ label: directive("TITLE") });
+    await expect(ui.editor).toContainText(/^define .*/m.exec(text)[0]);
     await expect(ui.tab(directive("VIEW"))).toHaveAttribute("aria-selected", "true");
     await ui.settled();
     await expect(page.locator(".problem.error")).toHaveCount(0);
@@ -31,7 +32,7 @@ for (const name of files.map((file) => file.slice(0, -3))) {
     if (!existsSync(recording)) {
       // LLVM's tools do not have clspv's pass.
       expect(name).toBe("read-image3d");
-      expect(await printed()).toMatch(/@render\(.*\n.*call .*read_imagef.*\n.*call .*@brighten/);
+      await expect.poll(printed).toMatch(/@render\(.*\n.*call .*read_imagef.*\n.*call .*@brighten/);
       return;
     }
     const llvm = readFileSync(recording, "utf8").replace(/^.*\n/, "").split(";;; STDERR")[0];

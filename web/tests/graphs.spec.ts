@@ -19,6 +19,7 @@ test("the CFG marks loops and divergence, and says why a value diverges", async 
   await expect(page.locator(".cm-activeLine")).toContainText("%lane = call");
 
   const width = async () => Number(await page.locator(".canvas svg").getAttribute("width"));
+  await ui.settled();
   const before = await width();
   await ui.button("Zoom in").press("Enter");
   expect(await width()).toBeGreaterThan(before);

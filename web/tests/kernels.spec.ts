@@ -25,6 +25,7 @@ test("the table sorts, and names stay text", async ({ page, ui }) => {
   const names = page.getByRole("rowheader");
   await expect(names).toHaveText(["@lanes kernel", HOSTILE]);
   await ui.button("Direct calls").click();
+  await expect(page.locator("th[aria-sort=descending]")).toBeVisible();
   await page.getByRole("button", { name: /^Direct calls/ }).press("Enter");
   await expect(names).toHaveText([HOSTILE, "@lanes kernel"]);
   await expect(page.locator("img")).toHaveCount(0);

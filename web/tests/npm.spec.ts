@@ -3,13 +3,14 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
-import { commandLine, expect, LANES } from "./page";
-import { filesOf, test } from "./sites";
+import { filesOf } from "../host";
+import { commandLine, expect, LANES, test } from "./page";
 
 const ARGS = ["-passes=instcombine", "-mcpu=gfx900"];
 let folder: string;
 
-const inFolder = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: folder, encoding: "utf8" });
+const inFolder = (program: string, ...args: string[]) =>
+  execFileSync(program, args, { cwd: folder, encoding: "utf8", shell: process.platform === "win32" });
 
 /** The value of `expression`, in a program that has loaded the installed package as `engine`. */
 function evaluate(expression: string, ...flags: string[]) {
@@ -69,6 +70,15 @@ test("its types serve a project that has neither Node's nor the DOM's", () => {
   writeFileSync(join(folder, "typed.mts"), program);
   const flags = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022"];
   expect(inFolder(resolve("node_modules/.bin/tsc"), ...flags, "typed.mts")).toBe("");
+});
+
+test("it carries the licences of the code that it bundles, and so does the site", () => {
+  const licences = (folder: string) => readFileSync(join(folder, "THIRD-PARTY-LICENSES.txt"), "utf8");
+  const [ours, site] = [licences(join(folder, "node_modules/wavepass")), licences("dist")];
+  for (const text of [ours, site]) expect(text).toMatch(/^nom \d[^=]*Copyright .*Geoffroy Couprie/m);
+  expect(ours).not.toMatch(/^yew /m);
+  for (const name of ["yew", "@codemirror/view", "Expat", "Graphviz"]) expect(site).toContain(`\n${name} `);
+  expect(site).toContain("Eclipse Public License - v 2.0");
 });
 
 test("it runs in a browser", async ({ page, serve }) => {

@@ -1,8 +1,8 @@
 import type { Page } from "@playwright/test";
 import { createHash } from "node:crypto";
 
-import { expect, LANES, link } from "./page";
-import { type Files, filesOf, test } from "./sites";
+import { type Files, filesOf } from "../host";
+import { expect, LANES, link, test } from "./page";
 
 test.use({ serviceWorkers: "allow" });
 
@@ -26,26 +26,53 @@ async function expectGraph(page: Page) {
   await expect(page.locator(".canvas svg")).toBeVisible();
 }
 
+const hash = (contents: string | Buffer) => createHash("sha256").update(contents).digest("hex").slice(0, 16);
+
 /** Another release: its page has `mark` as its title, and its engine adds `mark` to the output. */
 function nextRelease(files: Files, mark: string): Files {
-  const old = releaseOf(files);
-  const renamed = (text: string | Buffer) =>
-    Object.values<string>(old).reduce((text, name) => text.replaceAll(name, name.replace(/[\da-f]{16}/, `$&${mark}`)), String(text));
-  const next = Object.fromEntries(Object.entries(files).map(([name, contents]) => [renamed(name), contents]));
-  next["index.html"] = renamed(files["index.html"]).replace(/<title>.*</, `<title>${mark}<`);
-  next["service-worker.js"] = renamed(files["service-worker.js"]);
-  next[renamed(old.worker)] = `{ const post = postMessage;
-    postMessage = (reply) => { if (reply.report) reply.report.output += "; engine ${mark}\\n"; post(reply); };
-  }${files[old.worker]}`;
-  return next;
+  const { worker, graphviz, id } = releaseOf(files);
+  const next = { ...files, "index.html": String(files["index.html"]).replace(/<title>.*</, `<title>${mark}<`) };
+  const rename = (from: string, to: string) => {
+    for (const name of ["index.html", "service-worker.js"]) next[name] = String(next[name]).replaceAll(from, to);
+  };
+  const changed = {
+    [graphviz]: `/* ${mark} */${files[graphviz]}`,
+    [worker]: `{ const post = postMessage;
+      postMessage = (reply) => { if (reply.report) reply.report.output += "; engine ${mark}\\n"; post(reply); };
+    }${files[worker]}`,
+  };
+  for (const [name, contents] of Object.entries(changed)) {
+    const renamed = name.replace(/[\da-f]{16}/, hash(contents));
+    next[renamed] = contents;
+    rename(name, renamed);
+  }
+  rename(id, id + mark);
+  return Object.fromEntries(Object.entries(next).filter(([name]) => !(name in changed)));
 }
 
-test("the engine's files are named by their contents", () => {
+test("every file that the page loads is named by what is shipped", () => {
   const files = filesOf("dist");
-  const { engine, worker, graphviz } = releaseOf(files);
-  for (const name of [engine, worker, graphviz]) {
-    expect(name).toContain(createHash("sha256").update(files[name]).digest("hex").slice(0, 16));
-  }
+  const others = Object.keys(files).filter((name) => !name.includes(`-${hash(files[name])}.`));
+  expect(others.sort().join(" ")).toBe("LICENSE NOTICE THIRD-PARTY-LICENSES.txt embed.html embed.js index.html service-worker.js");
+});
+
+test("an error page with status 200 is not saved, shown or copied from an earlier release", async ({ page, serve }) => {
+  const files = filesOf("dist");
+  const { graphviz } = releaseOf(files);
+  const site = await serve({ ...files, [graphviz]: "Please try again later" });
+  await page.goto(site.url);
+  // Once as any cache has it, and once past them.
+  await expect.poll(() => site.requests.filter((name) => name === graphviz)).toHaveLength(2);
+  await expect.poll(() => page.evaluate(async () => Boolean(await navigator.serviceWorker.getRegistration()))).toBe(false);
+  expect(await savedReleases(page)).toEqual([]);
+
+  await page.evaluate(async (name) => (await caches.open("earlier")).put(name, new Response("Oops")), graphviz);
+  site.files = files;
+  await page.reload();
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+  site.files = { "index.html": "Please try again later" };
+  await page.reload();
+  await expectGraph(page);
 });
 
 test("after one visit everything works offline, and Graphviz waits for the first result", async ({ page, serve }) => {

@@ -12,15 +12,15 @@ test("the slider sets the parts, and a copy shows what pulled it in", async ({ p
   await expect(page.getByRole("meter")).toHaveCount(2);
   await expect(page.getByTestId("split-command")).toHaveText("llvm-split -mtriple=amdgcn-amd-amdhsa -j=2");
   await ui.button("Read x0").click();
-  expect(await page.getByTestId("part").textContent()).toBe(await ui.download(ui.button("Download x0")));
+  await expect.poll(() => page.getByTestId("part").textContent()).toBe(await ui.download(ui.button("Download x0")));
 });
 
 test("a link keeps the view and its settings", async ({ page, ui }) => {
   await page.goto("./#example=ignore-callees");
   await expect(page.getByText(/Heeding !callees, they would cost \d+/)).toBeVisible();
-  await ui.button("Copy link").click();
-  await page.goto(await ui.clipboard());
-  await page.reload();
+  const address = await ui.copy(ui.button("Copy link"));
+  await page.goto("about:blank");
+  await page.goto(address);
   await expect(page.getByLabel("Ignore !callees")).toBeChecked();
   await expect(page.getByRole("meter")).toHaveCount(1);
 });

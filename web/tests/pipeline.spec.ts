@@ -21,8 +21,7 @@ test("arrow keys step through the passes that changed the IR", async ({ page, ui
   await page.getByRole("searchbox").fill("dce ramp");
   await expect(steps).toHaveText([/dce @ramp no change/]);
   await page.getByRole("searchbox").fill("");
-  await steps.first().click();
-  await ui.settled();
+  await steps.filter({ hasText: "sroa" }).click();
   await ui.button("Use as input").click();
   await expect(ui.editor).toContainText("phi float");
   await expect(ui.editor).not.toContainText("alloca");
@@ -68,3 +67,17 @@ test("Compare names the pass at which wave32 and wave64 part", async ({ page, ui
   await ui.paste(LANES.replace("@lanes", HOSTILE));
   await expect(page.getByText(`They first part at instcombine, in ${HOSTILE}.`)).toBeVisible();
 });
+
+for (const [args, warning] of [
+  ["-passes=dce -mcpu=gfx9999", /^warning.* B: .*no processor 'gfx9999'/],
+  ["-O2", /^warning.* B: .*the result is partial/],
+  ["-passes=instcombine", /^note.* B: instcombine is a subset/],
+  ["-mcpu=gfx900", /^note.* B: .*beats -mcpu=gfx900/],
+  ["-passes=verfy", /^error.* B: .*verfy/],
+] as const) {
+  test(`Compare says what Arguments would say of ${args}`, async ({ page }) => {
+    await page.goto(link(LANES.replace(") {", ') "target-cpu"="gfx1100" {'), "", "compare"));
+    await page.getByLabel("Run B").fill(args);
+    await expect(page.getByRole("tabpanel").locator(".problem").filter({ hasText: warning })).toBeVisible();
+  });
+}

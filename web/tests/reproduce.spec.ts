@@ -61,9 +61,9 @@ test("each check is marked beside its line, with what it matched or where the se
   await page.goto("./");
   await ui.paste(LIT_TEST);
   const marks = page.getByTestId("input").locator(".verdict");
-  await expect(marks).toHaveText(["–", "✓", "✗", "✓", "✓", "✗", "–"]);
+  await expect(marks).toHaveText(["–", "✓", "?", "✓", "✓", "?", "–"]);
   await expect(marks.nth(4)).toHaveAttribute("title", /It matched line \d+: store i32 32/);
-  await expect(ui.button("Checks: 1 failed, 3 passed, 1 skipped")).toBeVisible();
+  await expect(ui.button("RUN lines: 1 in doubt, 1 passed, 1 skipped. Checks: 1 in doubt, 3 passed, 1 skipped")).toBeVisible();
 
   await marks.nth(4).click();
   const outcome = page.getByTestId("outcome");
@@ -91,11 +91,37 @@ test("checks with no RUN line follow the arguments, and names stay text", async 
   await expect(page.locator("img")).toHaveCount(0);
 });
 
+const CHECKED = "; RUN: opt -S %s | FileCheck %s";
+const SUMMARIES = [
+  [`${CHECKED}\n; RUN: not opt -S %s\n; CHECK: @lanes`, "RUN lines: 1 failed, 1 passed. Checks: 1 passed", /line failed/],
+  [`${CHECKED}\n; XFAIL: *\n; CHECK: @lanes`, "RUN lines: 1 failed. Checks: 1 passed", /XFAIL expects a failure/],
+  [`${CHECKED}\n; XFAIL: *\n; CHECK: @absent`, "RUN lines: 1 passed. Checks: 1 failed", /line passed.*as XFAIL expects/],
+  [`${CHECKED}\n; UNSUPPORTED: true\n; CHECK: @absent`, "RUN lines: 1 skipped", /was skipped/],
+  ["; DEFINE: %{run} = opt -S\n; RUN: %{run} %s | FileCheck %s\n; CHECK: @lanes", "RUN lines: 1 passed. Checks: 1 passed", /passed/],
+  [`${CHECKED.replace("-S", "-S -passes=instcombine")}\n; CHECK: @absent`, "RUN lines: 1 in doubt. Checks: 1 in doubt", /is in doubt/],
+] as const;
+
+test("the summary gives lit's verdict on each RUN line, whatever its checks did", async ({ page }) => {
+  for (const [script, summary, reason] of SUMMARIES) {
+    await page.goto(link(`${script}\n${LANES}`, "", "checks"));
+    await expect(page.locator(".commands .link")).toHaveText(summary);
+    await expect(page.getByText(/^This RUN line/)).toHaveText(reason);
+  }
+});
+
+test("a test passes though a second block of IR follows it", async ({ page, ui }) => {
+  const fenced = (ir: string) => `\`\`\`llvm\n${ir}\`\`\`\n`;
+  const lit = `; RUN: opt -S -passes=instcombine -mcpu=gfx900 %s | FileCheck %s\n; CHECK: store i32 64\n${LANES}`;
+  await page.goto(link(""));
+  await ui.paste(`${fenced(lit)}\nIt used to give:\n\n${fenced(LANES.replace("@lanes", "@old"))}`);
+  await expect(page.locator(".commands .link")).toHaveText("RUN lines: 1 passed. Checks: 1 passed");
+});
+
 const NOISE = `define i32 @noise(ptr %p) {\n  %flat = load i32, ptr %p\n  ret i32 %flat\n}\n`;
 const REDUCTIONS = [
   ["the output matches", "store i32 32", "wavefrontsize", "%flat"],
   ["a remark appears", "FlatAddrspaceAccesses = [1-9]", "load i32", "wavefrontsize"],
-  ["the same check fails", undefined, "@lanes", "%flat"],
+  ["the same check fails", undefined, "store i32", "%flat"],
   ["two targets differ", "-mcpu=gfx900", "wavefrontsize", "%flat"],
 ] as const;
 
@@ -104,11 +130,15 @@ for (const [condition, value, kept, gone] of REDUCTIONS) {
     await page.goto("./");
     const run = "; RUN: opt -S -passes=instcombine,kernel-info -mcpu=gfx1100 %s | FileCheck %s --check-prefix=W";
     await ui.paste(`${run}\n; W: @lanes\n; W: store i32 16\n${LANES}${NOISE}`);
-    await expect(ui.output).toContainText("store i32 32");
+    await expect(ui.args).toHaveValue(/kernel-info/);
+    await ui.settled();
     await ui.button("Reduce").click();
     await ui.picker("Condition").selectOption(condition);
     const panel = page.getByRole("region", { name: "Reduce", exact: true });
+    await expect(ui.button("Start")).toBeEnabled({ enabled: !value });
     if (value) await panel.getByRole("textbox").fill(value);
+    await expect(panel.getByRole("textbox")).toHaveValue(value ?? "--check-prefix=W");
+    await expect(ui.button("Start")).toBeEnabled();
     await panel.getByRole("textbox").press("Enter");
     await expect(panel).toContainText(/Done: \d+ → \d+ bytes/);
     if (!value) await ui.expectAccessible();
@@ -118,10 +148,29 @@ for (const [condition, value, kept, gone] of REDUCTIONS) {
   });
 }
 
+test("Reduce keeps the wrong return that a check failed on", async ({ page, ui }) => {
+  await page.goto(link("; CHECK: ret i32 1\ndefine i32 @f(ptr %p) {\n  store i8 0, ptr %p\n  ret i32 2\n}"));
+  await ui.button("Reduce").click();
+  await ui.picker("Condition").selectOption("the same check fails");
+  await ui.button("Start").click();
+  await expect(page.getByText(/^Done/)).toBeVisible();
+  await expect(page.getByTestId("reduced")).toHaveText(/^define i32 @f\(\) {\s+ret i32 2\s+}\s*$/);
+});
+
+test("Reduce takes a function without its module", async ({ page, ui }) => {
+  await page.goto(link("define void @f() { call void @g() ret void }"));
+  await ui.button("Reduce").click();
+  await page.getByLabel("Regular expression").fill("call");
+  await ui.button("Start").click();
+  await expect(page.getByText(/^Done/)).toBeVisible();
+  await expect(page.getByTestId("reduced")).toContainText("call void");
+});
+
 test("Reduce says when the condition does not hold, and a cancel keeps the best so far", async ({ page, ui }) => {
   await page.goto(link("", "-passes=dce"));
   // Every kernel must stay, so thousands of single edits are tried: far more than this test waits for.
   await ui.openFile(`; CHECK-COUNT-1000: store\n; CHECK: missing\n${manyKernels(1000)}`);
+  await expect(ui.output).toContainText("@k0");
   await ui.button("Reduce").press("Enter");
   const panel = page.getByRole("region", { name: "Reduce", exact: true });
   await panel.getByRole("textbox").fill("no such text");

@@ -61,6 +61,7 @@ test("the graphs follow the editor, and the editor follows them", async ({ page,
   await expect(line).toHaveText("entry:");
 
   await page.goto("./#example=callees");
+  await expect(page.locator(".canvas .node", { hasText: "@publish" })).toBeVisible();
   await page.locator(".cm-line", { hasText: /^define.*@invert/ }).click();
   await expect(node).toContainText("@invert");
   await page.locator(".canvas .node", { hasText: "@publish" }).click();

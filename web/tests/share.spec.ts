@@ -1,10 +1,8 @@
 import type { Page } from "@playwright/test";
-import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 
-import { expect, LANES, link, manyKernels, test } from "./page";
+import { expect, frozen, LANES, link, manyKernels, test } from "./page";
 
-const frozen = (name: string) => readFileSync(`web/tests/frozen/${name}`, "utf8");
 const chosenStep = (page: Page) => page.getByRole("listbox", { name: "Steps" }).getByRole("option", { selected: true });
 const saveSession = (page: Page) => page.getByRole("group", { name: "Session file" }).getByRole("button", { name: "Download" });
 
@@ -13,21 +11,14 @@ function compressedLink(text: string) {
   return `./#v1/${data.length}/${data}`;
 }
 
-async function copyLink(page: Page) {
-  await page.evaluate(() => navigator.clipboard.writeText(""));
-  await page.getByRole("button", { name: "Copy link" }).click();
-  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
-  await expect.poll(clipboard).not.toBe("");
-  return clipboard();
-}
-
 test("a pasted report gives its result, and its link does so in a clean profile", async ({ page, ui, browser }) => {
   const args = "-passes=instcombine -mcpu=gfx1100";
   await page.goto(link(""));
   await ui.paste(`The fold is wrong:\n\n\`\`\`\n$ opt -S ${args} bug.ll\n\`\`\`\n\n\`\`\`llvm\n${LANES}\`\`\`\n`);
   await expect(ui.output).toContainText("store i32 32");
   await ui.tab("Diff").click();
-  const address = await copyLink(page);
+  await expect(page.getByTestId("diff")).toBeVisible();
+  const address = await ui.copy(ui.button("Copy link"));
   expect(address).toMatch(/\/#v1\/\d+\/[\w-]+$/);
 
   const other = await browser.newPage();
@@ -37,11 +28,11 @@ test("a pasted report gives its result, and its link does so in a clean profile"
   await other.close();
 });
 
-test("a link holds the selection", async ({ page }) => {
+test("a link holds the selection", async ({ page, ui }) => {
   await page.goto("./#example=clean-up");
   await page.getByRole("listbox", { name: "Steps" }).getByRole("option", { name: /early-cse/ }).click();
   await expect(chosenStep(page)).toContainText("early-cse");
-  const address = await copyLink(page);
+  const address = await ui.copy(ui.button("Copy link"));
   await page.goto("about:blank");
   await page.goto(address);
   await expect(chosenStep(page)).toContainText("early-cse");
@@ -71,7 +62,7 @@ test("a wrapped link opens, a bad one says what is wrong, and saved work outlive
 
 test("a long link comes with a warning and a file, which opens the same work", async ({ page, ui }) => {
   await page.goto(link(manyKernels(900), "-mcpu=gfx900", "remarks"));
-  await copyLink(page);
+  await ui.copy(ui.button("Copy link"));
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText(/This link has \d+ characters/);
   const file = await ui.download(saveSession(page));
   await page.goto("about:blank");

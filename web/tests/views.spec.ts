@@ -45,3 +45,22 @@ test("every view fits a phone", async ({ page, ui }) => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(400);
   }
 });
+
+test("side by side, the left has the input's numbers and the right the output's", async ({ page }) => {
+  const ir = "define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  %3 = mul i32 %0, 2\n  %4 = sub i32 %3, 5\n  ret i32 %4\n}";
+  await page.goto(link(ir, "-passes=dce", "diff"));
+  await page.getByLabel("Side by side").check();
+  const side = (half: string) => page.locator(".diff-row", { hasText: "  " }).locator(`.diff-line:${half}-child`).filter({ hasText: /=|ret/ });
+  await expect(side("first")).toContainText(["%2 = add", "%3 = mul", "%4 = sub i32 %3", "ret i32 %4"]);
+  await expect(side("last")).toContainText(["%2 = mul", "%3 = sub i32 %2", "ret i32 %3"]);
+});
+
+test("the diff of a caller shows its call replaced by the body", async ({ page, ui }) => {
+  const body = "  store i8 1, ptr @x, align 1\n  store i8 2, ptr @x, align 1\n  ret void\n}";
+  const ir = `@x = global i8 0\ndefine internal void @g() alwaysinline {\n${body}\ndefine void @f() {\n  call void @g()\n  ret void\n}`;
+  await page.goto(link(ir, "-passes=always-inline", "diff"));
+  await ui.button("Filters").click();
+  await page.getByLabel("Only this function").fill("f");
+  const lines = page.getByTestId("diff").locator(".diff-line");
+  await expect(lines).toHaveText(["define void @f() {", "- call void @g()", /^\+ +store i8 1/, /^\+ +store i8 2/, "ret void", "}"]);
+});
