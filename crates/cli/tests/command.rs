@@ -198,10 +198,10 @@ fn a_run_that_cannot_write_one_file_writes_none() {
     assert!(!fs::exists(scratch("unwritten.yaml")).unwrap());
 
     fs::write(scratch("kept.yaml"), "old").unwrap();
-    fs::write(scratch("kept.ll"), "old").unwrap();
+    fs::write(scratch("untouched.ll"), "old").unwrap();
     assert_eq!(run(&format!("{args}kept.yaml -o absent/out.ll"), MODULE).status, 1);
-    assert_eq!(run(&format!("{args}absent/out.yaml -o kept.ll"), MODULE).status, 1);
-    for name in ["kept.yaml", "kept.ll"] {
+    assert_eq!(run(&format!("{args}absent/out.yaml -o untouched.ll"), MODULE).status, 1);
+    for name in ["kept.yaml", "untouched.ll"] {
         assert_eq!(fs::read_to_string(scratch(name)).unwrap(), "old");
     }
 }
