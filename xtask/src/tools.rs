@@ -20,7 +20,9 @@ const TRUNK_CFLAGS: &str = "-DLIBDEFLATE_ASSEMBLER_DOES_NOT_SUPPORT_AVX512VNNI \
 /// conda-forge has no wasm standard library for older compilers, so its own comes along.
 const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 const CONDAS: [&str; 3] = ["micromamba", "mamba", "conda"];
-const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
+/// The headless shell starts a tab several times as fast as the whole browser.
+const BROWSERS: [&str; 4] =
+    ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
 
 /// The tools on `PATH`, behind those in the cache.
 pub struct Tools {
@@ -153,7 +155,7 @@ impl Tools {
         if browser.is_none() {
             step("Installing Playwright's Chromium");
             run(self.command("npx").args(["playwright", "install", "chromium"])).context(
-                "the tests need Chromium. Run `sudo apt-get install chromium`, or set CHROMIUM",
+                "the tests need Chromium. Run `sudo apt-get install chromium-headless-shell`, or set CHROMIUM",
             )?;
         }
         Ok(browser)
