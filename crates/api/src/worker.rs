@@ -11,7 +11,7 @@ pub enum Reply {
     /// Sent once, when the worker starts.
     Catalogue(Catalogue),
     /// Sent ahead of the report, so that the controls follow the arguments during a long run.
-    Settings(Option<Settings>),
+    Settings(Option<Box<Settings>>),
     /// The result.
     Report(Box<Report>),
     /// The engine met a bug of its own. The worker is of no more use.

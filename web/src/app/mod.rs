@@ -276,12 +276,12 @@ impl App {
         }
     }
 
-    fn understand(&mut self, settings: Option<Settings>) {
+    fn understand(&mut self, settings: Option<Box<Settings>>) {
         let Some(settings) = settings else {
             self.reading = Reading::Refused;
             return;
         };
-        self.settings = Rc::new(settings);
+        self.settings = settings.into();
         if let Reading::Pending(edits) = std::mem::replace(&mut self.reading, Reading::Understood) {
             edits.into_iter().for_each(|edit| self.apply(edit));
         }
