@@ -59,6 +59,19 @@ fn a_phi_that_llvm_breaks_is_mended() {
 }
 
 #[test]
+fn a_function_that_llvm_both_miscompiles_and_breaks_gets_both_warnings() {
+    let body = "entry: br i1 %c, label %b, label %a
+        a: %p = phi i8 [ 0, %entry ], [ %q, %b ], [ %x, %a ]
+           br i1 %c, label %a, label %b
+        b: %q = phi i8 [ 1, %entry ], [ %p, %a ], [ 2, %latch ]
+           br i1 %c, label %a, label %latch
+        latch: br i1 %c, label %b, label %end";
+    assert_llvm_aborts("fix-irreducible", body, "mended");
+    let said = run("fix-irreducible", body).diagnostics;
+    assert!(said.iter().any(|it| it.message.contains("changes what this code does")));
+}
+
+#[test]
 fn a_value_stranded_by_an_edge_from_unreachable_code_gets_a_phi() {
     let body = "br i1 %c, label %b, label %a
         a: br label %b

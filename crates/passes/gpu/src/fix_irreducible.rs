@@ -34,7 +34,7 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
     };
     let guards =
         irreducible.into_iter().map(|cycle| fixer.fix(cycle)).collect::<Result<Vec<_>, _>>()?;
-    if let Some(warning) = settle_llvm_bugs(fixer.m, guards.into_iter().flatten())? {
+    for warning in settle_llvm_bugs(fixer.m, guards.into_iter().flatten()) {
         cx.host.warn(warning);
     }
     if let Some(value) = restore_dominance(fixer.m, function, &fixer.dominators) {
@@ -65,12 +65,8 @@ fn restore_dominance(m: &mut Module, function: Function, dominators: &DomTree) -
     first
 }
 
-/// A miscompile of LLVM's is kept. Where LLVM leaves invalid IR and aborts, the IR is mended, unless
-/// it would be wrong too.
-fn settle_llvm_bugs(
-    m: &mut Module,
-    hubs: impl Iterator<Item = Guards>,
-) -> Result<Option<Message>, Message> {
+/// A miscompile of LLVM's is kept. Where LLVM leaves invalid IR and aborts, the IR is mended.
+fn settle_llvm_bugs(m: &mut Module, hubs: impl Iterator<Item = Guards>) -> Vec<Message> {
     let (mut miscompiled, mut mended) = (None, None);
     for hub in hubs {
         miscompiled = miscompiled.or(hub.miscompiled);
@@ -83,22 +79,12 @@ fn settle_llvm_bugs(
         }
     }
     let hint = "LLVM mishandles a block that enters an irreducible cycle and branches to itself, or to one block twice, or to both the header and another entry";
-    let message = |text: &str, value: Value| Message::new(text).with_hint(hint).at(m.origin(value));
-    match (miscompiled, mended) {
-        (None, None) => Ok(None),
-        (Some(value), None) => Ok(Some(message(
-            "fix-irreducible changes what this code does, as it does in LLVM 22",
-            value,
-        ))),
-        (None, Some(phi)) => {
-            let reason = "it leaves this phi invalid, unless a later pass happens to rebuild it. \
-                It is mended here";
-            Ok(Some(Message::llvm_aborts(reason).with_hint(hint).at(m.origin(phi))))
-        }
-        (Some(_), Some(phi)) => {
-            Err(message("fix-irreducible breaks this phi, as it does in LLVM 22", phi.into()))
-        }
-    }
+    let wrong = Message::new("fix-irreducible changes what this code does, as it does in LLVM 22");
+    let invalid = Message::llvm_aborts(
+        "it leaves this phi invalid, unless a later pass happens to rebuild it. It is mended here",
+    );
+    let found = [(miscompiled, wrong), (mended.map(Value::from), invalid)].into_iter();
+    found.filter_map(|(at, warning)| Some(warning.with_hint(hint).at(m.origin(at?)))).collect()
 }
 
 impl Fixer<'_> {
