@@ -1,10 +1,10 @@
 //! `fix-irreducible`: gives each cycle that has several entries a new header, which leads to them.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::{Cycle, Cycles, Loops};
+use wavepass_analysis::{Cycle, Cycles};
 use wavepass_ir::{Block, DomTree, Function, Inst, Module, Op, Use, Value, Visit};
 use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
-use wavepass_transform::{Guards, Hub, SsaUpdater, split_callbr_edge};
+use wavepass_transform::{CfgEditor, Guards, Hub, SsaUpdater};
 
 use crate::redirect::unsupported_terminator;
 
@@ -13,9 +13,7 @@ pub const PASS: PassEntry = PassEntry::function("fix-irreducible", "FixIrreducib
 
 struct Fixer<'m> {
     m: &'m mut Module,
-    dominators: DomTree,
-    cycles: Cycles,
-    loops: Option<Loops>,
+    cfg: CfgEditor,
 }
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
@@ -27,9 +25,7 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         return Ok(Preserved::all());
     }
     let mut fixer = Fixer {
-        dominators: cx.analyses.take(cx.module, function),
-        cycles: cx.analyses.take(cx.module, function),
-        loops: cx.analyses.take_cached(function),
+        cfg: CfgEditor::keeping_cycles(cx.module, function, &mut cx.analyses),
         m: cx.module,
     };
     let guards =
@@ -37,15 +33,12 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
     for warning in settle_llvm_bugs(fixer.m, guards.into_iter().flatten()) {
         cx.host.warn(warning);
     }
-    if let Some(value) = restore_dominance(fixer.m, function, &fixer.dominators) {
+    if let Some(value) = restore_dominance(fixer.m, function, fixer.cfg.dominators()) {
         let reason = "it takes an edge from unreachable code for a way into the cycle, \
             after which this value no longer dominates its uses";
         cx.host.warn(Message::llvm_aborts(reason).at(fixer.m.origin(value)));
     }
-    cx.analyses.put(function, fixer.dominators);
-    cx.analyses.put(function, fixer.cycles);
-    fixer.loops.map(|loops| cx.analyses.put(function, loops));
-    Ok(Preserved::none().and::<DomTree>().and::<Cycles>().and::<Loops>())
+    Ok(fixer.cfg.finish(function, &mut cx.analyses))
 }
 
 /// Carries each value through phis to the uses that it no longer dominates. Returns the first.
@@ -90,7 +83,7 @@ fn settle_llvm_bugs(m: &mut Module, hubs: impl Iterator<Item = Guards>) -> Vec<M
 impl Fixer<'_> {
     fn fix(&mut self, cycle: Cycle) -> Result<Option<Guards>, Message> {
         let mut hub = Hub::default();
-        let header = self.cycles.header(cycle);
+        let header = self.cfg.cycles().header(cycle);
         for from in self.sources(cycle, &[header], true) {
             let mut wanted = Some(header);
             let takes_once = self.m[self.m.terminator(from)].op == Op::Br;
@@ -98,25 +91,17 @@ impl Fixer<'_> {
                 to == header && (wanted.take().is_some() || !takes_once)
             })?;
         }
-        for from in self.sources(cycle, self.cycles.entries(cycle), false) {
+        for from in self.sources(cycle, self.cfg.cycles().entries(cycle), false) {
             self.add_edges(&mut hub, from, &mut |cycles, to| cycles.contains(cycle, to))?;
         }
-        let Some(guards) = hub.build(self.m, &mut self.dominators, "irr", u32::MAX) else {
-            return Ok(None);
-        };
-        if let Some(loops) = &mut self.loops {
-            loops.add_loop(&guards.blocks, self.cycles.blocks(cycle));
-        }
-        guards.blocks.iter().for_each(|&guard| self.cycles.add_block(guard, Some(cycle)));
-        self.cycles.set_header(cycle, guards.blocks[0]);
-        Ok(Some(guards))
+        Ok(self.cfg.join_entries(self.m, cycle, &hub))
     }
 
     /// The predecessors of `targets` that are `inside` the cycle, or else outside it, once each.
     fn sources(&self, cycle: Cycle, targets: &[Block], inside: bool) -> Vec<Block> {
         let mut seen = FxHashSet::default();
         let all = targets.iter().flat_map(|&target| self.m.predecessors(target));
-        all.filter(|&from| self.cycles.contains(cycle, from) == inside && seen.insert(from))
+        all.filter(|&from| self.cfg.cycles().contains(cycle, from) == inside && seen.insert(from))
             .collect()
     }
 
@@ -128,17 +113,11 @@ impl Fixer<'_> {
     ) -> Result<(), Message> {
         let terminator = self.m.terminator(from);
         match self.m[terminator].op {
-            Op::Br => hub.add(self.m, from, |to| chosen(&self.cycles, to)),
+            Op::Br => hub.add(self.m, from, |to| chosen(self.cfg.cycles(), to)),
             Op::CallBr(_) => {
                 for (index, to) in self.m.successors(from).enumerate().collect::<Vec<_>>() {
-                    if chosen(&self.cycles, to) {
-                        let new =
-                            split_callbr_edge(self.m, &mut self.dominators, terminator, index);
-                        for forest in
-                            self.loops.as_deref_mut().into_iter().chain([&mut *self.cycles])
-                        {
-                            forest.add_block(new, forest.common(from, to));
-                        }
+                    if chosen(self.cfg.cycles(), to) {
+                        let new = self.cfg.split_callbr_edge(self.m, terminator, index);
                         hub.add(self.m, new, |_| true);
                     }
                 }

@@ -2,8 +2,8 @@
 
 use wavepass_analysis::{Cycle, Loops};
 use wavepass_ir::{Block, DomTree, Function, Inst, Module, Op, Visit};
-use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved, Switch};
-use wavepass_transform::{Hub, LoopNest, split_callbr_edge};
+use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Switch};
+use wavepass_transform::{CfgEditor, Hub};
 
 use crate::redirect::unsupported_terminator;
 
@@ -18,35 +18,33 @@ const MAX_FLAGS: Switch = Switch::count(
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
     let max_flags = cx.options.count(&MAX_FLAGS).unwrap_or(32);
-    let mut nest = LoopNest::take(cx.module, function, &mut cx.analyses);
-    let outer_first = nest.loops.walk(nest.loops.tops().iter().rev().copied());
+    let mut cfg = CfgEditor::keeping_loops(cx.module, function, &mut cx.analyses);
+    let outer_first = cfg.loops().walk(cfg.loops().tops().iter().rev().copied());
     let mut changed = false;
     for cycle in outer_first.filter_map(Visit::entered).collect::<Vec<_>>() {
-        changed |= unify(cx.module, &mut nest, cycle, max_flags)?;
+        changed |= unify(cx.module, &mut cfg, cycle, max_flags)?;
     }
-    nest.put(function, &mut cx.analyses);
-    Ok(Preserved::none().and::<DomTree>().and::<Loops>().if_changed(changed))
+    Ok(cfg.finish(function, &mut cx.analyses).if_changed(changed))
 }
 
 fn unify(
     m: &mut Module,
-    nest: &mut LoopNest,
+    cfg: &mut CfgEditor,
     cycle: Cycle,
     max_flags: u32,
 ) -> Result<bool, Message> {
-    let LoopNest { dominators, loops } = nest;
     let (mut hub, mut has_split) = (Hub::default(), false);
-    for block in loops.exiting_blocks(m, cycle) {
+    for block in cfg.loops().exiting_blocks(m, cycle) {
         let terminator = m.terminator(block);
         match m[terminator].op {
-            Op::Br => hub.add(m, block, |to| !loops.contains(cycle, to)),
+            Op::Br => hub.add(m, block, |to| !cfg.loops().contains(cycle, to)),
             Op::CallBr(_) => {
-                let exits =
-                    m.targets(terminator).enumerate().filter(|edge| !loops.contains(cycle, edge.1));
+                let exits = m
+                    .targets(terminator)
+                    .enumerate()
+                    .filter(|&(_, to)| !cfg.loops().contains(cycle, to));
                 for (index, _) in exits.collect::<Vec<_>>() {
-                    let new = split_callbr_edge(m, dominators, terminator, index);
-                    let parent = loops.parent(cycle);
-                    loops.add_block(new, parent);
+                    let new = cfg.split_callbr_edge(m, terminator, index);
                     hub.add(m, new, |_| true);
                     has_split = true;
                 }
@@ -54,15 +52,13 @@ fn unify(
             _ => return Err(unsupported_terminator(m, PASS.name, block)),
         }
     }
-    let Some(guards) = hub.build(m, dominators, "loop.exit", max_flags) else {
+    let Some(guards) = cfg.join_exits(m, cycle, &hub, max_flags) else {
         return Ok(has_split);
     };
-    for (def, users) in outside_users(m, loops, cycle, guards.blocks[0]) {
-        let phi = carry_out(m, dominators, &hub, def, guards.blocks[0]);
+    for (def, users) in outside_users(m, cfg.loops(), cycle, guards.blocks[0]) {
+        let phi = carry_out(m, cfg.dominators(), &hub, def, guards.blocks[0]);
         users.into_iter().for_each(|user| m.replace_operand(user, def, phi));
     }
-    let parent = loops.parent(cycle);
-    guards.blocks.into_iter().for_each(|guard| loops.add_block(guard, parent));
     Ok(true)
 }
 

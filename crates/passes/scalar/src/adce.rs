@@ -6,8 +6,8 @@ use wavepass_analysis::iterated_frontier;
 use wavepass_ir::{
     Block, Field, Function, Inst, Md, MdKind, Module, NodeKind, Op, PostDomTree, Visit, depth_first,
 };
-use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved, Switch};
-use wavepass_transform::{remove_predecessor, salvage_debug_info};
+use wavepass_pipeline::{Context, PassEntry, PassResult, Switch};
+use wavepass_transform::{CfgEditor, remove_predecessor, salvage_debug_info};
 
 pub const PASS: PassEntry = PassEntry::function("adce", "ADCEPass", run)
     .describe("Erases all that nothing with an effect depends on, branches included")
@@ -33,12 +33,13 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         branches: !cx.options.flag_or(&REMOVE_BRANCHES, true),
         loops: !cx.options.flag(&REMOVE_LOOPS),
     };
+    let mut cfg = CfgEditor::keeping_cached_dominators(function, &mut cx.analyses);
     let module = &mut *cx.module;
     let version = module[function].version();
     let mut live = Liveness::find(module, function, &post_dominators, kept).insts;
-    let rerouted = bypass_dead_branches(module, function, &mut live);
+    bypass_dead_branches(module, &mut cfg, function, &mut live);
     erase_dead(module, function, &live);
-    let preserved = if rerouted { Preserved::none() } else { Preserved::cfg() };
+    let preserved = cfg.finish(function, &mut cx.analyses);
     Ok(preserved.if_changed(module[function].version() != version))
 }
 
@@ -170,34 +171,37 @@ fn profiles_constant(module: &Module, inst: Inst) -> bool {
         && module.call_args(inst).first().is_some_and(|value| value.is_constant())
 }
 
-/// Turns each dead branch into a jump towards the exit. True if there was one.
+/// Turns each dead branch into a jump towards the exit.
 fn bypass_dead_branches(
     module: &mut Module,
+    cfg: &mut CfgEditor,
     function: Function,
     live: &mut FxHashSet<Inst>,
-) -> bool {
+) {
     let terminators = module.blocks(function).map(|block| module.terminator(block));
     let dead: Vec<Inst> = terminators
         .filter(|&branch| live.insert(branch) && module.as_jump(branch).is_none())
         .collect();
     if dead.is_empty() {
-        return false;
+        return;
     }
     let exits = module.blocks(function).filter(|&block| module.successors(block).next().is_none());
     let backwards = depth_first(exits, |block| module.predecessors(block).collect::<Vec<_>>());
     let closeness: FxHashMap<Block, usize> = backwards.filter_map(Visit::left).zip(0..).collect();
-    for branch in dead {
-        let (block, mut targets) =
-            (module.block_of(branch), module.targets(branch).collect::<Vec<_>>());
-        let closest = (0..targets.len())
-            .rev()
-            .max_by_key(|&index| closeness.get(&targets[index]).unwrap_or(&0));
-        let kept = targets.remove(closest.unwrap_or(0));
-        targets.into_iter().for_each(|target| remove_predecessor(module, target, block));
-        live.insert(module.build_at(branch).jump(kept));
-        module.erase_inst(branch);
-    }
-    true
+    let blocks: Vec<Block> = dead.iter().map(|&branch| module.block_of(branch)).collect();
+    cfg.rewire(module, &blocks, |module| {
+        for branch in dead {
+            let (block, mut targets) =
+                (module.block_of(branch), module.targets(branch).collect::<Vec<_>>());
+            let closest = (0..targets.len())
+                .rev()
+                .max_by_key(|&index| closeness.get(&targets[index]).unwrap_or(&0));
+            let kept = targets.remove(closest.unwrap_or(0));
+            targets.into_iter().for_each(|target| remove_predecessor(module, target, block));
+            live.insert(module.build_at(branch).jump(kept));
+            module.erase_inst(branch);
+        }
+    });
 }
 
 fn erase_dead(module: &mut Module, function: Function, live: &FxHashSet<Inst>) {

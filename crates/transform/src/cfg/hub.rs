@@ -81,7 +81,7 @@ impl Hub {
 
     /// Makes the guards, unless there is only one target. With more than `max_flags` targets, they
     /// test a number and not a flag each. Values may no longer dominate their uses afterwards.
-    pub fn build(
+    pub(super) fn build(
         &self,
         m: &mut Module,
         dominators: &mut DomTree,
@@ -249,26 +249,6 @@ fn redirect(m: &mut Module, source: Source, hub: Block) -> Option<Value> {
     m.erase_inst(branch);
     m.build_raw(Position::End(source.block)).jump(hub);
     Some(condition)
-}
-
-/// Puts a block on successor `index` of a `callbr`, so that a [`Hub`] has a `br` to work with.
-pub fn split_callbr_edge(
-    m: &mut Module,
-    dominators: &mut DomTree,
-    call: Inst,
-    index: usize,
-) -> Block {
-    let (from, to) = (m.block_of(call), m.successor(call, index));
-    let function = m.function_of(from).expect("the call is in a function");
-    let new = m.add_block(function, [m.name(from), b".target.", m.name(to)].concat(), None);
-    m.set_block_origin(new, m.origin(call));
-    super::split::redirect_one_entry(m, to, from, new);
-    m.set_successor(call, index, new);
-    m.build_raw(Position::End(new)).jump(to);
-    let mut changes = vec![EdgeChange::added(from, new), EdgeChange::added(new, to)];
-    changes.extend(m.targets(call).all(|next| next != to).then(|| EdgeChange::removed(from, to)));
-    dominators.update(m, function, &changes);
-    new
 }
 
 /// The negation of `condition`: an existing one if there is one beside it, or else a new `.inv`.

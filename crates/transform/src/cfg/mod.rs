@@ -1,8 +1,13 @@
-//! Adding and removing edges and blocks. A dominator tree is updated only where one is passed.
+//! Adding and removing edges and blocks.
+//!
+//! [`CfgEditor`] keeps dominators, loops, cycles and LCSSA form true. The free functions know no
+//! analysis: a pass that keeps one calls them within [`CfgEditor::rewire`].
 
 mod blocks;
 mod branch_chain;
+mod editor;
 mod hub;
+mod loop_edges;
 mod phis;
 mod split;
 mod terminators;
@@ -14,14 +19,11 @@ pub use branch_chain::{
     SAME_SIDE_FIRST, absorb_branch, disagreeing_successors, either_weights, fold_lone_test,
     logical, shared_target,
 };
-pub use hub::{Guards, Hub, TakenEntry, invert_condition, split_callbr_edge};
+pub use editor::{CfgEditor, Rebuilding};
+pub use hub::{Guards, Hub, TakenEntry, invert_condition};
 pub use phis::{
-    add_edge, fold_single_entry_phis, remove_duplicate_phis, remove_predecessor,
-    remove_predecessor_keeping_phis,
-};
-pub use split::{
-    LoopNest, is_critical_edge, redirect_one_entry, split_critical_edge, split_edge,
-    split_predecessors,
+    add_edge, fold_single_entry_phis, redirect_one_entry, remove_duplicate_phis,
+    remove_predecessor, remove_predecessor_keeping_phis,
 };
 pub use terminators::{change_to_call, change_to_unreachable, fold_terminator};
 pub use unreachable::remove_unreachable_blocks;

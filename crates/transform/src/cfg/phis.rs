@@ -73,3 +73,12 @@ pub fn add_edge(m: &mut Module, block: Block, from: Block, like: Block) {
         m.incoming_value(phi, like).into_iter().for_each(|value| m.add_incoming(phi, value, from));
     }
 }
+
+/// In each phi of `block`, makes the first entry for `old` one for `new`.
+pub fn redirect_one_entry(m: &mut Module, block: Block, old: Block, new: Block) {
+    for phi in m.phis(block).collect::<Phis>() {
+        if let Some(entry) = m.incoming_index(phi, old) {
+            m.set_incoming_block(phi, entry, new);
+        }
+    }
+}

@@ -147,7 +147,7 @@ impl Site<'_> {
         }
         let mut updater = BulkUpdater::default();
         for (at_end, slot) in variables {
-            updater.rewrite(self.m, self.dominators, &at_end, slot);
+            updater.rewrite(self.m, &self.dominators, &at_end, slot);
         }
         updater.finish(self.m);
     }

@@ -90,7 +90,7 @@ impl Wiring<'_, '_> {
             let branch = self.add_branch(block, node.entry, after, loc);
             self.flow.branches.push(branch);
             self.add_entries(block, node.entry);
-            self.site.dominators.set_idom(node.entry, block);
+            self.site.dominators.reach_through(node.entry, block);
             self.open.push(Open::If { first: node.entry, after, loop_end });
         }
         self.tail = Some(node);
@@ -152,17 +152,15 @@ impl Wiring<'_, '_> {
             return self.add_flow_block(block);
         }
         let exit = self.site.exit();
-        self.site.dominators.set_idom(exit, block);
+        self.site.dominators.reach_through(exit, block);
         self.add_entries(block, exit);
         exit
     }
 
     fn add_flow_block(&mut self, idom: Block) -> Block {
         let next = self.order.last().map_or(self.site.exit(), |node| node.entry);
-        let Site { m, function, dominators, regions, region, .. } = &mut *self.site;
-        let block = m.add_block(*function, "Flow", Some(next));
-        m.set_block_origin(block, m.origin(idom));
-        dominators.add_block(block, idom);
+        let Site { m, dominators, regions, region, .. } = &mut *self.site;
+        let block = dominators.add_block(m, "Flow", next, idom);
         regions.add_block(block, *region);
         self.flow.blocks.insert(block);
         block
@@ -190,7 +188,7 @@ impl Wiring<'_, '_> {
             }
         };
         if let Some(idom) = idom.filter(|_| dominates) {
-            self.site.dominators.set_idom(target, idom);
+            self.site.dominators.reach_through(target, idom);
         }
     }
 

@@ -12,9 +12,10 @@ mod uniform;
 use wavepass_analysis::{Region, Regions, Uniformity};
 use wavepass_ir::{Block, DomTree, Function, Module, Op, PostDomTree};
 use wavepass_pipeline::{
-    Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved, Switch,
+    Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Switch,
 };
 use wavepass_target::{CostKind, CostModel};
+use wavepass_transform::{CfgEditor, Rebuilding};
 
 pub const PASS: PassEntry = PassEntry::function_with(
     "structurizecfg",
@@ -44,7 +45,7 @@ struct Site<'a> {
     m: &'a mut Module,
     function: Function,
     costs: &'a CostModel,
-    dominators: &'a mut DomTree,
+    dominators: Rebuilding<'a>,
     regions: &'a mut Regions,
     region: Region,
 }
@@ -66,12 +67,12 @@ fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
 fn run(cx: &mut Context, function: Function, skip_uniform: bool) -> PassResult {
     let uniformity = skip_uniform.then(|| cx.analysis::<Uniformity>(function));
     let relaxed = cx.options.flag_or(&RELAXED, true);
-    let mut dominators: DomTree = cx.analyses.take(cx.module, function);
-    if let Some(warning) = irreducible_cycle(cx.module, function, &dominators) {
+    let mut cfg = CfgEditor::keeping_dominators(cx.module, function, &mut cx.analyses);
+    if let Some(warning) = irreducible_cycle(cx.module, function, cfg.dominators()) {
         cx.host.warn(warning);
     }
     let post_dominators = cx.analysis::<PostDomTree>(function);
-    let mut regions = Regions::new(cx.module, &dominators, &post_dominators);
+    let mut regions = Regions::new(cx.module, cfg.dominators(), &post_dominators);
     let costs = &cx.costs(function, CostKind::Latency);
     let inner_first: Vec<Region> = regions.preorder().into_iter().rev().collect();
     for &region in &inner_first {
@@ -79,7 +80,7 @@ fn run(cx: &mut Context, function: Function, skip_uniform: bool) -> PassResult {
             m: cx.module,
             function,
             costs,
-            dominators: &mut dominators,
+            dominators: cfg.rebuild(),
             regions: &mut regions,
             region,
         };
@@ -97,8 +98,7 @@ fn run(cx: &mut Context, function: Function, skip_uniform: bool) -> PassResult {
             .for_each(|warning| cx.host.warn(warning));
         site.structurize(order);
     }
-    cx.analyses.put(function, dominators);
-    Ok(Preserved::none().and::<DomTree>().if_changed(!inner_first.is_empty()))
+    Ok(cfg.finish(function, &mut cx.analyses).if_changed(!inner_first.is_empty()))
 }
 
 /// A warning if a cycle has several entries. LLVM takes every edge that leads back for a loop's.
@@ -130,7 +130,7 @@ impl Site<'_> {
     }
 
     fn contains(&self, block: Block) -> bool {
-        self.regions.contains(self.dominators, self.region, block)
+        self.regions.contains(&self.dominators, self.region, block)
     }
 
     /// The part that holds `block`.

@@ -141,7 +141,7 @@ impl Site<'_> {
     pub(super) fn simplify_phis(&mut self, phis: &[Inst]) {
         // Taking undef for another value would keep that value alive for longer.
         let query =
-            Query { dominators: Some(self.dominators), fixed_undef: true, ..Query::default() };
+            Query { dominators: Some(&self.dominators), fixed_undef: true, ..Query::default() };
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &phi in phis {

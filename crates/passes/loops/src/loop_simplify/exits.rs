@@ -4,7 +4,7 @@ use wavepass_analysis::Cycle;
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::tracking::is_safe_to_speculate;
 use wavepass_ir::{Block, Inst, MdKind, Value, Visit};
-use wavepass_transform::{fold_lone_test, remove_predecessor};
+use wavepass_transform::fold_lone_test;
 
 use super::Simplifier;
 
@@ -16,7 +16,7 @@ impl Simplifier<'_> {
         preheader: Option<Block>,
     ) {
         let targets = exiting.iter().flat_map(|&block| self.m.successors(block));
-        let mut exits = targets.filter(|&to| !self.nest.loops.contains(cycle, to));
+        let mut exits = targets.filter(|&to| !self.cfg.loops().contains(cycle, to));
         let first = exits.next();
         if exits.any(|exit| Some(exit) != first) {
             return;
@@ -26,7 +26,7 @@ impl Simplifier<'_> {
             if self.reduce_to_test(cycle, block, preheader)
                 && fold_lone_test(self.m, block).is_some()
             {
-                self.erase_folded(block);
+                self.cfg.erase_bypassed(self.m, block);
             }
         }
     }
@@ -57,7 +57,7 @@ impl Simplifier<'_> {
         while let Some(step) = steps.pop() {
             let m = &mut *self.m;
             match step {
-                Visit::Enter(inst) if !self.nest.loops.contains(cycle, m.block_of(inst)) => {}
+                Visit::Enter(inst) if !self.cfg.loops().contains(cycle, m.block_of(inst)) => {}
                 Visit::Enter(inst) if !is_safe_to_speculate(m, inst) || m.may_read_memory(inst) => {
                     return false;
                 }
@@ -76,22 +76,5 @@ impl Simplifier<'_> {
             }
         }
         true
-    }
-
-    fn erase_folded(&mut self, block: Block) {
-        let dominators = &mut self.nest.dominators;
-        if let Some(idom) = dominators.idom(block) {
-            dominators
-                .children(block)
-                .to_vec()
-                .into_iter()
-                .for_each(|child| dominators.set_idom(child, idom));
-        }
-        dominators.remove_block(block);
-        self.nest.loops.remove_block(block);
-        for successor in self.m.successors(block).collect::<Vec<_>>() {
-            remove_predecessor(self.m, successor, block);
-        }
-        self.m.erase_block(block);
     }
 }

@@ -4,10 +4,10 @@ mod back_edges;
 mod exits;
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::{Conditions, Cycle, Loops, Query, simplify_inst};
-use wavepass_ir::{Block, DomTree, Function, Inst, Module, Op, Value};
-use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
-use wavepass_transform::{LoopNest, change_to_unreachable, split_predecessors};
+use wavepass_analysis::{Conditions, Cycle, Query, simplify_inst};
+use wavepass_ir::{Block, Function, Inst, Module, Op, Value};
+use wavepass_pipeline::{Context, PassEntry, PassResult};
+use wavepass_transform::{CfgEditor, change_to_unreachable};
 
 pub const PASS: PassEntry = PassEntry::function("loop-simplify", "LoopSimplifyPass", run)
     .describe("Gives each loop a preheader, a single back edge and exits of its own");
@@ -17,20 +17,19 @@ const MAX_BACK_EDGES_TO_NEST: usize = 7;
 
 struct Simplifier<'m> {
     m: &'m mut Module,
-    function: Function,
-    nest: LoopNest,
+    cfg: CfgEditor,
     conditions: Conditions,
 }
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
-    let nest = LoopNest::take(cx.module, function, &mut cx.analyses);
+    let cfg = CfgEditor::keeping_loops(cx.module, function, &mut cx.analyses);
     let version = cx.module[function].version();
     let conditions = Conditions::assumed_in(cx.module, function);
-    let mut simplifier = Simplifier { m: cx.module, function, nest, conditions };
-    for top in simplifier.nest.loops.tops().to_vec() {
+    let mut simplifier = Simplifier { m: cx.module, cfg, conditions };
+    for top in simplifier.cfg.loops().tops().to_vec() {
         let (mut pending, mut next) = (vec![top], 0);
         while let Some(&cycle) = pending.get(next) {
-            pending.extend(simplifier.nest.loops.children(cycle));
+            pending.extend(simplifier.cfg.loops().children(cycle));
             next += 1;
         }
         while let Some(cycle) = pending.pop() {
@@ -39,21 +38,20 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
             }
         }
     }
-    simplifier.nest.put(function, &mut cx.analyses);
-    let changed = cx.module[function].version() != version;
-    Ok(Preserved::none().and::<DomTree>().and::<Loops>().if_changed(changed))
+    let preserved = simplifier.cfg.finish(function, &mut cx.analyses);
+    Ok(preserved.if_changed(cx.module[function].version() != version))
 }
 
 impl Simplifier<'_> {
     /// Stops early if the loop turns out to be two, and returns the new outer one.
     fn simplify(&mut self, cycle: Cycle) -> Option<Cycle> {
         self.cut_dead_entries(cycle);
-        let exiting = self.nest.loops.exiting_blocks(self.m, cycle);
+        let exiting = self.cfg.loops().exiting_blocks(self.m, cycle);
         exiting.iter().for_each(|&block| self.leave_on_undef(cycle, block));
         let preheader =
-            self.nest.loops.preheader(self.m, cycle).or_else(|| self.add_preheader(cycle));
+            self.cfg.loops().preheader(self.m, cycle).or_else(|| self.add_preheader(cycle));
         self.dedicate_exits(cycle);
-        let back_edges = self.nest.loops.latches(self.m, cycle).count();
+        let back_edges = self.cfg.loops().latches(self.m, cycle).count();
         if let Some(preheader) = preheader.filter(|_| back_edges > 1) {
             if back_edges <= MAX_BACK_EDGES_TO_NEST
                 && let Some(outer) = self.separate_outer_loop(cycle)
@@ -71,14 +69,14 @@ impl Simplifier<'_> {
 
     /// Only unreachable code can enter a loop elsewhere than at its header.
     fn cut_dead_entries(&mut self, cycle: Cycle) {
-        let loops = &self.nest.loops;
+        let loops = self.cfg.loops();
         let sources = loops.blocks(cycle)[1..].iter().flat_map(|&block| self.m.predecessors(block));
         let mut seen = FxHashSet::default();
         let dead: Vec<Block> =
             sources.filter(|&from| !loops.contains(cycle, from) && seen.insert(from)).collect();
-        for block in dead {
-            change_to_unreachable(self.m, self.m.terminator(block));
-        }
+        self.cfg.rewire(self.m, &dead, |m| {
+            dead.iter().for_each(|&it| change_to_unreachable(m, m.terminator(it)))
+        });
     }
 
     fn leave_on_undef(&mut self, cycle: Cycle, block: Block) {
@@ -86,12 +84,12 @@ impl Simplifier<'_> {
         if let Some((condition, yes, _)) = self.m.as_conditional_branch(branch)
             && self.m.is_undef_or_poison(condition)
         {
-            self.m.set_operand(branch, 0, Value::bool(!self.nest.loops.contains(cycle, yes)));
+            self.m.set_operand(branch, 0, Value::bool(!self.cfg.loops().contains(cycle, yes)));
         }
     }
 
     fn add_preheader(&mut self, cycle: Cycle) -> Option<Block> {
-        let loops = &self.nest.loops;
+        let loops = self.cfg.loops();
         let header = loops.header(cycle);
         let outside: Vec<Block> =
             self.m.predecessors(header).filter(|&from| !loops.contains(cycle, from)).collect();
@@ -101,8 +99,8 @@ impl Simplifier<'_> {
     }
 
     fn dedicate_exits(&mut self, cycle: Cycle) {
-        for exit in self.nest.loops.exits(self.m, cycle) {
-            let is_inside = |from: &Block| self.nest.loops.contains(cycle, *from);
+        for exit in self.cfg.loops().exits(self.m, cycle) {
+            let is_inside = |from: &Block| self.cfg.loops().contains(cycle, *from);
             let (inside, outside): (Vec<Block>, Vec<Block>) =
                 self.m.predecessors(exit).partition(is_inside);
             if !outside.is_empty() {
@@ -117,7 +115,7 @@ impl Simplifier<'_> {
 
     fn split(&mut self, block: Block, sources: &[Block], suffix: &str) -> Option<Block> {
         self.can_redirect(sources)
-            .then(|| split_predecessors(self.m, block, sources, suffix, Some(&mut self.nest)))?
+            .then(|| self.cfg.split_predecessors(self.m, block, sources, suffix))?
     }
 
     /// Lets one of `sources` fall through to `block`, by preference one that the loop follows.
@@ -126,19 +124,19 @@ impl Simplifier<'_> {
             return;
         }
         let borders = |&&from: &&Block| {
-            self.m.next_block(from).is_some_and(|next| self.nest.loops.contains(cycle, next))
+            self.m.next_block(from).is_some_and(|next| self.cfg.loops().contains(cycle, next))
         };
         self.m.move_block_after(block, *sources.iter().find(borders).unwrap_or(&sources[0]));
     }
 
     fn header_phis(&self, cycle: Cycle) -> Vec<Inst> {
-        self.m.phis(self.nest.loops.header(cycle)).collect()
+        self.m.phis(self.cfg.loops().header(cycle)).collect()
     }
 
     /// True if the phi is gone.
     fn fold_phi(&mut self, phi: Inst) -> bool {
         let value =
-            simplify_inst(self.m, phi, &Query::new(&self.nest.dominators, &self.conditions));
+            simplify_inst(self.m, phi, &Query::new(self.cfg.dominators(), &self.conditions));
         if let Some(value) = value {
             self.m.replace_all_uses(phi, value);
             self.m.erase_inst(phi);

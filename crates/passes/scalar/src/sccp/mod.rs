@@ -7,14 +7,13 @@ mod solver;
 mod transfer;
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::{ConstantRange, Preserved};
+use wavepass_analysis::ConstantRange;
 use wavepass_ir::{
-    AttrKind, AttrPlace, Attribute, Block, DomTree, Function, Inst, MdKind, Module, Op, Position,
-    Type,
+    AttrKind, AttrPlace, Attribute, Block, Function, Inst, MdKind, Module, Op, Position, Type,
 };
 use wavepass_pipeline::{Context, PassEntry, PassResult};
 use wavepass_transform::{
-    branch_weights, change_to_unreachable, remove_predecessor, set_branch_weights,
+    CfgEditor, branch_weights, change_to_unreachable, remove_predecessor, set_branch_weights,
 };
 
 use self::lattice::Belief;
@@ -25,8 +24,8 @@ pub const PASS: PassEntry = PassEntry::function("sccp", "SCCPPass", run)
     .subset("the results of recursive calls, the folding of CPU intrinsics, and the point at which LLVM gives up on a range in some loops");
 
 fn run(context: &mut Context, function: Function) -> PassResult {
-    let dominators = context.analysis::<DomTree>(function);
-    let copies = copies::insert_copies(context.module, &dominators);
+    let mut cfg = CfgEditor::keeping_dominators(context.module, function, &mut context.analyses);
+    let copies = copies::insert_copies(context.module, cfg.dominators());
     let mut solver = Solver::solve(context.module, function, &copies);
     let (live, dead): (Vec<Block>, Vec<Block>) =
         solver.m.blocks(function).partition(|block| solver.live_blocks.contains(block));
@@ -41,24 +40,25 @@ fn run(context: &mut Context, function: Function) -> PassResult {
         m.erase_inst(copy);
     }
     let version = m[function].version();
-    for &block in &dead {
-        change_to_unreachable(m, m.first_non_phi(block).unwrap_or(m.terminator(block)));
-    }
-    let (mut trap, mut keeps_cfg) = (None, dead.is_empty());
-    for block in live {
-        let is_live = |to: Block| live_edges.contains(&(block, to));
-        if !m.successors(block).all(is_live) {
-            remove_dead_edges(m, block, &is_live, &mut trap);
-            keeps_cfg = false;
+    let loses_edge = |&from: &Block| m.successors(from).any(|to| !live_edges.contains(&(from, to)));
+    let pruned: Vec<Block> = live.into_iter().filter(loses_edge).collect();
+    cfg.rewire(m, &[&dead[..], &pruned].concat(), |m| {
+        for &block in &dead {
+            change_to_unreachable(m, m.first_non_phi(block).unwrap_or(m.terminator(block)));
         }
-    }
+        let mut trap = None;
+        for &block in &pruned {
+            remove_dead_edges(m, block, &|to| live_edges.contains(&(block, to)), &mut trap);
+        }
+    });
     for block in dead {
         if m.block_address_of(block).is_none() {
-            m.erase_block(block);
+            cfg.erase_bypassed(m, block);
         }
     }
     describe_result(m, function, returned);
-    Ok(if keeps_cfg { Preserved::cfg() } else { Preserved::none() }
+    Ok(cfg
+        .finish(function, &mut context.analyses)
         .if_changed(changed || m[function].version() != version))
 }
 

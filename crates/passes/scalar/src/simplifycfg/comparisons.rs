@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_ir::{Arrange, Block, Inst, IntPredicate, Module, Op, Position, Value};
 use wavepass_transform::{
-    add_edge, branch_weights, disagreeing_successors, remove_predecessor, set_branch_weights,
-    split_predecessors,
+    CfgEditor, add_edge, branch_weights, disagreeing_successors, remove_predecessor,
+    set_branch_weights,
 };
 
 use super::dead_ends::remove_case;
@@ -100,7 +100,7 @@ impl Simplifier<'_> {
         for from in distinct(m.predecessors(block)).into_iter().rev() {
             if from != block && compared_value(m, m.terminator(from)) == Some(value) {
                 for target in disagreeing_successors(m, block, from) {
-                    split_predecessors(m, target, &[block], ".fold.split", None)?;
+                    CfgEditor::default().split_predecessors(m, target, &[block], ".fold.split")?;
                 }
                 joined = join_into(m, m.terminator(from), terminator).or(joined);
             }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::tracking::is_safe_to_speculate;
 use wavepass_ir::{AttrKind, Block, Inst, Module, Op, Type, Use, Value, Values};
-use wavepass_transform::split_predecessors;
+use wavepass_transform::CfgEditor;
 
 use super::edges::{Blocks, Insts};
 use super::hoist::{can_merge, is_same_operation, merge_into_first};
@@ -41,7 +41,7 @@ pub(super) fn sink_common_code(m: &mut Module, join: Block, limits: &Limits) -> 
     let target = if others.is_empty() {
         join
     } else {
-        split_predecessors(m, join, &sources, ".sink.split", None)?
+        CfgEditor::default().split_predecessors(m, join, &sources, ".sink.split")?
     };
     rows.iter().for_each(|row| sink_row(m, row, target));
     Some(())

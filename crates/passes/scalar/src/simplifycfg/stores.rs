@@ -1,7 +1,7 @@
 //! Two `if`s in a row that store to one address share one store, under either condition.
 
 use wavepass_ir::{Access, BinOp, Block, Inst, MdKind, Module, Op, Position, Value};
-use wavepass_transform::{common_promise, split_predecessors};
+use wavepass_transform::{CfgEditor, common_promise};
 
 use super::edges::{Blocks, body};
 use super::{Next, Simplifier, require};
@@ -98,7 +98,7 @@ impl Simplifier<'_> {
         if m.predecessors(join).nth(2).is_some() {
             let last = second.arms.len() - 1;
             let sources = [second.arms[last], if last == 0 { middle } else { second.arms[0] }];
-            join = split_predecessors(m, join, &sources, "condstore.split", None)?;
+            join = CfgEditor::default().split_predecessors(m, join, &sources, "condstore.split")?;
         }
         let earlier = first.value_at_join(m, None)?;
         let value = second.value_at_join(m, Some(earlier))?;

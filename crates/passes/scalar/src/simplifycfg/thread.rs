@@ -6,8 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use wavepass_analysis::{Query, simplify_inst};
 use wavepass_ir::{AttrKind, Block, Inst, Module, Op, Position, Value};
 use wavepass_transform::{
-    Copies, add_edge, copy_inst, copy_records, fold_single_entry_phis, merge_into_predecessor,
-    remove_predecessor, split_predecessors,
+    CfgEditor, Copies, add_edge, copy_inst, copy_records, fold_single_entry_phis,
+    merge_into_predecessor, remove_predecessor,
 };
 
 use super::edges::{Blocks, Insts, body, only_for_assumptions};
@@ -54,7 +54,7 @@ fn thread_once(m: &mut Module, branch: Inst, limits: &Limits) -> Option<()> {
     })?;
     let target = target_for(outcome);
 
-    let edge = split_predecessors(m, block, sources, ".critedge", None)?;
+    let edge = CfgEditor::default().split_predecessors(m, block, sources, ".critedge")?;
     m.set_name(edge, m.suffixed(target, ".critedge"));
     m.move_block(edge, Some(target));
     add_edge(m, target, edge, block);

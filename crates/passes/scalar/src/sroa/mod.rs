@@ -18,13 +18,12 @@ mod transfers;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
-use wavepass_ir::{Align, DomTree, Function, Inst, Module, Op, Type, Use, Value, Values};
+use wavepass_ir::{Align, Function, Inst, Module, Op, Type, Use, Value, Values};
 use wavepass_pipeline::{
-    Context, FunctionPass, KEEP_AMDGPU_LOAD_METADATA, Parameters, PassEntry, PassResult, Preserved,
-    Switch,
+    Context, FunctionPass, KEEP_AMDGPU_LOAD_METADATA, Parameters, PassEntry, PassResult, Switch,
 };
 use wavepass_transform::{
-    allocated_type, declares_of, drop_assumed_use, is_promotable, is_trivially_dead,
+    CfgEditor, allocated_type, declares_of, drop_assumed_use, is_promotable, is_trivially_dead,
     promote_allocas,
 };
 
@@ -56,7 +55,7 @@ type InstSet = IndexSet<Inst, FxBuildHasher>;
 struct Work {
     preserve_cfg: bool,
     keep_amdgpu_hints: bool,
-    changed_cfg: bool,
+    cfg: CfgEditor,
     allocas: InstSet,
     /// Allocas whose address is stored in one that is about to be promoted.
     after_promotion: InstSet,
@@ -69,7 +68,8 @@ struct Work {
 fn run(cx: &mut Context, function: Function, preserve_cfg: bool) -> PassResult {
     let version = cx.module[function].version();
     let keep_amdgpu_hints = cx.options.flag(&KEEP_AMDGPU_LOAD_METADATA);
-    let mut work = Work { preserve_cfg, keep_amdgpu_hints, ..Work::default() };
+    let cfg = CfgEditor::keeping_dominators(cx.module, function, &mut cx.analyses);
+    let mut work = Work { cfg, preserve_cfg, keep_amdgpu_hints, ..Work::default() };
     for inst in cx.module.insts(cx.module.entry_block(function)) {
         match cx.module[inst].op {
             Op::Alloca { ty, .. }
@@ -86,18 +86,14 @@ fn run(cx: &mut Context, function: Function, preserve_cfg: bool) -> PassResult {
             work.visit(cx.module, alloca);
             work.erase_dead(cx.module);
         }
-        if work.changed_cfg {
-            cx.analyses.invalidate(function, &Preserved::none());
-        }
         let promotable: Vec<Inst> =
             work.promotable.drain(..).filter(|&it| !cx.module.is_erased(it)).collect();
         if !promotable.is_empty() && !cx.options.flag(&SKIP_PROMOTION) {
-            let dominators = cx.analysis::<DomTree>(function);
-            promote_allocas(cx.module, promotable, &dominators);
+            promote_allocas(cx.module, promotable, work.cfg.dominators());
         }
         work.allocas = std::mem::take(&mut work.after_promotion);
     }
-    let preserved = if work.changed_cfg { Preserved::none() } else { Preserved::cfg() };
+    let preserved = work.cfg.finish(function, &mut cx.analyses);
     Ok(preserved.if_changed(cx.module[function].version() != version))
 }
 
@@ -147,7 +143,7 @@ impl Work {
             speculate::load_before_phi(module, phi);
         }
         while let Some((select, accesses)) = self.selects.pop() {
-            self.changed_cfg |= speculate::access_before_select(module, select, &accesses);
+            speculate::access_before_select(module, &mut self.cfg, select, &accesses);
         }
     }
 

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use wavepass_analysis::tracking::is_safe_to_load;
 use wavepass_ir::{Access, Align, Block, Inst, MdKind, Module, Op, Position, Value};
-use wavepass_transform::{ALIAS_TAGS, drop_undefined_behaviour_promises};
+use wavepass_transform::{ALIAS_TAGS, CfgEditor, drop_undefined_behaviour_promises};
 
 use super::convert::join;
 
@@ -98,22 +98,23 @@ pub(super) fn plan_select(
     module.inst_users(select).map(plan).collect()
 }
 
-/// True if that took a branch.
 pub(super) fn access_before_select(
     module: &mut Module,
+    cfg: &mut CfgEditor,
     select: Inst,
     accesses: &[SelectAccess],
-) -> bool {
+) {
     for &SelectAccess { access, safe } in accesses {
         if safe == [true; 2] {
             load_both(module, select, access);
         } else {
-            branch_around(module, select, access, safe);
+            cfg.rewire(module, &[module.block_of(access)], |it| {
+                branch_around(it, select, access, safe)
+            });
         }
         module.erase_inst(access);
     }
     module.erase_inst(select);
-    accesses.iter().any(|access| access.safe != [true; 2])
 }
 
 fn load_both(module: &mut Module, select: Inst, load: Inst) {
