@@ -124,20 +124,32 @@ pub fn passes(pipeline: &str) -> Vec<&str> {
     pipeline.split(at_outer_comma).filter(|pass| !pass.is_empty()).collect()
 }
 
-/// Joins passes. The first sets the nesting, so function passes are wrapped if others follow.
+/// Joins passes. The first sets the nesting, so the leading ones are wrapped if a pass over a
+/// larger unit follows.
 fn pipeline(passes: &[&str], catalogue: &Catalogue) -> String {
-    let is_module_pass = |pass: &&str| {
-        let name = pass.split('<').next().unwrap_or(pass);
-        let mut known = catalogue.passes.iter();
-        known.any(|info| {
-            (info.name == name || info.name == *pass) && info.level == PassLevel::Module
-        })
+    const UNITS: [(PassLevel, &str); 4] = [
+        (PassLevel::Loop, "loop"),
+        (PassLevel::Function, "function"),
+        (PassLevel::Cgscc, "cgscc"),
+        (PassLevel::Module, "module"),
+    ];
+    let rank = |pass: &str| {
+        let name = pass.split(['<', '(']).next().unwrap_or(pass);
+        let info = catalogue.passes.iter().find(|info| info.name == name || info.name == pass);
+        let level = match (info, name) {
+            (Some(info), _) => info.level,
+            (None, "module" | "cgscc" | "function" | "default") => PassLevel::Module,
+            (None, _) => PassLevel::Function,
+        };
+        UNITS.iter().position(|&(unit, _)| unit == level).unwrap_or_default()
     };
-    match passes.iter().position(is_module_pass) {
-        Some(first @ 1..) if !passes[0].starts_with("function(") => {
-            format!("function({}),{}", passes[..first].join(","), passes[first..].join(","))
+    let Some(first) = passes.first().map(|pass| rank(pass)) else { return String::new() };
+    match passes.iter().position(|pass| rank(pass) > first) {
+        Some(larger) => {
+            let wrapped = format!("{}({})", UNITS[first].1, passes[..larger].join(","));
+            pipeline(&[&[wrapped.as_str()], &passes[larger..]].concat(), catalogue)
         }
-        _ => passes.join(","),
+        None => passes.join(","),
     }
 }
 
@@ -155,6 +167,21 @@ mod tests {
         let mut settings = Settings::default();
         edits.into_iter().for_each(|edit| apply(edit, &mut settings, &catalogue));
         settings
+    }
+
+    #[test]
+    fn leading_passes_are_wrapped_for_each_larger_unit() {
+        let mut catalogue = Catalogue::default();
+        use PassLevel::{Cgscc, Loop, Module};
+        for (name, level) in [("l", Loop), ("s", Cgscc), ("m", Module)] {
+            let mut info = PassInfo::default();
+            (info.name, info.level) = (name.into(), level);
+            catalogue.passes.push(info);
+        }
+        let joined = |passes: &[&str]| pipeline(passes, &catalogue);
+        assert_eq!(joined(&["l", "f", "m", "f"]), "function(loop(l),f),m,f");
+        assert_eq!(joined(&["s", "f", "m"]), "cgscc(s,f),m");
+        assert_eq!(joined(&["f", "l"]), "f,l");
     }
 
     #[test]

@@ -183,25 +183,6 @@ impl Module {
         tail
     }
 
-    /// Moves everything before `at` into a new block that precedes, and takes over the
-    /// predecessors.
-    pub fn split_block_before(&mut self, at: Position, name: impl AsRef<[u8]>) -> Block {
-        let tail = self.block_at(at);
-        let function = self.function_of(tail).expect("the block is in a function");
-        let head = self.add_block(function, name, Some(tail));
-        let kept = matches!(at, Position::Ahead(_)).then(|| self.take_marker(at));
-        self.splice(Position::End(head), self.block_start(tail), at.next_inst());
-        self.merge_marker(kept.flatten(), at);
-        for predecessor in self.predecessors(tail).collect::<Vec<_>>() {
-            self.replace_successor(self.terminator(predecessor), tail, head);
-            self.redirect_phis(tail, predecessor, head);
-        }
-        let jump = self.new_jump_at_split(at, tail);
-        self.insert_inst(jump, Position::End(head));
-        self.set_block_origin(head, self[tail].origin);
-        head
-    }
-
     fn new_jump_at_split(&mut self, at: Position, target: Block) -> Inst {
         let jump = self.new_inst(Op::Br, Type::VOID, &[target.into()]);
         if let Some(first) = at.next_inst() {

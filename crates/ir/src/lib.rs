@@ -25,6 +25,7 @@ mod keyword;
 mod metadata;
 mod module;
 mod names;
+mod operators;
 mod pointers;
 mod records;
 mod sort;

@@ -229,11 +229,6 @@ impl Module {
         self.insert_record_beside(record, next, 0);
     }
 
-    /// Puts `record`, which is at no place, right after `prev`.
-    pub fn insert_record_after(&mut self, record: Record, prev: Record) {
-        self.insert_record_beside(record, prev, 1);
-    }
-
     fn insert_record_beside(&mut self, record: Record, neighbour: Record, step: usize) {
         let (marker, index) = self.locate_record(neighbour).expect("the neighbour is placed");
         self.records.all[record.index()].1 = Some(marker);

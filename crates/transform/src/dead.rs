@@ -1,6 +1,5 @@
 //! Telling when an instruction is dead, and erasing it.
 
-use rustc_hash::FxHashSet;
 use wavepass_ir::{AttrKind, AttrPlace, Def, Inst, Intrinsic, Module, Value, Values};
 
 use crate::salvage_debug_info;
@@ -112,24 +111,4 @@ pub fn erase_if_dead(module: &mut Module, value: impl Into<Value>) -> bool {
         erase_and_find_dead_operands(module, inst, |operand| dead.push(operand));
     }
     true
-}
-
-/// Erases `phi` if it only feeds a chain or a cycle of single users that does nothing.
-pub fn erase_if_dead_phi(module: &mut Module, phi: Inst) -> bool {
-    let mut seen = FxHashSet::default();
-    let mut inst = phi;
-    while !module.may_have_side_effects(inst) {
-        let Some(user) = module.inst_users(inst).next() else { return erase_if_dead(module, inst) };
-        if module.inst_users(inst).any(|other| other != user) {
-            break;
-        }
-        if !seen.insert(inst) {
-            let poison = module.poison(module.ty(inst));
-            module.replace_all_uses(inst, poison);
-            erase_if_dead(module, inst);
-            return true;
-        }
-        inst = user;
-    }
-    false
 }

@@ -9,6 +9,7 @@ mod copy;
 mod dead;
 mod debug;
 mod inline;
+mod likeness;
 mod load_metadata;
 mod promises;
 mod promote;
@@ -17,6 +18,7 @@ mod ssa;
 mod strip_debug_info;
 mod tbaa;
 
+pub use crate::likeness::{are_alike, are_identical, is_same_operation};
 pub use alias_tags::*;
 pub use call_attributes::common_attributes;
 pub use cfg::*;

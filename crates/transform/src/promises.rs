@@ -213,12 +213,3 @@ fn unite_ranges(module: &mut Module, a: Md, b: Md) -> Option<Md> {
     let bounds: Vec<_> = ranges.into_iter().flat_map(<[ApInt; 2]>::from).map(wrap).collect();
     Some(module.md_tuple(&bounds))
 }
-
-/// Weakens `replacement` so that it promises no more than `inst`, which it is about to replace.
-pub fn patch_replacement(module: &mut Module, inst: Inst, replacement: Value) {
-    let Some(kept) = replacement.as_inst() else { return };
-    if !matches!(module[inst].op, Op::Load(_)) {
-        intersect_flags(module, kept, inst.into());
-    }
-    combine_metadata(module, kept, inst, false);
-}

@@ -193,7 +193,8 @@ impl Aliasing<'_> {
     fn overlap_by_structure(&mut self, a: Location, b: Location, objects: [Value; 2]) -> Overlap {
         let m = self.m;
         type Rule<'a> = fn(&mut Aliasing<'a>, Location, Location) -> Overlap;
-        let rules: [(fn(Op) -> bool, Rule); 3] = [
+        type Applies = fn(Op) -> bool;
+        let rules: [(Applies, Rule); 3] = [
             (|op| matches!(op, Op::Gep(_)), Self::overlap_of_offsets),
             (|op| op == Op::Phi, Self::overlap_of_phi),
             (|op| op == Op::Select, Self::overlap_of_select),

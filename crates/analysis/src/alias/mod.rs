@@ -160,35 +160,3 @@ impl Aliasing<'_> {
         self.has(Layer::Types) && !self.m.function_has_attr(self.function, AttrKind::SanitizeType)
     }
 }
-
-fn default_stack(m: &Module) -> AliasStack {
-    AliasStack::parse("default", &Triple::parse(&m.triple)).unwrap_or_default()
-}
-
-/// Whether `writer` may change what `load` reads.
-pub fn may_overwrite(m: &Module, writer: Inst, load: Inst) -> bool {
-    let (Some(function), Some(location)) = (m.function_of(load), Location::of(m, load)) else {
-        return true;
-    };
-    let stack = default_stack(m);
-    m.may_write_memory(writer)
-        && stack
-            .ask(m, function, Query::default())
-            .effect_on(writer, location)
-            .contains(wavepass_ir::ModRef::WRITE)
-}
-
-/// Whether nothing writes to where `pointer` points.
-pub fn is_constant_memory(m: &Module, pointer: Value) -> bool {
-    let Some(function) = m.definitions().next() else { return false };
-    let stack = default_stack(m);
-    !stack
-        .ask(m, function, Query::default())
-        .possible_on(Location::around(pointer))
-        .contains(wavepass_ir::ModRef::WRITE)
-}
-
-/// A local object whose address never escapes.
-pub fn is_private(m: &Module, object: Value) -> bool {
-    objects::is_local(m, object) && captures::while_running(m, object).is_empty()
-}

@@ -106,3 +106,8 @@ pub fn common_object(m: &Module, pointer: Value) -> Value {
     }
     common.unwrap_or(nearest)
 }
+
+/// A local object whose address never escapes.
+pub fn is_private(m: &Module, object: Value) -> bool {
+    is_local(m, object) && super::captures::while_running(m, object).is_empty()
+}

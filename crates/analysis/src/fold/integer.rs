@@ -3,19 +3,7 @@
 use wavepass_ir::{ApInt, BinOp, Intrinsic, Module, Type, Value};
 
 use crate::pattern::MinMax;
-
-/// The operation of an `llvm.*.with.overflow` intrinsic, and whether it is signed.
-pub fn checked_operation(intrinsic: Intrinsic) -> Option<(BinOp, bool)> {
-    Some(match intrinsic {
-        Intrinsic::UADD_WITH_OVERFLOW => (BinOp::Add, false),
-        Intrinsic::SADD_WITH_OVERFLOW => (BinOp::Add, true),
-        Intrinsic::USUB_WITH_OVERFLOW => (BinOp::Sub, false),
-        Intrinsic::SSUB_WITH_OVERFLOW => (BinOp::Sub, true),
-        Intrinsic::UMUL_WITH_OVERFLOW => (BinOp::Mul, false),
-        Intrinsic::SMUL_WITH_OVERFLOW => (BinOp::Mul, true),
-        _ => return None,
-    })
-}
+use crate::tracking::checked_operation;
 
 /// The result of `add`, `sub` or `mul`, and whether it overflowed.
 pub fn evaluate_checked(op: BinOp, signed: bool, a: &ApInt, b: &ApInt) -> (ApInt, bool) {

@@ -6,8 +6,7 @@ use wavepass_ir::{
 };
 
 use super::{
-    Facts, GepIndex, Lanes, MAX_DEPTH, Recurrence, gep_indices, pointer_alignment,
-    returned_argument, value_attrs,
+    Facts, GepIndex, Lanes, MAX_DEPTH, Recurrence, gep_indices, pointer_alignment, value_attrs,
 };
 use crate::pattern::{Inspect, MinMax, find, is};
 use crate::{ConstantRange, KnownBits};
@@ -95,7 +94,7 @@ impl Facts<'_> {
             Op::Load(_) => self.bits_of_range_metadata(value)?,
             Op::Call(_) | Op::Invoke(_) => {
                 let returned =
-                    returned_argument(self.m, value).filter(|&arg| self.ty(arg) == self.ty(value));
+                    self.m.returned_argument(value).filter(|&arg| self.ty(arg) == self.ty(value));
                 let sources = [
                     self.bits_of_range_metadata(value),
                     returned.map(|arg| self.deeper().bits_in(arg, lanes)),
@@ -458,7 +457,7 @@ impl Facts<'_> {
 
     /// The operation, signedness and operands of a call of `llvm.*.with.overflow`.
     pub fn as_checked_arithmetic(&self, call: Value) -> Option<(BinOp, bool, Value, Value)> {
-        let (op, signed) = crate::fold::checked_operation(self.called_intrinsic(call)?)?;
+        let (op, signed) = super::checked_operation(self.called_intrinsic(call)?)?;
         Some((op, signed, self.operand(call, 0), self.operand(call, 1)))
     }
 }

@@ -32,11 +32,11 @@ pub use self::fp_test::{ClassTest, classes_implied};
 pub use self::pointers::{
     GepIndex, constant_gep_offset, dereferenceable_bytes, gep_indices, is_dereferenceable,
     is_interchangeable, is_null_defined, is_safe_to_load, object_size, pointer_alignment,
-    returned_argument, strip_constant_offsets, strip_pointer_casts, underlying_object,
+    strip_constant_offsets, underlying_object,
 };
 pub use self::poison::{
-    Undefined, can_create, has_poison_annotations, implies_poison, intrinsic_propagates_poison,
-    propagates_poison,
+    Undefined, can_create, checked_operation, has_poison_annotations, implies_poison,
+    intrinsic_propagates_poison, propagates_poison,
 };
 pub use self::ranges::declared_range;
 pub use self::relations::{are_negations, sign_test};

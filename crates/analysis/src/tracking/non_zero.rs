@@ -7,7 +7,7 @@ use wavepass_ir::{
 
 use super::{
     Facts, GepIndex, Lanes, MAX_DEPTH, compared_with, declared_range, dereferenceable_bytes,
-    gep_indices, has_value_attr, is_null_defined, returned_argument,
+    gep_indices, has_value_attr, is_null_defined,
 };
 use crate::KnownBits;
 use crate::pattern::{Inspect, MinMax, find, is};
@@ -157,7 +157,9 @@ impl Facts<'_> {
             Op::Freeze => return operand(0) && self.is_never_poison(self.operand(value, 0)),
             Op::Call(_) | Op::Invoke(_) => {
                 self.is_declared_non_zero(value)
-                    || returned_argument(self.m, value)
+                    || self
+                        .m
+                        .returned_argument(value)
                         .is_some_and(|arg| self.ty(arg) == self.ty(value) && self.is_non_zero(arg))
                     || self.is_non_zero_intrinsic(value, lanes)
             }

@@ -1,8 +1,8 @@
 //! What a pointer points into, at which offset, and how much of it may be read.
 
 use wavepass_ir::{
-    Align, ApInt, AttrKind, AttrPlace, CastOp, Def, Flags, Function, Inst, Intrinsic, Linkage,
-    MdKind, Module, Op, Type, Value,
+    Align, ApInt, AttrKind, CastOp, Def, Flags, Function, Inst, Intrinsic, Linkage, MdKind, Module,
+    Op, Type, Value,
 };
 
 use super::{Query, value_attrs};
@@ -73,14 +73,6 @@ pub fn constant_gep_offset(m: &Module, gep: Value) -> Option<ApInt> {
         .try_fold(ApInt::zero(bits), |sum, index| Some(sum.add(&index.constant(m, bits)?)))
 }
 
-/// The argument that a call is declared to return.
-pub fn returned_argument(m: &Module, call: Value) -> Option<Value> {
-    let call = call.as_inst().filter(|&inst| m[inst].op.call_site().is_some())?;
-    let is_returned =
-        |&index: &usize| m.call_has_attr_at(call, AttrPlace::Param(index), AttrKind::Returned);
-    (0..m.call_args(call).len()).find(is_returned).map(|index| m.operand(call, index))
-}
-
 fn aliasee(m: &Module, value: Value) -> Option<Value> {
     let alias =
         value.as_alias().filter(|&alias| !m[alias].is_ifunc && !m.is_interposable(alias))?;
@@ -102,17 +94,6 @@ fn follow(start: Value, limit: usize, mut step: impl FnMut(Value) -> Option<Valu
     value
 }
 
-/// Looks through casts between pointers and offsets of zero.
-pub fn strip_pointer_casts(m: &Module, pointer: Value) -> Value {
-    follow(pointer, MAX_STEPS, |value| match m.op(value)? {
-        Op::Gep(_) => m.operands(value)[1..]
-            .iter()
-            .all(|&index| m.is_null(index))
-            .then(|| m.operand(value, 0)),
-        _ => cast_source(m, value).or_else(|| returned_argument(m, value)),
-    })
-}
-
 /// The base of `pointer` and its constant offset from that, as wide as the index type of
 /// `pointer`. Only offsets that have all of the `required` flags count. The base may lie in
 /// another address space.
@@ -123,7 +104,7 @@ pub fn strip_constant_offsets(m: &Module, pointer: Value, required: Flags) -> (V
         let Some(Op::Gep(_)) = m.op(value) else {
             return cast_source(m, value)
                 .or_else(|| aliasee(m, value))
-                .or_else(|| returned_argument(m, value));
+                .or_else(|| m.returned_argument(value));
         };
         let offset =
             constant_gep_offset(m, value).filter(|offset| offset.significant_bits() <= bits)?;
@@ -154,7 +135,7 @@ pub fn underlying_object(m: &Module, pointer: Value) -> Value {
         ) => Some(m.operand(value, 0)),
         _ => cast_source(m, value)
             .or_else(|| aliasee(m, value))
-            .or_else(|| returned_argument(m, value)),
+            .or_else(|| m.returned_argument(value)),
     })
 }
 
@@ -305,7 +286,7 @@ pub fn is_dereferenceable(m: &Module, pointer: Value, align: Align, size: u64) -
         {
             return pointer_alignment(m, pointer) >= align;
         }
-        let source = cast_source(m, pointer).or_else(|| returned_argument(m, pointer));
+        let source = cast_source(m, pointer).or_else(|| m.returned_argument(pointer));
         source.is_some_and(|source| search(m, source, align, size, budget))
     }
     search(m, pointer, align, size, &mut 32)

@@ -2,12 +2,11 @@
 
 use smallvec::SmallVec;
 use wavepass_ir::{
-    AttrKind, AttrPlace, Block, CastOp, Constant, Flags, Inst, Intrinsic, MdKind, Module, Op,
-    POISON_LANE, Value,
+    AttrKind, AttrPlace, BinOp, Block, CastOp, Constant, Flags, Inst, Intrinsic, MdKind, Module,
+    Op, POISON_LANE, Value,
 };
 
 use super::{Facts, always_continues, has_value_attr};
-use crate::fold::checked_operation;
 use crate::pattern::{Inspect, MinMax, find};
 
 /// The kinds of undefined value that a question is about.
@@ -341,4 +340,17 @@ impl Facts<'_> {
                     && self.inst_users(user).take(SCAN_LIMIT).any(is_branch))
         })
     }
+}
+
+/// The operation of an `llvm.*.with.overflow` intrinsic, and whether it is signed.
+pub fn checked_operation(intrinsic: Intrinsic) -> Option<(BinOp, bool)> {
+    Some(match intrinsic {
+        Intrinsic::UADD_WITH_OVERFLOW => (BinOp::Add, false),
+        Intrinsic::SADD_WITH_OVERFLOW => (BinOp::Add, true),
+        Intrinsic::USUB_WITH_OVERFLOW => (BinOp::Sub, false),
+        Intrinsic::SSUB_WITH_OVERFLOW => (BinOp::Sub, true),
+        Intrinsic::UMUL_WITH_OVERFLOW => (BinOp::Mul, false),
+        Intrinsic::SMUL_WITH_OVERFLOW => (BinOp::Mul, true),
+        _ => return None,
+    })
 }

@@ -90,19 +90,6 @@ impl ApInt {
         a
     }
 
-    /// The value whose wrapping product with this one is 1. Only odd values have one.
-    pub fn multiplicative_inverse(&self) -> Option<ApInt> {
-        if !self.bit(0) {
-            return None;
-        }
-        // Each Newton step doubles the number of correct low bits.
-        let mut inverse = self.clone();
-        while !self.mul(&inverse).is_one() {
-            inverse = inverse.mul(&ApInt::new(self.bits(), 2).sub(&self.mul(&inverse)));
-        }
-        Some(inverse)
-    }
-
     pub fn cmp_unsigned(&self, other: &ApInt) -> Ordering {
         match (&self.0, &other.0) {
             (Narrow(_, a), Narrow(_, b)) => a.cmp(b),
@@ -206,10 +193,6 @@ impl ApInt {
         (self.sdiv(other), self.is_signed_min() && other.is_all_ones())
     }
 
-    pub fn ushl_overflow(&self, amount: u32) -> (ApInt, bool) {
-        (self.shl(amount), amount >= self.bits() || amount > self.leading_zeros())
-    }
-
     pub fn sshl_overflow(&self, amount: u32) -> (ApInt, bool) {
         (self.shl(amount), amount >= self.sign_bits())
     }
@@ -236,10 +219,6 @@ impl ApInt {
 
     pub fn smul_saturating(&self, other: &ApInt) -> ApInt {
         saturate_signed(self.smul_overflow(other), self.is_negative() != other.is_negative())
-    }
-
-    pub fn ushl_saturating(&self, amount: u32) -> ApInt {
-        saturate_unsigned(self.ushl_overflow(amount))
     }
 
     pub fn sshl_saturating(&self, amount: u32) -> ApInt {

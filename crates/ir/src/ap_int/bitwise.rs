@@ -208,11 +208,6 @@ impl ApInt {
         !self.is_zero() && self.count_ones() == self.active_bits()
     }
 
-    /// Whether the value is a single run of one or more ones.
-    pub fn is_shifted_mask(&self) -> bool {
-        self.lshr(self.trailing_zeros()).is_mask()
-    }
-
     /// The logarithm rounded down, or `None` for zero.
     pub fn log2(&self) -> Option<u32> {
         self.active_bits().checked_sub(1)

@@ -35,10 +35,6 @@ impl AttrKind {
         self < AttrKind::ByRef
     }
 
-    pub fn takes_type(self) -> bool {
-        (AttrKind::ByRef..=AttrKind::StructRet).contains(&self)
-    }
-
     pub(super) fn bit(self) -> u128 {
         1 << self as u32
     }

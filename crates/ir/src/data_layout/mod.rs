@@ -167,22 +167,10 @@ impl DataLayout {
         self.pointer(space).index_bits
     }
 
-    pub fn pointer_align(&self, space: u32) -> Align {
-        self.pointer(space).align.abi
-    }
-
     /// Whether a pointer is more than an address that always stays the same.
     pub fn is_non_integral(&self, space: u32) -> bool {
         let pointer = self.pointer(space);
         pointer.bits != pointer.index_bits || pointer.unstable || pointer.external_state
-    }
-
-    pub fn has_unstable_pointers(&self, space: u32) -> bool {
-        self.pointer(space).unstable
-    }
-
-    pub fn has_pointers_with_external_state(&self, space: u32) -> bool {
-        self.pointer(space).external_state
     }
 
     /// The widths of the target's integer registers, as listed.
@@ -197,11 +185,6 @@ impl DataLayout {
     /// The widest legal integer, or 0 if there is none.
     pub fn largest_legal_int(&self) -> u32 {
         self.legal_ints.iter().copied().max().unwrap_or(0)
-    }
-
-    /// The first listed width that holds `bits`.
-    pub fn smallest_legal_int(&self, bits: u32) -> Option<u32> {
-        self.legal_ints.iter().copied().find(|&legal| legal >= bits)
     }
 
     /// A width with no entry takes the next larger one's, or else the largest's.

@@ -100,21 +100,6 @@ impl DomTree {
         on_edge || self.edge_dominates(module, edge, block)
     }
 
-    /// The last instruction that dominates or is each of the two.
-    pub fn nearest_common_inst(&self, module: &Module, a: Inst, b: Inst) -> Inst {
-        let (block_a, block_b) = (module.block_of(a), module.block_of(b));
-        if block_a == block_b {
-            return if module.comes_before(a, b) { a } else { b };
-        }
-        match self.nearest_common_dominator(block_a, block_b) {
-            None if self.is_reachable(block_b) => b,
-            None => a,
-            Some(block) if block == block_a => a,
-            Some(block) if block == block_b => b,
-            Some(block) => module.terminator(block),
-        }
-    }
-
     /// Adds `block`, which has just taken over some of the edges into its one successor.
     pub fn split_block(&mut self, module: &Module, block: Block) {
         let Some(successor) = module.single_successor(block) else { return };

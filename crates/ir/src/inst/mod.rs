@@ -22,7 +22,7 @@ pub use self::op::{
 pub use self::predicate::{FloatPredicate, IntPredicate};
 use crate::entities::Run;
 use crate::records::Marker;
-use crate::{Block, Constant, Def, Inst, Md, Module, Origin, Type, Value};
+use crate::{Block, Inst, Md, Module, Origin, Type, Value};
 
 /// A short list of values, to copy operands into before editing the module.
 pub type Values = SmallVec<[Value; 6]>;
@@ -141,29 +141,6 @@ impl Module {
 
     pub fn indices(&self, indices: &[u32]) -> Indices {
         Indices::at(self.index_lists.intern(indices))
-    }
-
-    /// The operation of an instruction or a constant expression.
-    #[inline]
-    pub fn op(&self, value: impl Into<Value>) -> Option<Op> {
-        match value.into().def() {
-            Def::Inst(inst) => Some(self[inst].op),
-            Def::Const(constant) => match &self[constant] {
-                Constant::Expr(expr) => Some(expr.op),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    /// The flags of an instruction or a constant expression.
-    pub fn flags(&self, value: impl Into<Value>) -> Flags {
-        let value = value.into();
-        match (value.as_inst(), self.constant(value)) {
-            (Some(inst), _) => self[inst].flags,
-            (_, Some(Constant::Expr(expr))) => expr.flags,
-            _ => Flags::empty(),
-        }
     }
 }
 

@@ -68,11 +68,6 @@ impl Module {
         }
     }
 
-    /// What `md` stands for, while forwards are not resolved yet.
-    pub fn follow_forwards(&self, md: Md) -> Md {
-        self.metadata.resolved(md)
-    }
-
     /// Replaces every forwarded id in the module. Takes time in the size of the module, unless
     /// there are none.
     pub fn resolve_forwards(&mut self) {

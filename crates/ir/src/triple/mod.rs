@@ -72,10 +72,6 @@ impl Triple {
         self.is_amdgpu() || self.is_nvptx() || self.is_spirv() || self.is_spir()
     }
 
-    pub fn is_x86(&self) -> bool {
-        matches!(self.arch, Arch::X86 | Arch::X86_64)
-    }
-
     /// Any of Apple's systems.
     pub fn is_darwin(&self) -> bool {
         self.os == Os::Darwin

@@ -15,7 +15,7 @@ mod values;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use wavepass_ir::{AttrSet, Block, Function, Inst, Md, Module, Type, Value};
+use wavepass_ir::{AttrSet, Block, Function, Inst, Module, Type, Value};
 
 use self::numbering::Numbering;
 use self::output::{Output, put};
@@ -132,12 +132,6 @@ impl<'m> Printer<'m> {
     /// A function whose `!N` and `#N` count from its own first mention of each.
     pub fn function_text(&mut self, function: Function) -> String {
         self.text(|printer| printer.function(function))
-    }
-
-    /// `!3`, `!"text"` or `i32 1`
-    pub fn metadata_text(&mut self, md: Md) -> String {
-        self.numbering.number_module(self.module);
-        self.text(|printer| printer.metadata(Some(md)))
     }
 
     /// Prints what `render` would, from `known` if that is not empty. Returns where it is kept.

@@ -32,11 +32,6 @@ pub fn is_implicit(elements: &[u64]) -> bool {
     operations(elements).any(|operation| operation[0] == STACK_VALUE)
 }
 
-/// Whether the expression does more than pick arguments and fragments.
-pub fn is_complex(elements: &[u64]) -> bool {
-    operations(elements).any(|operation| !matches!(operation[0], FRAGMENT | ARG | TAG_OFFSET))
-}
-
 /// Applies `added` to one argument before the rest of the expression sees it. With `as_value` the
 /// result is marked as a computed value.
 pub fn apply_to_argument(
@@ -60,37 +55,6 @@ pub fn apply_to_argument(
     }
     result.extend(needs_mark.then_some(STACK_VALUE));
     result
-}
-
-/// The expression for a part of what `elements` describes. `None` where a computed value cannot be
-/// split, since a carry or a shift may cross the cut.
-pub fn restrict_to(elements: &[u64], mut part: Fragment) -> Option<Elements> {
-    let (mut result, mut can_split, mut needs_fragment) = (vec![], true, true);
-    for operation in operations(elements) {
-        match *operation {
-            [SHR | SHRA | SHL | PLUS | PLUS_UCONST | MINUS, ..] => can_split = false,
-            [DEREF | DEREF_SIZE | XDEREF, ..] => can_split = true,
-            [STACK_VALUE] if !can_split => return None,
-            [FRAGMENT, offset, _] => {
-                part.offset += offset;
-                needs_fragment.then_some(())?;
-                continue;
-            }
-            [code @ (EXTRACT_BITS_SEXT | EXTRACT_BITS_ZEXT), offset, size] => {
-                let inside =
-                    offset.checked_sub(part.offset).filter(|start| start + size <= part.size)?;
-                result.extend([code, inside, size]);
-                needs_fragment = false;
-                continue;
-            }
-            _ => {}
-        }
-        result.extend(operation);
-    }
-    if needs_fragment {
-        result.extend([FRAGMENT, part.offset, part.size]);
-    }
-    Some(result)
 }
 
 /// Does the arithmetic on constants that salvaging piles up.

@@ -11,6 +11,4 @@ pub use declares::{
 };
 pub use locations::{drop_location, merge_locations};
 pub use redundant::remove_redundant_records;
-pub use salvage::{
-    is_killed, kill_record, replace_record_value, salvage_debug_info, salvage_records,
-};
+pub use salvage::{kill_record, replace_record_value, salvage_debug_info, salvage_records};

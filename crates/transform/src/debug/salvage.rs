@@ -104,18 +104,6 @@ pub fn kill_record(module: &mut Module, record: Record) {
     }
 }
 
-/// Whether the record says that the value of its variable is unknown.
-pub fn is_killed(module: &Module, record: Record) -> bool {
-    let data = &module[record];
-    match &data.place {
-        Place::Other(_) => true,
-        Place::List(values) if values.is_empty() => {
-            !expressions::is_complex(module.expression_elements(data.expression))
-        }
-        place => place.values().iter().any(|&value| module.is_undef_or_poison(value)),
-    }
-}
-
 /// The operations that compute an instruction from its first operand, and the other values that
 /// they need.
 struct Recipe {

@@ -1,7 +1,7 @@
 //! Integer intrinsics.
 
-use crate::fold::checked_operation;
 use crate::simplify::prelude::*;
+use crate::tracking::checked_operation;
 use Intrinsic as I;
 
 /// `vscale()` → a constant, if the function allows only one

@@ -3,11 +3,10 @@
 use rustc_hash::FxHashMap;
 use wavepass_analysis::tracking::{always_continues, is_safe_to_speculate};
 use wavepass_ir::{
-    AttrKind, AttrList, Block, Inst, Intrinsic, Module, Op, Position, Record, TailKind, Type, Value,
+    AttrKind, Block, Inst, Intrinsic, Module, Op, Position, Record, TailKind, Type, Value,
 };
 use wavepass_transform::{
-    add_edge, combine_metadata, common_attributes, have_same_relaxations, intersect_flags,
-    merge_locations,
+    add_edge, are_alike, combine_metadata, common_attributes, intersect_flags, merge_locations,
 };
 
 use super::dead_ends::is_undefined_for;
@@ -43,37 +42,6 @@ impl Skipped {
             || (self.may_leave && !is_safe_to_speculate(m, inst));
         !is_blocked && !m.operands(inst).iter().any(is_local)
     }
-}
-
-fn are_alike(m: &Module, a: Inst, b: Inst) -> bool {
-    let (x, y) = (m.operands(a), m.operands(b));
-    let mirrored = match m[a].op {
-        Op::ICmp(predicate) => Some(Op::ICmp(predicate.swapped())),
-        Op::FCmp(predicate) => Some(Op::FCmp(predicate.swapped())),
-        Op::Binary(op) if op.is_commutative() => Some(m[a].op),
-        _ => None,
-    };
-    let same_cases =
-        m[a].op != Op::Switch || (m[b].op == Op::Switch && m.case_values(a) == m.case_values(b));
-    let commutes = || {
-        m.called_intrinsic(a).is_some_and(Intrinsic::is_commutative)
-            && [x[0], x[1]] == [y[1], y[0]]
-            && x[2..] == y[2..]
-    };
-    (is_same_operation(m, a, b) && same_cases && (x == y || x.len() == y.len() && commutes()))
-        || (mirrored == Some(m[b].op) && x.iter().eq(y.iter().rev()))
-}
-
-/// Calls may differ in attributes that can be dropped. Relaxations of the memory model may not.
-pub(super) fn is_same_operation(m: &Module, a: Inst, b: Inst) -> bool {
-    let bare = |inst: Inst| {
-        let mut op = m[inst].op;
-        op.call_site_mut().into_iter().for_each(|site| site.attrs = AttrList::EMPTY);
-        (op, m.ty(inst))
-    };
-    bare(a) == bare(b)
-        && (m[a].op == m[b].op || common_attributes(m, a, b).is_some())
-        && have_same_relaxations(m, a, b)
 }
 
 pub(super) fn can_merge(m: &Module, inst: Inst) -> bool {

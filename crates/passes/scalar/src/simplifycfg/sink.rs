@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::tracking::is_safe_to_speculate;
 use wavepass_ir::{AttrKind, Block, Inst, Module, Op, Type, Use, Value, Values};
-use wavepass_transform::CfgEditor;
+use wavepass_transform::{CfgEditor, is_same_operation};
 
 use super::edges::{Blocks, Insts};
-use super::hoist::{can_merge, is_same_operation, merge_into_first};
+use super::hoist::{can_merge, merge_into_first};
 use super::{Limits, require};
 
 /// Instructions at the same distance from the end of each predecessor.

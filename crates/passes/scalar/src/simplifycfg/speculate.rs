@@ -1,7 +1,7 @@
 //! Runs the cheap sides of an `if` whatever its condition, and picks the result with selects.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::alias::is_private;
+use wavepass_analysis::alias::objects::is_private;
 use wavepass_analysis::tracking::{is_safe_to_speculate, underlying_object};
 use wavepass_analysis::{Query, simplify_inst};
 use wavepass_ir::{BinOp, Block, Inst, Module, Op, Position, Type, Value};

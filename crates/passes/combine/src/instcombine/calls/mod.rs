@@ -6,7 +6,7 @@ mod integers;
 mod nvptx;
 
 use wavepass_analysis::tracking::{
-    intrinsic_propagates_poison, is_null_defined, is_safe_to_speculate, returned_argument,
+    intrinsic_propagates_poison, is_null_defined, is_safe_to_speculate,
 };
 use wavepass_ir::{AttrKind, AttrPlace, CallingConv, TailKind};
 use wavepass_target::Subtarget;
@@ -207,7 +207,5 @@ fn drop_undefined_call(c: &mut Combiner, call: Value) -> Outcome {
 fn use_returned_argument(c: &mut Combiner, call: Value) -> Outcome {
     let is_replaceable =
         !c.is_unused(call) && c.call_site(call.as_inst()?).tail != Some(TailKind::MustTail);
-    returned_argument(c, call)
-        .filter(|&arg| is_replaceable && c.ty(arg) == c.ty(call))
-        .map(Replaced)
+    c.returned_argument(call).filter(|&arg| is_replaceable && c.ty(arg) == c.ty(call)).map(Replaced)
 }

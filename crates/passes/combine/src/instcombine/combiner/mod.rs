@@ -17,6 +17,7 @@ use std::ops::Deref;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::Conditions;
+use wavepass_analysis::alias::AliasStack;
 use wavepass_analysis::pattern::RuleList;
 use wavepass_ir::{Block, DomTree, Function, Inst, Md, Module, Position, Value};
 use wavepass_pipeline::{Context, Host, Message};
@@ -55,6 +56,7 @@ pub struct Combiner<'a> {
     pub current: Inst,
     m: &'a mut Module,
     host: &'a mut dyn Host,
+    aliases: &'a AliasStack,
     conditions: Conditions,
     /// Worked out when a rule first asks.
     target: OnceCell<Subtarget>,
@@ -94,6 +96,7 @@ impl<'a> Combiner<'a> {
             conditions: Conditions::assumed_in(m, function),
             m,
             host: context.host,
+            aliases: &context.aliases,
             function,
             dominators,
             settings,

@@ -1,10 +1,11 @@
 //! What rules ask about values, at the current instruction.
 
+use wavepass_analysis::alias::{Aliasing, Location};
 use wavepass_analysis::simplify::{
     scalar_in_lane, simplify_with_operands, simplify_with_replacement,
 };
 use wavepass_analysis::{Facts, Overflow, Query, simplify_op};
-use wavepass_ir::{Block, Indices};
+use wavepass_ir::{Block, Indices, ModRef};
 
 use crate::instcombine::prelude::*;
 
@@ -16,6 +17,24 @@ impl Combiner<'_> {
 
     pub(super) fn with_query<T>(&mut self, ask: impl FnOnce(&mut Module, &Query) -> T) -> T {
         ask(self.m, &Query::new(self.dominators, &self.conditions).at(self.current))
+    }
+
+    fn aliasing(&self) -> Aliasing<'_> {
+        self.aliases.ask(self.m, self.function, Query::new(self.dominators, &self.conditions))
+    }
+
+    /// Whether one of `insts` may change what `load` reads.
+    pub fn may_overwrite(&self, insts: &[Inst], load: Inst) -> bool {
+        let mut aliasing = self.aliasing();
+        Location::of(self, load).is_none_or(|location| {
+            let mut writers = insts.iter().filter(|&&inst| self.may_write_memory(inst));
+            writers.any(|&writer| aliasing.effect_on(writer, location).contains(ModRef::WRITE))
+        })
+    }
+
+    /// Whether nothing writes to where `pointer` points.
+    pub fn is_constant_memory(&self, pointer: Value) -> bool {
+        !self.aliasing().possible_on(Location::around(pointer)).contains(ModRef::WRITE)
     }
 
     /// Lets later questions draw on an assumption or a conditional branch.
@@ -95,11 +114,5 @@ impl Combiner<'_> {
     pub fn has_one_user(&self, value: Value) -> bool {
         let mut users = self.users(value);
         users.next().is_some_and(|first| users.all(|other| other == first))
-    }
-
-    pub fn are_identical(&self, a: Inst, b: Inst) -> bool {
-        (self[a].op, self[a].flags, self.ty(a), self.operands(a))
-            == (self[b].op, self[b].flags, self.ty(b), self.operands(b))
-            && (self[a].op != Op::Phi || self.incoming_blocks(a).eq(self.incoming_blocks(b)))
     }
 }

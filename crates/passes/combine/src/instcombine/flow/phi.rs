@@ -2,6 +2,7 @@
 
 use wavepass_analysis::tracking::constant_gep_offset;
 use wavepass_ir::{AttrKind, Block, Edge};
+use wavepass_transform::are_identical;
 
 use crate::instcombine::prelude::*;
 
@@ -213,7 +214,7 @@ fn reuse_identical_phi(c: &mut Combiner, phi: Value) -> Outcome {
         }
     }
     let twin =
-        c.phis(c.block_of(inst)).find(|&other| other != inst && c.are_identical(inst, other))?;
+        c.phis(c.block_of(inst)).find(|&other| other != inst && are_identical(c, inst, other))?;
     Some(Replaced(twin.into()))
 }
 

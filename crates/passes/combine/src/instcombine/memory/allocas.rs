@@ -1,7 +1,6 @@
 //! Rules for allocas.
 
 use rustc_hash::FxHashMap;
-use wavepass_analysis::alias::is_constant_memory;
 use wavepass_analysis::tracking::{
     is_dereferenceable, object_size, pointer_alignment, strip_constant_offsets,
 };
@@ -96,7 +95,7 @@ fn read_from_constant_source(c: &mut Combiner, alloca: Value) -> Outcome {
     (base == alloca
         && offset.is_zero()
         && source.as_inst().is_none()
-        && is_constant_memory(c, source)
+        && c.is_constant_memory(source)
         && is_dereferenceable(c, source, Align::ONE, size))
     .then_some(())?;
     if let Some(variable) = source.as_variable().filter(|&variable| {

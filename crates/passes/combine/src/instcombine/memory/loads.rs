@@ -1,7 +1,6 @@
 //! Rules for loads.
 
-use wavepass_analysis::alias::may_overwrite;
-use wavepass_analysis::tracking::{is_dereferenceable, strip_pointer_casts};
+use wavepass_analysis::tracking::is_dereferenceable;
 use wavepass_ir::MdKind;
 
 use super::{
@@ -96,7 +95,7 @@ fn unpack_aggregate_load(c: &mut Combiner, load: Value) -> Outcome {
 fn forward_available_value(c: &mut Combiner, load: Value) -> Outcome {
     match load {
         load(access, address) => {
-            let (inst, ty, pointer) = (c.current, c.ty(load), strip_pointer_casts(c, address));
+            let (inst, ty, pointer) = (c.current, c.ty(load), c.strip_pointer_casts(address));
             let earlier: Vec<Inst> = earlier(c, inst).take(MAX_SCAN).collect();
             let (distance, value) =
                 earlier.iter().enumerate().find_map(|(distance, &source)| {
@@ -110,12 +109,8 @@ fn forward_available_value(c: &mut Combiner, load: Value) -> Outcome {
                         Op::Store(_) => c.operand(source, 0),
                         _ => return None,
                     };
-                    is_same_address(
-                        c,
-                        strip_pointer_casts(c, c.accessed_pointer(source)?),
-                        pointer,
-                    )
-                    .then_some(())?;
+                    is_same_address(c, c.strip_pointer_casts(c.accessed_pointer(source)?), pointer)
+                        .then_some(())?;
                     let is_covered = value.is_constant()
                         && !c.is_scalable(ty)
                         && c.size_in_bits(ty) <= c.size_in_bits(c.ty(value));
@@ -126,7 +121,7 @@ fn forward_available_value(c: &mut Combiner, load: Value) -> Outcome {
                     };
                     Some((distance, value))
                 })?;
-            if earlier[..distance].iter().any(|&writer| may_overwrite(c, writer, inst)) {
+            if c.may_overwrite(&earlier[..distance], inst) {
                 return None;
             }
             if value == earlier[distance] {

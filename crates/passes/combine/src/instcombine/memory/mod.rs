@@ -8,6 +8,7 @@ pub mod transfers;
 
 use wavepass_analysis::tracking::is_null_defined;
 use wavepass_ir::{Access, MdKind};
+use wavepass_transform::are_identical;
 
 use crate::instcombine::prelude::*;
 
@@ -58,7 +59,7 @@ fn part_address(
 /// Whether two pointers are one value, or the same computation.
 fn is_same_address(c: &Combiner, a: Value, b: Value) -> bool {
     let is_twin = |(a, b): (Inst, Inst)| {
-        matches!(c[a].op, Op::Gep(_) | Op::Cast(_) | Op::Phi) && c.are_identical(a, b)
+        matches!(c[a].op, Op::Gep(_) | Op::Cast(_) | Op::Phi) && are_identical(c, a, b)
     };
     a == b || a.as_inst().zip(b.as_inst()).is_some_and(is_twin)
 }

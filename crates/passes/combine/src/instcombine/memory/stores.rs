@@ -1,6 +1,5 @@
 //! Rules for stores.
 
-use wavepass_analysis::alias::is_constant_memory;
 use wavepass_ir::{Block, MdKind};
 
 use super::{
@@ -118,7 +117,7 @@ fn drop_unobservable_store(c: &mut Combiner, value: Value) -> Outcome {
         }
         store(_, x, pointer)
             if (c.is_undef_or_poison(x) && !is_invalid_null(c, pointer))
-                || is_constant_memory(c, pointer) =>
+                || c.is_constant_memory(pointer) =>
         {
             Some(Erased)
         }

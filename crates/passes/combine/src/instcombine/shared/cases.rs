@@ -2,6 +2,7 @@
 
 use wavepass_analysis::tracking::compared_with;
 use wavepass_ir::{Block, MdKind};
+use wavepass_transform::are_identical;
 
 use crate::instcombine::prelude::*;
 
@@ -91,7 +92,7 @@ pub fn into_phi(c: &mut Combiner, phi: Value) -> Outcome {
         (c[operand].op == Op::Phi && c.block_of(operand) == block)
             || c.dominators.dominates_block(c, operand, block)
     };
-    if !c.inst_users(phi).all(|other| c.are_identical(user, other))
+    if !c.inst_users(phi).all(|other| are_identical(c, user, other))
         || !c.operands(user).iter().filter_map(|x| x.as_inst()).all(is_available)
     {
         return None;

@@ -1,7 +1,7 @@
 //! Rules for `extractvalue`.
 
 use wavepass_analysis::ConstantRange;
-use wavepass_analysis::fold::checked_operation;
+use wavepass_analysis::tracking::checked_operation;
 use wavepass_ir::Access;
 
 use crate::instcombine::memory::ALIASING;
