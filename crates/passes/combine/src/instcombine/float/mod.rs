@@ -9,12 +9,12 @@ use wavepass_ir::ApFloat;
 
 use crate::instcombine::prelude::*;
 
-/// The flags of the current instruction are about to take the place of those of `inner`, a product
-/// or a quotient.
+/// The flags of the current instruction are about to take the place of those of `inner`, a difference,
+/// a product or a quotient.
 fn check_moved_flags(c: &mut Combiner, inner: Value) {
     let flags = c.flags(c.current);
     // An infinite factor gives an infinity or a NaN, but an infinite divisor gives a number.
-    let was_poison = flags.contains(Flags::NNAN) && c.is_binary(inner, FMul);
+    let was_poison = flags.contains(Flags::NNAN) && !c.is_binary(inner, FDiv);
     if (flags - c.flags(inner)).contains(Flags::NINF) && !was_poison {
         c.warn_of_miscompile("`ninf` moves from the result to the operands, which may be infinite");
     }

@@ -45,7 +45,10 @@ fn negate_constant_sum(c: &mut Combiner, negation: Value) -> Outcome {
 #[rule]
 fn reverse_difference(c: &mut Combiner, negation: Value) -> Outcome {
     match negation {
-        nsz(fneg(once(fsub(x, y)))) => c.make((FSub, c.flags(negation)), y, x),
+        nsz(fneg(old @ once(fsub(x, y)))) => {
+            check_moved_flags(c, old);
+            c.make((FSub, c.flags(negation)), y, x)
+        }
     }
 }
 

@@ -159,6 +159,9 @@ fn select_into_constant(c: &mut Combiner, value: Value) -> Outcome {
                     let identity = c
                         .right_identity(op, c.ty(x))
                         .filter(|_| !op.is_float() || c.facts().fp_class(x).is_never_nan())?;
+                    if op.is_float() && c.flags(changed).contains(Flags::NINF) {
+                        c.warn_of_miscompile("`ninf` spreads to lanes that may be infinite");
+                    }
                     let mixed = c.shuffle(constant, Some(identity), &mask);
                     c.make((op, c.flags(changed)), x, mixed)
                 },

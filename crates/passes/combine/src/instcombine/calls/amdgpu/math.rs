@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use wavepass_ir::{ApFloat, AttrKind, FloatKind, FpClass, MdKind};
-use wavepass_target::{Generation, is_amdgpu_shader};
+use wavepass_target::Generation;
 
 use super::gpu;
 use crate::instcombine::float::classes::classes_of;
@@ -197,9 +197,7 @@ pub fn field_as_shifts(c: &mut Combiner, value: Value) -> Outcome {
 
 /// Whether the function runs in the mode that tells signalling NaNs from quiet ones.
 fn is_ieee_mode(c: &Combiner) -> bool {
-    let asked = c.function_string_attr(c.function, "amdgpu-ieee").map(|value| value == b"true");
-    gpu(c).is_some_and(|gpu| gpu.generation >= Generation::Gfx12)
-        || asked.unwrap_or(!is_amdgpu_shader(c[c.function].conv))
+    gpu(c).is_none_or(|gpu| gpu.is_in_ieee_mode(c, c.function))
 }
 
 /// The current `fmed3` is about to be rewritten in a way that is wrong for a NaN among `args`.
