@@ -32,6 +32,20 @@ define float @f(float %x, float %y, float %z) {
   %r = fsub ninf float %z, %quotient
   ret float %r
 }
+; CASE: reversed-ninf
+; EXPECT: `ninf` moves from the result to the operands
+define float @f(float %x, float %y) {
+  %difference = fsub float %x, %y
+  %r = fneg ninf nsz float %difference
+  ret float %r
+}
+; CASE: spread-ninf
+; EXPECT: `ninf` spreads to lanes
+define <2 x half> @f(<2 x half> nofpclass(nan) %x) {
+  %scaled = fmul nnan ninf <2 x half> %x, <half 2.0, half 3.0>
+  %r = shufflevector <2 x half> %scaled, <2 x half> %x, <2 x i32> <i32 0, i32 3>
+  ret <2 x half> %r
+}
 ; CASE: funnel-by-nothing
 ; EXPECT: shifted by the whole width
 define <2 x i8> @f(<2 x i8> %x) {

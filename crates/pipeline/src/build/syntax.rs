@@ -82,8 +82,6 @@ pub fn parameters_of<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use std::fmt;
-
     use super::*;
 
     fn error(pipeline: &str) -> String {
