@@ -69,7 +69,7 @@ fn says_what_it_cannot_do() {
         ("opt -S -passes=print<scalar-evolution>", "LLVM 22 has the pass"),
         ("opt -S -passes=kernel-inf", "did you mean 'kernel-info'?"),
         ("opt -S -passes=kernel-info<all>", "has no parameter 'all'"),
-        ("opt -S -passes=function(module(verify))", "wrap the function passes"),
+        ("opt -S -passes=function(module(verify))", "cannot stand among function passes"),
         ("opt -S -pass-remarks=(", "needs a regular expression"),
         ("opt -S -time-passes", "unknown or unsupported option '-time-passes'"),
         ("opt -S absent.ll", "cannot read 'absent.ll'"),

@@ -17,7 +17,7 @@ entry:
   store i32 %size, ptr addrspace(1) %out, !nontemporal !0
   br label %loop
 loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %i = phi i32 [ 1, %entry ], [ %next, %loop ]
   %v = load i32, ptr addrspace(1) @table
   %h = call i32 @helper(i32 %v)
   %q = udiv i32 %h, %i

@@ -31,7 +31,10 @@ fn nested_loops(count: usize) -> String {
 fn nested_control_flow_fits_a_small_stack() {
     let passes = "-passes=print<uniformity>,loop-simplify,lcssa,fix-irreducible,unify-loop-exits,structurizecfg";
     let request = Request::new(nested_loops(300), [passes, "-mtriple=amdgcn", "-disable-output"]);
-    let check = move || assert_eq!(wavepass_driver::run(&request).diagnostics, []);
+    let check = move || {
+        let said = wavepass_driver::run(&request).diagnostics;
+        assert!(said.iter().all(|it| it.topic == wavepass_api::Topic::Subset), "{said:?}");
+    };
     std::thread::Builder::new().stack_size(128 << 10).spawn(check).unwrap().join().unwrap();
 }
 

@@ -112,6 +112,8 @@ impl CfgEditor {
             pending.get_mut(next).map(|(from, old)| (*from, std::mem::take(old)))
         {
             next += 1;
+            // Losing one of two edges to a block changes no dominator, but does change the graph.
+            self.has_edited |= !m.successors(from).eq(old.iter().copied());
             let (mut known, mut kept): (FxHashSet<Block>, FxHashSet<Block>) =
                 (old.iter().copied().collect(), m.successors(from).collect());
             for to in m.successors(from).filter(|&to| known.insert(to)) {
@@ -126,7 +128,6 @@ impl CfgEditor {
                     .map(|to| EdgeChange::removed(from, to)),
             );
         }
-        self.has_edited |= !changes.is_empty();
         if let Some(dominators) = self.dominators.as_mut().filter(|_| !changes.is_empty()) {
             dominators.update(m, function, &changes);
         }
