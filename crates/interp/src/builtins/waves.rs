@@ -1,0 +1,89 @@
+//! What the targets have in common: ids, barriers, votes and reading another lane.
+
+use smallvec::smallvec;
+use wavepass_ir::ApInt;
+
+use crate::machine::{Action, Mask, Turn, lanewise};
+use crate::scalar::Scalars;
+use crate::stop::Stopping;
+use crate::{Scalar, Stop};
+
+/// A place in the grid, or a size of it, which has a value for each axis.
+#[derive(Clone, Copy)]
+pub enum Coordinate {
+    LocalId,
+    GroupId,
+    GlobalId,
+    GroupSize,
+    GroupCount,
+    GlobalSize,
+}
+
+impl Coordinate {
+    /// Past the third axis, an id is 0 and a size is 1.
+    pub fn read(self, turn: &Turn, lane: u32, axis: usize) -> u64 {
+        let geometry = turn.machine.geometry;
+        let along = |values: [u32; 3], beyond| values.get(axis).map_or(beyond, |&it| u64::from(it));
+        let (local, group) = (
+            along(geometry.local_id(turn.local_index(lane)), 0),
+            along(geometry.group_id(turn.machine.group), 0),
+        );
+        let (size, count) = (along(geometry.block, 1), along(geometry.grid, 1));
+        match self {
+            Self::LocalId => local,
+            Self::GroupId => group,
+            Self::GlobalId => group * size + local,
+            Self::GroupSize => size,
+            Self::GroupCount => count,
+            Self::GlobalSize => count * size,
+        }
+    }
+
+    /// `axis` is "x", "y" or "z".
+    pub fn along(self, axis: &str) -> Option<Action> {
+        let axis = ["x", "y", "z"].iter().position(|&it| it == axis)?;
+        Some(number(32, move |turn, lane| self.read(turn, lane, axis)))
+    }
+}
+
+pub fn number(width: u32, compute: impl Fn(&Turn, u32) -> u64 + 'static) -> Action {
+    lanewise(move |turn, lane| Ok(smallvec![Scalar::int(width, compute(turn, lane))]))
+}
+
+pub fn barrier() -> Action {
+    Box::new(|turn| {
+        let absent = turn.wave.launched - turn.active;
+        if !absent.is_empty() {
+            let message =
+                format!("a barrier that only some lanes reach: lane {} does not", absent.first());
+            return Err(Stop::undefined(message));
+        }
+        turn.wave.is_at_barrier = true;
+        Ok(())
+    })
+}
+
+/// What `tally` makes of the lanes in which an operand is true, and of all that are active.
+pub fn vote(operand: usize, width: u32, tally: fn(Mask, Mask) -> u64) -> Action {
+    Box::new(move |turn| {
+        let (ayes, flawed) = turn.ballot(operand);
+        let bits = ApInt::new(64, tally(ayes, turn.active)).zext_or_trunc(width);
+        turn.set_all(&Scalar::derived(bits, &flawed.iter().collect::<Vec<_>>()));
+        Ok(())
+    })
+}
+
+/// Gives each lane the operand of the lane that `source` names, or else `absent` of its width.
+pub fn read_lane(
+    operand: usize,
+    absent: fn(u32) -> Scalar,
+    source: impl Fn(&mut Turn, u32) -> Stopping<u32> + 'static,
+) -> Action {
+    lanewise(move |turn, lane| {
+        let source = source(turn, lane)?;
+        Ok(match turn.active.has(source) {
+            true => Scalars::from(turn.arg(operand, source)),
+            false => turn.arg(operand, lane).iter().map(|own| absent(own.width())).collect(),
+        })
+    })
+}
