@@ -104,7 +104,9 @@ function awaitingWork(page: Page, site: string) {
     const navigate = page[method].bind(page);
     page[method] = async (...args: unknown[]) => {
       const response = await navigate(...args);
-      if (page.url().startsWith(site)) await expect(page.locator("footer .status")).not.toBeEmpty();
+      // Arguments that cannot be read start no run.
+      const signs = page.locator('footer .status:not(:empty), [aria-invalid="true"]');
+      if (page.url().startsWith(site)) await expect(signs.first()).toBeAttached();
       return response;
     };
   }
