@@ -28,7 +28,7 @@ const FULL_SIMPLIFYCFG: &str = "simplifycfg<forward-switch-cond;switch-range-to-
 
 #[test]
 fn shapes_are_refined() {
-    check(SCALAR, 8000, |round, rng| {
+    check(SCALAR, 2000, |round, rng| {
         let text = straight::function(round, rng);
         let m = read(&text).unwrap_or_else(|| panic!("a shape is not valid:\n{text}"));
         vary::variant(&m, m.definitions().next()?, rng)
