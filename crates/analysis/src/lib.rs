@@ -14,6 +14,7 @@ mod cycles;
 pub mod fold;
 mod frontier;
 mod globals;
+pub mod lane_wise;
 mod lazy_range;
 pub mod pattern;
 mod range;

@@ -4,7 +4,7 @@
 use std::cmp::{max_by_key, min_by_key};
 
 use wavepass_ir::{
-    ApInt, Arrange, AttrKind, AttrPlace, Flags, Inst, Md, MdKind, Module, Op, Value,
+    ApInt, Arrange, AttrKind, AttrPlace, Flags, Inst, Md, MdKind, Module, Op, Type, Value,
 };
 
 use crate::{relaxations, tbaa};
@@ -105,6 +105,28 @@ pub fn combine_metadata(module: &mut Module, kept: Inst, replaced: Inst, kept_mo
         module.copy_attachments(kept, replaced, &[MdKind::INVARIANT_GROUP]);
     }
     relaxations::combine(module, kept, replaced);
+    if kept_moves && module[kept].op.call_site().is_some() {
+        add_call_counts(module, kept, replaced);
+    }
+}
+
+/// A call that stands for two is made as often as both were.
+fn add_call_counts(module: &mut Module, kept: Inst, replaced: Inst) {
+    let count = |profile: Md| match *module.md_operands(profile) {
+        [Some(kind), .., Some(count)] if module.md_text(kind) == Some(b"branch_weights") => {
+            module.md_as_int(count)?.to_u64()
+        }
+        _ => None,
+    };
+    let profile = match [kept, replaced].map(|call| module.attachment(call, MdKind::PROF)) {
+        [Some(a), Some(b)] => count(a).zip(count(b)).map(|(a, b)| {
+            let operands =
+                [module.md_string("branch_weights"), module.md_int(Type::I64, a.saturating_add(b))];
+            module.md_tuple(&operands.map(Some))
+        }),
+        [a, b] => a.or(b),
+    };
+    module.set_attachment(kept, MdKind::PROF, profile);
 }
 
 /// The strongest attachment of `kind` that follows from each of two.

@@ -5,7 +5,7 @@ use wavepass_ir::{
 };
 use wavepass_target::Family;
 
-use super::{amdgpu, constrained, fold_binary, integer, math};
+use super::{amdgpu, constrained, fold_binary, integer, math, vectors};
 use crate::pattern::MinMax;
 
 /// The `double` name of the C library function that `call` calls, if it is one that folds and the
@@ -57,20 +57,16 @@ pub fn fold_intrinsic(
     context: Option<Inst>,
 ) -> Option<Value> {
     let &first = args.first()?;
-    if let Some(result) = fold_reduction(m, intrinsic, first) {
+    if let Some(result) =
+        fold_reduction(m, intrinsic, first).or_else(|| vectors::fold(m, intrinsic, ty, args))
+    {
         return Some(result);
     }
     let shape = m.as_struct(ty).map_or(Some(ty), |fields| fields.fields.first().copied())?;
     if !m.is_vector(shape) {
         return fold_scalar(m, intrinsic, ty, args, context);
     }
-    if intrinsic == Intrinsic::GET_ACTIVE_LANE_MASK {
-        let (base, limit) = (m.as_u64(first)?, m.as_u64(args[1])?);
-        let lanes: Values = (0..m.fixed_lanes(ty)?)
-            .map(|lane| Value::bool(u128::from(base) + u128::from(lane) < limit.into()))
-            .collect();
-        return Some(m.const_vector(&lanes));
-    }
+
     let lanes = |ty| m.as_vector(ty).map(|vector| vector.len);
     let vectors: Values = args.iter().copied().filter(|&arg| m.is_vector(m.ty(arg))).collect();
     if vectors.is_empty() || vectors.iter().any(|&vector| lanes(m.ty(vector)) != lanes(shape)) {

@@ -1,6 +1,6 @@
 //! Casts of constants that depend on the width of pointers or on byte order.
 
-use wavepass_ir::{ApFloat, ApInt, CastOp, Flags, Module, Op, Type, Value, Values};
+use wavepass_ir::{ApFloat, ApInt, BinOp, CastOp, Flags, Module, Op, Type, Value, Values};
 
 use crate::pattern::{Inspect, find};
 use crate::tracking::strip_constant_offsets;
@@ -33,6 +33,12 @@ pub fn fold_int_cast(m: &mut Module, value: Value, to: Type, signed: bool) -> Op
 fn address_of(m: &mut Module, pointer: Value) -> Option<Value> {
     if let Some(int) = find!(m, pointer, inttoptr(int) => int) {
         return fold_int_cast(m, int, m.int_ptr_type(m.ty(pointer)), false);
+    }
+    if let Some((base, back)) = find!(m, pointer, gep(source, base, neg(back))
+        if source == Type::I8 && m.ty(back) == m.index_type(m.ty(base)) => (base, back))
+    {
+        let start = m.const_cast(CastOp::PtrToInt, base, m.ty(back));
+        return m.fold_op(Op::Binary(BinOp::Sub), Flags::empty(), m.ty(back), &[start, back]);
     }
     let (base, offset) = strip_constant_offsets(m, pointer, Flags::empty());
     (m.is_null(base) && m.ty(base) == m.ty(pointer) && m.is_ptr(m.ty(base)))

@@ -1,9 +1,9 @@
 //! Comparisons of constants that look through casts and offsets.
 
-use wavepass_ir::{CastOp, Flags, FloatPredicate, Inst, IntPredicate, Module, Value};
+use wavepass_ir::{ApInt, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Module, Value};
 
 use super::{flush, fold_int_cast};
-use crate::pattern::Inspect;
+use crate::pattern::{Inspect, find};
 use crate::tracking::strip_constant_offsets;
 
 pub fn fold_icmp(
@@ -22,14 +22,28 @@ pub fn fold_icmp(
         return fold_icmp(m, predicate, left, right);
     }
     if m.is_ptr(m.ty(left)) && !predicate.is_signed() {
-        let required = if predicate.is_equality() { Flags::empty() } else { Flags::INBOUNDS };
-        let [(a, first), (b, second)] =
-            [left, right].map(|x| strip_constant_offsets(m, x, required));
+        let place = |pointer| match predicate.is_equality() {
+            true => strip_address_arithmetic(m, pointer),
+            false => strip_constant_offsets(m, pointer, Flags::INBOUNDS),
+        };
+        let [(a, first), (b, second)] = [left, right].map(place);
         if a == b {
             return Some(Value::bool(predicate.signed().holds(&first, &second)));
         }
     }
     m.fold_icmp(predicate, left, right)
+}
+
+/// The base and the offset of a constant pointer, also through `inttoptr (ptrtoint p + c)`.
+fn strip_address_arithmetic(m: &Module, pointer: Value) -> (Value, ApInt) {
+    let (mut base, mut total) = strip_constant_offsets(m, pointer, Flags::empty());
+    while let Some((inner, step)) = find!(m, base, inttoptr(add(ptrtoint(inner), int(step)))
+        if m.ty(inner) == m.ty(pointer) && step.bits() == total.bits() => (inner, step))
+    {
+        let (start, offset) = strip_constant_offsets(m, inner, Flags::empty());
+        (base, total) = (start, total.add(&step).add(&offset));
+    }
+    (base, total)
 }
 
 /// The operands before a cast between pointers and integers that both have, or that null has.

@@ -15,7 +15,14 @@ pub fn fold_load(m: &mut Module, pointer: Value, ty: Type) -> Option<Value> {
     let variable =
         underlying_object(m, pointer).as_variable().filter(|&variable| m[variable].constant)?;
     let contents = m.definitive_initializer(variable)?;
-    let (base, offset) = strip_constant_offsets(m, pointer, Flags::empty());
+    let (mut base, mut offset) = strip_constant_offsets(m, pointer, Flags::empty());
+    // The walk ends, since the one to the variable did.
+    while let Some(inner) =
+        find!(m, base, call(LAUNDER_INVARIANT_GROUP | STRIP_INVARIANT_GROUP, inner) => inner)
+    {
+        let (start, step) = strip_constant_offsets(m, inner, Flags::empty());
+        (base, offset) = (start, offset.add(&step.sext_or_trunc(offset.bits())));
+    }
     let exact = offset
         .to_i64()
         .filter(|_| base == variable)

@@ -129,6 +129,10 @@ pub(super) fn fold(
     if args.iter().any(|&arg| m.is_undef_or_poison(arg)) {
         return fold_undefined(m, intrinsic, ty, args);
     }
+    if intrinsic == I::CONVERT_FROM_FP16 {
+        let half = ApFloat::from_bits(FloatKind::Half, m.as_u64(args[0])?.into());
+        return Some(m.const_float(ty, half.convert(m.float_kind(ty)?).0));
+    }
     let x = m.as_float(args[0])?;
     let float = |index: usize| m.as_float(*args.get(index)?);
     let result = match intrinsic {
@@ -149,7 +153,21 @@ pub(super) fn fold(
             let fraction = m.const_float(x.kind().into(), fraction);
             return Some(m.const_aggregate(ty, &[fraction, exponent]));
         }
-        I::CANONICALIZE if x.is_nan() || (x.kind().bits() > 64 && !x.is_zero()) => return None,
+        I::SINCOS => {
+            let parts = [unary(I::SIN, x)?, unary(I::COS, x)?]
+                .map(|part| m.const_float(x.kind().into(), part));
+            return Some(m.const_aggregate(ty, &parts));
+        }
+        I::CONVERT_TO_FP16 => {
+            return Some(m.const_u64(ty, x.convert(FloatKind::Half).0.to_bits() as u64));
+        }
+        I::CANONICALIZE
+            if x.is_nan()
+                || (matches!(x.kind(), FloatKind::X86Fp80 | FloatKind::PpcFp128)
+                    && !x.is_zero()) =>
+        {
+            return None;
+        }
         I::CANONICALIZE => {
             return flush(m, args[0], context, false).and_then(|x| flush(m, x, context, true));
         }
@@ -167,6 +185,11 @@ pub(super) fn fold(
         I::POWI if x.kind().bits() <= 64 => {
             ApFloat::from_f64(x.kind(), libm::pow(x.to_f64(), m.as_int(args[1])?.to_i64()? as f64))
         }
+        _ if !matches!(x.kind(), FloatKind::Half | FloatKind::Float | FloatKind::Double) => {
+            return None;
+        }
+        I::LOG | I::LOG2 | I::LOG10 if x.is_zero() => ApFloat::infinity(x.kind()).neg(),
+        I::LOG | I::LOG2 | I::LOG10 if x.is_finite() && x.is_negative() => ApFloat::nan(x.kind()),
         _ => unary(intrinsic, x)?,
     };
     Some(m.const_float(ty, result))

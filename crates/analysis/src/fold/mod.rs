@@ -8,6 +8,7 @@ mod constrained;
 mod integer;
 mod loads;
 mod math;
+mod vectors;
 
 use rustc_hash::FxHashMap;
 use wavepass_ir::{

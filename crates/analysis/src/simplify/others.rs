@@ -4,13 +4,14 @@ use wavepass_ir::CastOp;
 
 use super::prelude::*;
 use crate::fold::{fold_load, fold_operation};
-use crate::tracking::underlying_object;
+use crate::tracking::{strip_constant_offsets, underlying_object};
 
 pub static RULES: Rules = rules! {
     cast_round_trip,
     address_of_offset,
     gep_trivially,
     pointer_at_distance,
+    cancel_own_address,
     fold_gep,
     load_constant,
     freeze_defined,
@@ -82,6 +83,27 @@ fn pointer_at_distance(s: &mut Simplifier, address: &Operation) -> Option<Value>
             (s.ty(target) == address.ty
                 && underlying_object(s, target) == underlying_object(s, base))
             .then_some(target)
+        }
+    }
+}
+
+/// `(p + c) - ptrtoint p` → `inttoptr c`
+#[rule]
+fn cancel_own_address(s: &mut Simplifier, address: &Operation) -> Option<Value> {
+    match address {
+        gep(source, base, ..) if s.is_ptr(address.ty) => {
+            let (&last, leading) = address.operands[1..].split_last()?;
+            let object = find!(s, last, neg(ptrtoint(object)) | not(ptrtoint(object)) => object)?;
+            let (start, offset) = strip_constant_offsets(s, base, Flags::INBOUNDS);
+            let left = offset.add_i64(-i64::from(s.is_binary(last, Xor)));
+            let counts_bytes = s.stride(s.gep_element_type(source, &address.operands[1..])?)? == 1
+                && leading.iter().all(|&index| s.is_zero(index));
+            // `null` would lose the object that the pointer belongs to.
+            (counts_bytes && start == object && s.width(last) == left.bits() && !left.is_zero())
+                .then(|| {
+                    let left = s.m.const_ap_int(left);
+                    s.m.const_cast(CastOp::IntToPtr, left, address.ty)
+                })
         }
     }
 }

@@ -1,8 +1,8 @@
 //! `select`.
 
-use wavepass_ir::FpClass;
-
 use super::prelude::*;
+use crate::lane_wise::as_blend;
+use crate::pattern::MinMax;
 use crate::tracking::{compared_with, implies_poison, is_interchangeable, sign_test};
 
 pub static RULES: Rules = rules! {
@@ -12,6 +12,8 @@ pub static RULES: Rules = rules! {
     select_of_undefined,
     merge_constant_arms,
     select_of_min_max,
+    select_of_blended_extreme,
+    clamp_to_limit,
     drop_zero_guard,
     select_on_equality,
     select_on_bit_test,
@@ -37,6 +39,8 @@ fn select_of_booleans(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
         select(p, p, 1) => s.verdict(p, true),
         select(p, 0, p) => s.verdict(p, false),
         select(land(p, q), p, q) => Some(q),
+        select(lor(p, q), p, q) => Some(p),
+        select(lor(p, _), 0, p) => s.verdict(p, false),
     }
 }
 
@@ -91,6 +95,34 @@ fn select_of_min_max(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
     }
 }
 
+/// `x < y ? x : blend(y, smin(x, y))` → `smin(x, y)`
+#[rule]
+fn select_of_blended_extreme(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(condition, x, blend @ shuffle(_, _, _))
+        | select(condition, blend @ shuffle(_, _, _), x) => {
+            let (predicate, y) = compared_with(s, condition, x)?;
+            let picks_x = if x == choice.operands[1] { predicate } else { predicate.inverse() };
+            let (a, b) = as_blend(s, blend)?;
+            let extreme = if a == y { b } else { (b == y).then_some(a)? };
+            let kind = find!(s, extreme, min_max(kind, &x, &y) | min_max(kind, &y, &x) => kind)?;
+            (MinMax::of_predicate(picks_x)? == kind).then_some(extreme)
+        }
+    }
+}
+
+/// `x >s INT_MIN ? x : INT_MIN` → `x`
+#[rule]
+fn clamp_to_limit(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
+    match choice {
+        select(icmp(predicate @ (Sgt | Slt | Ugt | Ult), x, int(limit)), x, int(limit))
+            if MinMax::of_predicate(predicate)?.inverse().limit(limit.bits()) == limit =>
+        {
+            Some(x)
+        }
+    }
+}
+
 /// `n == 0 ? fshl(x, y, n) : x` → `x`: a guard against a shift by zero, or its sign, changes nothing
 #[rule]
 fn drop_zero_guard(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
@@ -131,7 +163,7 @@ fn select_on_equality(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
 #[rule]
 fn select_on_bit_test(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
     match choice {
-        select(condition @ (icmp(_, _, _) | trunc(_)), yes, no) => {
+        select(condition @ (icmp(_, _, _) | trunc(_) | not(trunc(_))), yes, no) => {
             let (x, mask, when_clear) = s.as_bit_test(condition)?;
             let (clear, set) = if when_clear { (yes, no) } else { (no, yes) };
             let other = if clear == x { set } else { (set == x).then_some(clear)? };
@@ -148,7 +180,8 @@ fn select_on_bit_test(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
 #[rule]
 fn select_on_float_equality(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
     match choice {
-        select(fcmp(Oeq, a, b), equal, different) | select(fcmp(Une, a, b), different, equal) => {
+        select(fcmp(Oeq, a, b) | nnan(fcmp(Ueq, a, b)), equal, different)
+        | select(fcmp(Une, a, b) | nnan(fcmp(One, a, b)), different, equal) => {
             // Equal numbers are the same number, except for zeros and what may be flushed to them.
             let is_distinct = |x| s.every_float(x, &|x| !x.is_zero() && !x.is_denormal());
             if (is_distinct(a) || is_distinct(b))
@@ -157,11 +190,8 @@ fn select_on_float_equality(s: &mut Simplifier, choice: &Operation) -> Option<Va
             {
                 return Some(result);
             }
-            let ignores_sign =
-                s.query.context.is_some_and(|inst| s.has_flags(inst.into(), Flags::NSZ))
-                    || [a, b]
-                        .iter()
-                        .any(|&x| x.is_constant() && s.facts().fp_class(x).is_never(FpClass::ZERO));
+            let ignores_sign = is!(s, choice.operands[0], fcmp(Oeq | Une, _, _))
+                && s.query.context.is_some_and(|inst| s.has_flags(inst.into(), Flags::NSZ));
             (ignores_sign && [(a, b), (b, a)].contains(&(equal, different))).then_some(different)
         }
     }
@@ -235,8 +265,8 @@ impl Simplifier<'_> {
 
     /// The value, the mask, and whether the condition holds when those bits are all clear.
     fn as_bit_test(&self, condition: Value) -> Option<(Value, ApInt, bool)> {
-        if let Some(x) = find!(self, condition, trunc(x) => x) {
-            return Some((x, ApInt::one(self.width(x)), false));
+        if let Some(x) = find!(self, condition, trunc(x) | not(trunc(x)) => x) {
+            return Some((x, ApInt::one(self.width(x)), self.is_binary(condition, Xor)));
         }
         let (predicate, x, bound) = self.as_icmp_with_int(condition)?;
         let (mask, when_clear) = match (predicate, sign_test(predicate, &bound)) {

@@ -1,10 +1,11 @@
 //! What an expression would simplify to, if one value in it were known to be another.
 
-use wavepass_ir::{Inst, Module};
+use wavepass_ir::{ApFloat, Inst, Module};
 
 use super::prelude::*;
 use crate::Query;
 use crate::fold::fold_with_operands;
+use crate::lane_wise::keeps_lanes_apart;
 use crate::tracking::{Undefined, can_create, has_poison_annotations, implies_poison};
 
 /// `None` if the result may be more defined than the expression. Otherwise it must be the very
@@ -63,16 +64,21 @@ impl Simplifier<'_> {
     fn takes_substitution(&self, inst: Inst, old: Value) -> bool {
         match self[inst].op {
             Op::Phi | Op::Freeze => false,
-            Op::Call(_)
-            | Op::ShuffleVector(_)
-            | Op::ExtractElement
-            | Op::Cast(wavepass_ir::CastOp::BitCast)
-                if self.is_vector(self.ty(old)) =>
-            {
-                false
-            }
+            _ if self.is_vector(self.ty(old)) => keeps_lanes_apart(self, inst.into()),
             _ => self.called_intrinsic(inst) != Some(Intrinsic::IS_CONSTANT),
         }
+    }
+
+    /// Whether `inst` might also yield something other than `folded` when it runs.
+    fn is_one_of_many(&self, inst: Inst, folded: Value) -> bool {
+        let loose = Flags::NSZ | Flags::REASSOC | Flags::CONTRACT | Flags::ARCP;
+        self.is_float_like(self.ty(inst))
+            && match self[inst].op {
+                Op::Binary(_) => {
+                    self[inst].flags.intersects(loose) || self.every_float(folded, &ApFloat::is_nan)
+                }
+                op => op.call_site().is_some(),
+            }
     }
 
     fn simplify_exactly(
@@ -124,6 +130,9 @@ impl Simplifier<'_> {
             return None;
         }
         let result = fold_with_operands(self.m, inst, operands)?;
+        if self.is_one_of_many(inst, result) {
+            return None;
+        }
         if let Some(weakened) = weakened.as_mut().filter(|_| has_poison_annotations(self, value)) {
             weakened.push(inst);
         }

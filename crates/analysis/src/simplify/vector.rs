@@ -14,6 +14,7 @@ pub static RULES: Rules = rules! {
     insert_what_is_there,
     simplify_shuffle,
     extract_inserted_field,
+    extract_product_with_one,
     insert_field_back,
 };
 
@@ -125,6 +126,16 @@ fn extract_inserted_field(s: &mut Simplifier, operation: &Operation) -> Option<V
                     .take(MAX_STEPS)
                     .find(|&(place, ..)| s[place].iter().zip(&s[path]).all(|(a, b)| a == b))?;
             (place == path).then_some(part)
+        }
+    }
+}
+
+/// `umul.with.overflow(x, 1)` has `x` as its product, and does not overflow
+#[rule]
+fn extract_product_with_one(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        extractvalue(path, call(UMUL_WITH_OVERFLOW, x, 1) | call(UMUL_WITH_OVERFLOW, 1, x)) => {
+            if s[path] == [0] { Some(x) } else { s.verdict(x, false) }
         }
     }
 }

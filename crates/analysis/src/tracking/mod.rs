@@ -13,6 +13,7 @@ mod pointers;
 mod poison;
 mod power_of_two;
 mod ranges;
+mod readable;
 mod relations;
 mod sign_bits;
 mod speculate;
@@ -30,15 +31,15 @@ pub use self::conditions::Conditions;
 pub use self::fp_class::{Denormals, KnownFpClass, class_of, denormal_mode, negated_classes};
 pub use self::fp_test::{ClassTest, classes_implied};
 pub use self::pointers::{
-    GepIndex, constant_gep_offset, dereferenceable_bytes, gep_indices, is_dereferenceable,
-    is_interchangeable, is_null_defined, is_safe_to_load, object_size, pointer_alignment,
-    strip_constant_offsets, underlying_object,
+    GepIndex, constant_gep_offset, dereferenceable_bytes, gep_indices, is_interchangeable,
+    is_null_defined, object_size, pointer_alignment, strip_constant_offsets, underlying_object,
 };
 pub use self::poison::{
     Undefined, can_create, checked_operation, has_poison_annotations, implies_poison,
     intrinsic_propagates_poison, propagates_poison,
 };
 pub use self::ranges::declared_range;
+pub use self::readable::{are_loads_watched, is_dereferenceable, is_safe_to_load, is_same_address};
 pub use self::relations::{are_negations, sign_test};
 pub use self::speculate::{always_continues, is_safe_to_speculate};
 use crate::pattern::Inspect;

@@ -1,11 +1,11 @@
 //! What a pointer points into, at which offset, and how much of it may be read.
 
 use wavepass_ir::{
-    Align, ApInt, AttrKind, CastOp, Def, Flags, Function, Inst, Intrinsic, Linkage, MdKind, Module,
-    Op, Type, Value,
+    Align, ApInt, AttrKind, CastOp, Def, Flags, Function, Intrinsic, Linkage, MdKind, Module, Op,
+    Type, Value,
 };
 
-use super::{Query, value_attrs};
+use super::{is_dereferenceable, value_attrs};
 use crate::pattern::{Inspect, find};
 
 /// Unreachable code may define a pointer from itself, so every walk is bounded.
@@ -79,7 +79,7 @@ fn aliasee(m: &Module, value: Value) -> Option<Value> {
     Some(m.operand(alias, 0))
 }
 
-fn cast_source(m: &Module, pointer: Value) -> Option<Value> {
+pub(super) fn cast_source(m: &Module, pointer: Value) -> Option<Value> {
     let (op, source) = m.as_cast(pointer)?;
     (matches!(op, CastOp::BitCast | CastOp::AddrSpaceCast) && m.is_ptr_like(m.ty(source)))
         .then_some(source)
@@ -237,57 +237,4 @@ pub fn dereferenceable_bytes(m: &Module, pointer: Value) -> (u64, bool) {
             true,
         ),
     }
-}
-
-/// Whether a `ty` may be loaded from `pointer` right before `at`, even where none was before.
-pub fn is_safe_to_load(m: &Module, pointer: Value, ty: Type, align: Align, at: Inst) -> bool {
-    if m.is_scalable(ty) {
-        return false;
-    }
-    // An earlier access in the block shows it too, unless a call may have freed the memory since.
-    let (size, address) = (m.store_size(ty), m.strip_pointer_casts(pointer));
-    let may_free = |inst: Inst| {
-        m[inst].op.call_site().is_some() && m.may_write_memory(inst) && !m.is_lifetime_marker(inst)
-    };
-    let covers = |inst: Inst| match m[inst].op {
-        Op::Load(access) | Op::Store(access) if !access.volatile && access.align >= align => {
-            m.accessed_type(inst).is_some_and(|ty| m.store_size(ty) >= size)
-                && m.accessed_pointer(inst)
-                    .is_some_and(|other| m.strip_pointer_casts(other) == address)
-        }
-        _ => false,
-    };
-    let earlier = std::iter::successors(m.prev_inst(at), |&inst| m.prev_inst(inst));
-    is_dereferenceable(m, pointer, align, size)
-        || earlier.take_while(|&inst| !may_free(inst)).any(covers)
-}
-
-/// Whether `size` bytes at `pointer` may always be read with alignment `align`.
-pub fn is_dereferenceable(m: &Module, pointer: Value, align: Align, size: u64) -> bool {
-    fn search(m: &Module, pointer: Value, align: Align, size: u64, budget: &mut u32) -> bool {
-        let Some(left) = budget.checked_sub(1) else { return false };
-        *budget = left;
-        if let Some(Op::Gep(_)) = m.op(pointer) {
-            let offset = constant_gep_offset(m, pointer)
-                .filter(|offset| !offset.is_negative())
-                .and_then(|offset| offset.to_u64());
-            let end = offset
-                .filter(|offset| offset.is_multiple_of(align.bytes()))
-                .and_then(|offset| offset.checked_add(size));
-            return end.is_some_and(|end| search(m, m.operand(pointer, 0), align, end, budget));
-        }
-        if let Some((_, yes, no)) = m.as_select(pointer) {
-            return search(m, yes, align, size, budget) && search(m, no, align, size, budget);
-        }
-        let (bytes, may_be_null) = dereferenceable_bytes(m, pointer);
-        if bytes > 0
-            && bytes >= size
-            && (!may_be_null || Query::default().facts(m).is_non_zero(pointer))
-        {
-            return pointer_alignment(m, pointer) >= align;
-        }
-        let source = cast_source(m, pointer).or_else(|| m.returned_argument(pointer));
-        source.is_some_and(|source| search(m, source, align, size, budget))
-    }
-    search(m, pointer, align, size, &mut 32)
 }

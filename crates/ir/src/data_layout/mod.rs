@@ -173,6 +173,11 @@ impl DataLayout {
         pointer.bits != pointer.index_bits || pointer.unstable || pointer.external_state
     }
 
+    /// Whether the bits of a pointer may change while it points to the same thing.
+    pub fn is_unstable(&self, space: u32) -> bool {
+        self.pointer(space).unstable
+    }
+
     /// The widths of the target's integer registers, as listed.
     pub fn legal_ints(&self) -> &[u32] {
         &self.legal_ints

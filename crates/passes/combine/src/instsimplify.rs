@@ -11,7 +11,9 @@ use crate::remarks::{describe, rule_remark};
 
 pub const PASS: PassEntry = PassEntry::function("instsimplify", "InstSimplifyPass", run)
     .describe("Replaces instructions with constants or with values that already exist")
-    .subset("a few rare rules, and those for CPU intrinsics");
+    .subset(
+        "the rules for CPU intrinsics, garbage collection, relative tables and vector predication",
+    );
 
 fn run(context: &mut Context, function: Function) -> PassResult {
     let dominators = context.analysis::<DomTree>(function);

@@ -11,6 +11,7 @@ mod expansions;
 mod intrinsics;
 mod masks;
 mod memory;
+mod planned;
 mod untargeted;
 mod vectors;
 

@@ -90,7 +90,11 @@ fn invert(m: &mut Module, branch: Inst) {
 /// `shared` are the same.
 pub fn absorb_branch(m: &mut Module, earlier: Inst, branch: Inst, (taken, shared): (usize, usize)) {
     if taken != shared {
+        let before = m.inst_count();
         invert(m, earlier);
+        for negation in m.insts_since(before) {
+            m.copy_attachments(negation, branch, &[MdKind::ANNOTATION]);
+        }
     }
     let weights = combined_weights(m, earlier, branch, shared);
     let (from, block, other) =

@@ -27,4 +27,4 @@ pub use phis::{
 };
 pub use terminators::{change_to_call, change_to_unreachable, fold_terminator};
 pub use unreachable::remove_unreachable_blocks;
-pub use weights::{branch_weights, set_branch_weights};
+pub use weights::{branch_weights, keep_branch_weights, set_branch_weights};

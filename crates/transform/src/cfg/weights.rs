@@ -13,12 +13,18 @@ pub fn branch_weights(module: &Module, inst: Inst) -> Option<Vec<u64>> {
 
 /// Scales the weights to fit 32 bits. If all are zero, the attachment is dropped.
 pub fn set_branch_weights(module: &mut Module, inst: Inst, weights: &[u64]) {
-    let profile = weights.iter().max().filter(|&&largest| largest > 0).map(|largest| {
-        let shift = 32u32.saturating_sub(largest.leading_zeros());
-        let mut operands = vec![Some(module.md_string("branch_weights"))];
-        operands
-            .extend(weights.iter().map(|weight| Some(module.md_int(Type::I32, weight >> shift))));
-        module.md_tuple(&operands)
-    });
-    module.set_attachment(inst, MdKind::PROF, profile);
+    match weights.iter().any(|&weight| weight > 0) {
+        true => keep_branch_weights(module, inst, weights),
+        false => module.set_attachment(inst, MdKind::PROF, None),
+    }
+}
+
+/// The same, even if all are zero.
+pub fn keep_branch_weights(module: &mut Module, inst: Inst, weights: &[u64]) {
+    let shift =
+        weights.iter().max().map_or(0, |largest| 32u32.saturating_sub(largest.leading_zeros()));
+    let mut operands = vec![Some(module.md_string("branch_weights"))];
+    operands.extend(weights.iter().map(|weight| Some(module.md_int(Type::I32, weight >> shift))));
+    let profile = module.md_tuple(&operands);
+    module.set_attachment(inst, MdKind::PROF, Some(profile));
 }

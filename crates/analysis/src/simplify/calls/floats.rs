@@ -82,7 +82,7 @@ pub fn trivial_power(s: &mut Simplifier, operation: &Operation) -> Option<Value>
 #[rule]
 pub fn scale_trivially(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
     match operation {
-        call(LDEXP, POISON, _) | call(LDEXP, _, POISON) => Some(s.m.poison(operation.ty)),
+        call(LDEXP, x @ POISON, _) | call(LDEXP, x, POISON) => Some(x),
         call(LDEXP, x @ UNDEF) if s.is_free(x) => s.nan(x),
         call(LDEXP, x, exponent @ UNDEF) if s.is_free(exponent) => Some(x),
         call(LDEXP, x @ float(number)) if number.is_nan() => s.quieted(x),

@@ -5,6 +5,7 @@ mod integers;
 
 use super::prelude::*;
 use crate::fold::fold_call;
+use crate::lane_wise::is_splat;
 use crate::tracking::{intrinsic_propagates_poison, is_null_defined};
 
 pub static RULES: Rules = rules! {
@@ -14,6 +15,8 @@ pub static RULES: Rules = rules! {
     undo_inner_call,
     mask_pointer,
     load_no_lane,
+    take_back_subvector,
+    activate_no_lane,
     floats::constrained_arithmetic,
     floats::round_integer,
     floats::magnitude_of_positive,
@@ -81,11 +84,7 @@ fn undo_inner_call(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
             Some(inner)
         }
         // A poison lane would move to the other end.
-        call(VECTOR_REVERSE, splat @ shuffle(mask, _, _))
-            if s[mask].iter().all(|&lane| lane == s[mask][0]) =>
-        {
-            Some(splat)
-        }
+        call(VECTOR_REVERSE, splat) if is_splat(s, splat) => Some(splat),
     }
 }
 
@@ -99,6 +98,12 @@ fn mask_pointer(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
         call(PTRMASK, pointer, -1 | ptrtoint(pointer))
         | call(PTRMASK, pointer @ call(PTRMASK, _, mask), mask) => Some(pointer),
         call(PTRMASK, pointer, mask @ UNDEF) if s.is_free(mask) => Some(pointer),
+        call(PTRMASK, pointer, imm(mask)) => {
+            let clear = s.facts().known_bits(pointer).zero.zext_or_trunc(s.width(mask));
+            let clear = s.int(mask, clear)?;
+            let kept = s.m.fold_binary(Or, mask, clear)?;
+            s.is_all_ones(kept).then_some(pointer)
+        }
     }
 }
 
@@ -107,5 +112,26 @@ fn mask_pointer(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
 fn load_no_lane(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
     match operation {
         call(MASKED_LOAD | MASKED_GATHER, _, 0 | UNDEF, otherwise) => Some(otherwise),
+    }
+}
+
+/// `vector.extract(vector.insert(v, x, 0), 0)` → `x`, and the same the other way round
+#[rule]
+fn take_back_subvector(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        call(VECTOR_EXTRACT, call(VECTOR_INSERT, _, x, 0), 0) if s.ty(x) == operation.ty => Some(x),
+        call(VECTOR_INSERT, rest, call(VECTOR_EXTRACT, x, 0), 0)
+            if s.ty(x) == operation.ty && (rest == x || s.is_free(rest)) =>
+        {
+            Some(x)
+        }
+    }
+}
+
+/// `get.active.lane.mask(x, 0)` → `false`
+#[rule]
+fn activate_no_lane(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
+    match operation {
+        call(GET_ACTIVE_LANE_MASK, _, 0) => Some(s.m.null(operation.ty)),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use wavepass_ir::FloatPredicate;
+use wavepass_ir::{FloatPredicate, FpClass};
 
 use crate::simplify::algebra;
 use crate::simplify::prelude::*;
@@ -13,6 +13,7 @@ pub static RULES: Rules = rules! {
     compare_numbers,
     compare_by_class,
     compare_float_extreme,
+    compare_with_zeros,
     algebra::over_select,
     algebra::over_phi,
 };
@@ -32,16 +33,15 @@ fn compare_floats_trivially(s: &mut Simplifier, test: &Operation) -> Option<Valu
     }
 }
 
-/// `ord x, y` → `true`, if neither can be a NaN
+/// `ord x, y` → `true` if neither can be a NaN, and → `false` if one must be
 #[rule]
 fn compare_numbers(s: &mut Simplifier, test: &Operation) -> Option<Value> {
     match test {
-        fcmp(predicate @ (Ord | Uno), x, y)
-            if [y, x]
-                .iter()
-                .all(|&side| s.facts().fp_class_under(side, test.flags).is_never_nan()) =>
-        {
-            s.verdict(x, predicate == FloatPredicate::Ord)
+        fcmp(predicate @ (Ord | Uno), x, y) => {
+            let sides = [y, x].map(|side| s.facts().fp_class_under(side, test.flags));
+            let is_ordered = sides.iter().all(|side| side.is_never_nan());
+            (is_ordered || sides.iter().any(|side| side.is_always(FpClass::NAN)))
+                .then(|| s.verdict(x, is_ordered == (predicate == FloatPredicate::Ord)))?
         }
     }
 }
@@ -78,6 +78,20 @@ fn compare_float_extreme(s: &mut Simplifier, test: &Operation) -> Option<Value> 
             let side =
                 if intrinsic == Intrinsic::MINNUM { Ordering::Less } else { Ordering::Greater };
             (limit.compare(bound)? == side).then(|| s.verdict(x, predicate.holds(Some(side))))?
+        }
+    }
+}
+
+/// `fabs(x) < <0.0, -0.0>` → `false`
+#[rule]
+fn compare_with_zeros(s: &mut Simplifier, test: &Operation) -> Option<Value> {
+    match test {
+        fcmp(predicate @ (Oge | Ult | Uge | Olt), x, ANY_ZERO) => {
+            let known = s.facts().fp_class_under(x, test.flags);
+            let holds = predicate.holds(Some(Ordering::Greater));
+            (known.is_never_below_zero()
+                && (known.is_never_nan() || predicate.holds(None) == holds))
+                .then(|| s.verdict(x, holds))?
         }
     }
 }

@@ -1,12 +1,15 @@
 //! Integer and pointer comparisons.
 
-use wavepass_ir::{AttrKind, CastOp, Def, Linkage};
+use wavepass_ir::{AttrKind, CastOp, Def, Module, UnnamedAddr, Visibility};
 
 use super::operands;
+use crate::alias::objects::is_fresh;
 use crate::fold::fold_cast;
 use crate::simplify::algebra;
 use crate::simplify::prelude::*;
-use crate::tracking::{declared_range, object_size, strip_constant_offsets};
+use crate::tracking::{
+    declared_range, object_size, sign_test, strip_constant_offsets, underlying_object,
+};
 use crate::{ConstantRange, Query};
 
 pub static RULES: Rules = rules! {
@@ -14,6 +17,7 @@ pub static RULES: Rules = rules! {
     compare_trivially,
     compare_booleans,
     compare_with_zero,
+    compare_sign_of_converted,
     compare_by_range,
     compare_multiple,
     compare_nonzero_with_one,
@@ -86,6 +90,19 @@ fn compare_with_zero(s: &mut Simplifier, test: &Operation) -> Option<Value> {
     }
 }
 
+/// `bitcast (uitofp x) <s 0` → `false`
+#[rule]
+fn compare_sign_of_converted(s: &mut Simplifier, test: &Operation) -> Option<Value> {
+    match test {
+        icmp(predicate, bits @ bitcast(float @ cast(UIToFP, _)), imm(y))
+            if s.width(bits) == s.width(float) =>
+        {
+            let asks_negative = sign_test(predicate, &s.int_allowing_poison(y)?)?;
+            s.verdict(y, !asks_negative)
+        }
+    }
+}
+
 /// `x & 7 <u 8` → `true`, by the range of an operation or the ranges that are declared
 #[rule]
 fn compare_by_range(s: &mut Simplifier, test: &Operation) -> Option<Value> {
@@ -110,8 +127,8 @@ fn compare_by_range(s: &mut Simplifier, test: &Operation) -> Option<Value> {
 #[rule]
 fn compare_multiple(s: &mut Simplifier, test: &Operation) -> Option<Value> {
     match test {
-        icmp(predicate @ (Eq | Ne), product @ mul(_, int(factor)), imm(y)) if s.trusts_flags() => {
-            let bound = s.int_allowing_poison(y)?;
+        icmp(predicate @ (Eq | Ne), product @ mul(_, imm(factor)), imm(y)) if s.trusts_flags() => {
+            let (factor, bound) = (s.int_allowing_poison(factor)?, s.int_allowing_poison(y)?);
             let misses = |flag, op: BinOp| {
                 s.has_flags(product, flag)
                     && op.evaluate(&bound, &factor).is_some_and(|rest| !rest.is_zero())
@@ -145,8 +162,10 @@ fn compare_casts(s: &mut Simplifier, test: &Operation) -> Option<Value> {
 fn compare_monotonic(s: &mut Simplifier, test: &Operation) -> Option<Value> {
     match test {
         compare(predicate @ (Uge | Ult), a, b) => {
-            let below_a =
-                find!(s, a, or(x, y) | call(UADD_SAT, x, y) => [a, x, y]).unwrap_or([a; 3]);
+            let grown = |x, by| if s.facts().is_non_zero(by) { x } else { a };
+            let below_a = find!(s, a, or(x, y) | call(UADD_SAT, x, y) => [a, x, y])
+                .or_else(|| find!(s, a, nuw(mul(x, y)) => [a, grown(x, y), grown(y, x)]))
+                .unwrap_or([a; 3]);
             let above_b =
                 find!(s, b, binary(LShr | UDiv | URem, x, _) | call(USUB_SAT, x) => [b, x, x])
                     .or_else(|| find!(s, b, and(x, y) => [b, x, y]))
@@ -265,18 +284,30 @@ impl Simplifier<'_> {
             Def::Arg(arg) => self.arg_attrs(arg).has(AttrKind::ByVal),
             _ => matches!(self.op(object), Some(Op::Alloca { .. })),
         };
-        let size = |object: Value| {
-            let is_open = object.as_variable().is_some_and(|v| {
-                self.is_declaration(v)
-                    || self.is_interposable(v)
-                    || self.global(v).linkage == Linkage::ExternWeak
-            });
-            object_size(self, object).filter(|&size| size > 0 && !is_open)
-        };
+        let is_fresh = |pointer| is_fresh(self, underlying_object(self, pointer));
+        let is_apart = |pointer| is_apart_from_heap(self, underlying_object(self, pointer));
+        if (is_fresh(first) && is_apart(second)) || (is_fresh(second) && is_apart(first)) {
+            return Some(predicate == Ne);
+        }
+        let size = |object: Value| object_size(self, object).filter(|&size| size > 0);
         let (first_size, second_size) = (size(first)?, size(second)?);
         let distance = x.sub(&y);
         let is_inside = distance.abs().limited(u64::MAX)
             < if distance.is_negative() { second_size } else { first_size };
         (is_inside && (is_on_stack(first) || is_on_stack(second))).then_some(predicate == Ne)
+    }
+}
+
+/// Whether no allocator can return the address of `object`, not even one that another module has.
+fn is_apart_from_heap(m: &Module, object: Value) -> bool {
+    match (object.def(), object.as_global().map(|global| m.global(global))) {
+        (Def::Inst(inst), _) => m.is_static_alloca(inst),
+        (Def::Arg(arg), _) => m.arg_attrs(arg).has(AttrKind::ByVal),
+        (_, global) => global.is_some_and(|global| {
+            let is_own = global.linkage.is_local()
+                || global.visibility != Visibility::Default
+                || global.unnamed_addr == Some(UnnamedAddr::Global);
+            is_own && global.thread_local.is_none()
+        }),
     }
 }

@@ -14,6 +14,7 @@ pub static RULES: Rules = rules! {
     algebra::over_select,
     algebra::over_phi,
     divide_inexactly,
+    divide_exact_multiple,
     remainder_twice,
     remainder_of_multiple,
 };
@@ -111,6 +112,17 @@ fn divide_inexactly(s: &mut Simplifier, division: &Operation) -> Option<Value> {
     }
 }
 
+/// `(x *nsw c) /u c` → `x`, if that is exact and `c` is no power of two; the same the other way round
+#[rule]
+fn divide_exact_multiple(s: &mut Simplifier, division: &Operation) -> Option<Value> {
+    match division {
+        exact(
+            udiv(nsw(mul(x, int(factor))), int(factor))
+            | sdiv(nuw(mul(x, int(factor))), int(factor)),
+        ) if !factor.is_power_of_two() => Some(x),
+    }
+}
+
 /// `(x % y) % y` → `x % y`
 #[rule]
 fn remainder_twice(s: &mut Simplifier, division: &Operation) -> Option<Value> {
@@ -124,9 +136,12 @@ fn remainder_twice(s: &mut Simplifier, division: &Operation) -> Option<Value> {
 fn remainder_of_multiple(s: &mut Simplifier, division: &Operation) -> Option<Value> {
     match division {
         srem(x @ nsw(shl(y, _)), y) | urem(x @ nuw(shl(y, _)), y) if s.trusts_flags() => s.zero(x),
-        binary(op @ SRem, nsw(mul(x, int(factor))), int(divisor))
-        | binary(op @ URem, nuw(mul(x, int(factor))), int(divisor))
-            if s.trusts_flags() && op.evaluate(&factor, &divisor)?.is_zero() =>
+        binary(op @ SRem, nsw(mul(x, imm(factor))), int(divisor))
+        | binary(op @ URem, nuw(mul(x, imm(factor))), int(divisor))
+            if s.trusts_flags()
+                && s.every_int(factor, &|lane| {
+                    op.evaluate(lane, &divisor).is_some_and(|rest| rest.is_zero())
+                }) =>
         {
             s.zero(x)
         }

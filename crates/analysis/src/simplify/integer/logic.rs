@@ -52,9 +52,9 @@ pub static XOR: Rules = rules! {
 };
 
 impl Simplifier<'_> {
-    /// Whether a `not` has no poison lanes, and so may be reused.
-    fn is_whole_not(&self, not: Value) -> bool {
-        self.operands(not).iter().any(|&operand| self.is_all_ones(operand))
+    /// Whether each bit of one constant is the opposite of that bit of the other.
+    fn are_complements(&mut self, a: Value, b: Value) -> bool {
+        self.ones(a).and_then(|ones| self.m.fold_binary(Xor, a, ones)) == Some(b)
     }
 }
 
@@ -80,18 +80,15 @@ fn and_absorbing(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
 #[rule]
 fn and_of_disjoint(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
     match logic {
-        and(not(x), x) | and(xor(or(x, y), x), xor(or(x, y), y)) => s.zero(x),
+        and(not(x), x) | and(xor(either @ or(x, y), x), xor(either, y)) => s.zero(x),
         and(add(x, -1), x) if s.facts().is_power_of_two(x, true) => s.zero(x),
         and(add(shl(x, int(low)), -1), shl(x, int(high)))
             if high.uge(&low) && s.facts().is_power_of_two(x, true) =>
         {
             s.zero(x)
         }
-        and(xor(x, int(a)), xor(x, int(b))) | and(add(x, int(a)), sub(int(b), x))
-            if a == b.not() =>
-        {
-            s.zero(x)
-        }
+        and(xor(x, int(a)), xor(x, int(b))) if a == b.not() => s.zero(x),
+        and(add(x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => s.zero(x),
     }
 }
 
@@ -163,9 +160,8 @@ fn or_of_complements(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
         or(x, not(x | and(x, _))) | or(not(xor(x, y)), or(x, y)) | or(or(not(x), y), xor(x, y)) => {
             s.ones(x)
         }
-        or(xor(x, int(a)), xor(x, int(b))) | or(add(x, int(a)), sub(int(b), x)) if a == b.not() => {
-            s.ones(x)
-        }
+        or(xor(x, int(a)), xor(x, int(b))) if a == b.not() => s.ones(x),
+        or(add(x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => s.ones(x),
     }
 }
 
@@ -189,12 +185,8 @@ fn or_absorbing(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
         or(a, and(a, _)) | or(a @ or(x, y), xor(x, y)) | or(a @ xor(x, y), and(x, not(y))) => {
             Some(a)
         }
-        or(a @ not(and(x, y)), xor(x, y)) | or(a @ not(xor(x, y)), and(x, y))
-            if s.is_whole_not(a) =>
-        {
-            Some(a)
-        }
-        or(a @ xor(not @ not(x), y), and(x, y)) if s.is_whole_not(not) => Some(a),
+        or(a @ not(and(x, y)), xor(x, y)) | or(a @ not(xor(x, y)), and(x, y)) => Some(a),
+        or(a @ xor(not(x), y), and(x, y)) => Some(a),
         or(a @ call(FSHL, x, _, n), shl(x, n)) | or(a @ call(FSHR, _, x, n), lshr(x, n)) => Some(a),
     }
 }
@@ -203,9 +195,7 @@ fn or_absorbing(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
 #[rule]
 fn or_as_not(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
     match logic {
-        or(and(not @ not(x), y), not(or(x, y))) | or(land(not @ not(x), y), not(lor(x, y)))
-            if s.is_whole_not(not) =>
-        {
+        or(and(not @ not(x), y), not(or(x, y))) | or(land(not @ not(x), y), not(lor(x, y))) => {
             Some(not)
         }
     }
@@ -238,7 +228,7 @@ fn xor_trivially(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
 fn xor_of_complements(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
     match logic {
         xor(not(x), x) => s.ones(x),
-        xor(add(x, int(a)), sub(int(b), x)) if a == b.not() => s.ones(x),
+        xor(add(x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => s.ones(x),
     }
 }
 
@@ -247,7 +237,7 @@ fn xor_of_complements(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
 fn xor_of_logic(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
     match logic {
         xor(and(not(x), y), or(x, y)) => Some(x),
-        xor(or(not @ not(x), y), and(x, y)) if s.is_whole_not(not) => Some(not),
+        xor(or(not @ not(x), y), and(x, y)) => Some(not),
     }
 }
 

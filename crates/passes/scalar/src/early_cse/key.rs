@@ -83,6 +83,9 @@ impl Key {
                 *predicate = predicate.swapped();
                 operands.reverse();
             }
+            Op::FCmp(predicate) if operands[0] == operands[1] => {
+                *predicate = predicate.swapped().min(*predicate)
+            }
             Op::Select => return Self::of_select(m, operands[0], operands[1], operands[2]),
             Op::Gep(_)
                 if let Some(offset) =

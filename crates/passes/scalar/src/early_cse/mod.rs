@@ -1,6 +1,7 @@
 //! `early-cse`: one walk down the dominator tree that reuses values, loads and calls.
 
 mod key;
+mod masked;
 
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::{Conditions, Preserved, Query, ScopedMap, simplify_inst};
@@ -14,11 +15,12 @@ use wavepass_transform::{
 };
 
 use self::key::{Key, is_in_coroutine, is_pure};
+use self::masked::Masked;
 
 pub const PASS: PassEntry = PassEntry::function("early-cse", "EarlyCSEPass", run)
     .describe("Reuses values, loads and calls that a dominating instruction has computed")
     .defaults("")
-    .subset("masked loads and stores, CPU memory intrinsics, and the simplifier's rare rules");
+    .subset("CPU memory intrinsics");
 
 /// Counts the writes to memory on the way down the tree.
 type Generation = u32;
@@ -134,6 +136,9 @@ impl Eliminator<'_> {
             if is_trivially_dead(self.m, inst) {
                 return self.m.erase_inst(inst);
             }
+        }
+        if let Some(access) = Masked::of(self.m, inst) {
+            return self.visit_masked(inst, access);
         }
         let m = &*self.m;
         if m.may_throw(inst)
@@ -301,7 +306,7 @@ impl Eliminator<'_> {
         let (pointer, is_unordered) = (m.operand(store, 1), !m.may_read_memory(store));
         let is_overwritten = |&earlier: &Inst| {
             is_unordered
-                && m.operand(earlier, 1) == pointer
+                && m.accessed_pointer(earlier) == Some(pointer)
                 && m.accessed_type(earlier) == m.accessed_type(store)
         };
         if let Some(earlier) = self.unread_store.filter(is_overwritten) {

@@ -1,12 +1,12 @@
 //! `br (x == 1 || x == 5 || ...)` becomes a switch on `x`.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::pattern::find;
+use wavepass_analysis::pattern::{Inspect, find};
 use wavepass_analysis::{ConstantRange, Query};
 use wavepass_ir::{ApInt, Arrange, BinOp, Block, Builder, Inst, Module, Op, Position, Value};
 use wavepass_transform::add_edge;
 
-use super::edges::erase_terminator;
+use super::edges::{as_integer, case_number, erase_terminator};
 use super::{Next, Simplifier, require};
 
 /// A test for a range counts as this many cases at most.
@@ -64,6 +64,12 @@ impl Chain {
     fn test(&self, m: &Module, test: Value) -> Option<(Value, Vec<ApInt>)> {
         let (test, is_negated) =
             find!(m, test, not(inner) => (inner, true)).unwrap_or((test, false));
+        if let Some(value) = find!(m, test, nuw(trunc(value)) => value) {
+            return Some((
+                value,
+                vec![ApInt::new(m.width(value), (self.is_any != is_negated).into())],
+            ));
+        }
         let Some(Op::ICmp(predicate)) = m.op(test) else { return None };
         let predicate = if self.is_any != is_negated { predicate } else { predicate.inverse() };
         // A test that ignores one bit stands for two constants.
@@ -85,7 +91,7 @@ impl Chain {
         }
         let (mut value, mut range) = (
             m.operand(test, 0),
-            ConstantRange::where_holds(predicate, m.as_int(m.operand(test, 1))?),
+            ConstantRange::where_holds(predicate, &case_number(m, m.operand(test, 1))?),
         );
         if predicate != wavepass_ir::IntPredicate::Eq
             && m.op(value) == Some(Op::Binary(BinOp::Add))
@@ -115,6 +121,7 @@ impl Simplifier<'_> {
         let (block, count) = (m.block_of(branch), chain.constants.len());
         let (last, first) = (chain.constants.first()?, chain.constants.last()?);
         let mut builder = m.build_at(branch);
+        let value = as_integer(&mut builder, value);
         if last.sub(first).to_u64() == Some(count as u64 - 1) {
             let is_inside = test_range(
                 &mut builder,

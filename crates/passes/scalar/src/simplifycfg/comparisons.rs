@@ -1,14 +1,17 @@
 //! Terminators that compare one value with constants: switches, and branches on `==` or `!=`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_ir::{Arrange, Block, Inst, IntPredicate, Module, Op, Position, Value};
+use wavepass_analysis::pattern::{Inspect, find};
+use wavepass_ir::{ApInt, Arrange, Block, Inst, IntPredicate, Module, Op, Position, Value};
 use wavepass_transform::{
     CfgEditor, add_edge, branch_weights, disagreeing_successors, remove_predecessor,
     set_branch_weights,
 };
 
 use super::dead_ends::remove_case;
-use super::edges::{Blocks, body, distinct, endless_loop, erase_terminator};
+use super::edges::{
+    Blocks, as_integer, body, case_number, distinct, endless_loop, erase_terminator,
+};
 use super::{Next, Simplifier, require};
 
 /// Copying a switch into its predecessors may make this many edges.
@@ -21,13 +24,28 @@ struct Comparison {
 }
 
 /// The value, the constant and whether the test is `==`.
-fn equality(m: &Module, test: Value) -> Option<(Value, Value, bool)> {
-    let Some(Op::ICmp(predicate)) = m.op(test) else { return None };
-    m.as_int(m.operand(test, 1)).filter(|_| predicate.is_equality())?;
-    Some((m.operand(test, 0), m.operand(test, 1), predicate == IntPredicate::Eq))
+fn equality(m: &Module, test: Value) -> Option<(Value, ApInt, bool)> {
+    match m.op(test)? {
+        Op::ICmp(predicate) if predicate.is_equality() => Some((
+            m.operand(test, 0),
+            case_number(m, m.operand(test, 1))?,
+            predicate == IntPredicate::Eq,
+        )),
+        _ => find!(m, test, nuw(trunc(value)) => (value, ApInt::zero(m.width(value)), false)),
+    }
 }
 
+/// What the terminator compares. For the address of a pointer, that is the pointer.
 fn compared_value(m: &Module, terminator: Inst) -> Option<Value> {
+    let value = tested_value(m, terminator)?;
+    let is_whole = |pointer: Value| {
+        m.width(pointer) == m.width(value)
+            && m.address_space(m.ty(pointer)).is_some_and(|space| !m.data_layout.is_unstable(space))
+    };
+    Some(find!(m, value, ptrtoint(pointer) if value.as_inst().is_some() && is_whole(pointer) => pointer).unwrap_or(value))
+}
+
+fn tested_value(m: &Module, terminator: Inst) -> Option<Value> {
     if m[terminator].op == Op::Switch {
         let limit = MAX_COPIED_EDGES / m.successor_count(terminator);
         return (m.predecessors(m.block_of(terminator)).take(limit).count() < limit)
@@ -38,7 +56,7 @@ fn compared_value(m: &Module, terminator: Inst) -> Option<Value> {
 }
 
 impl Comparison {
-    fn of(m: &Module, terminator: Inst) -> Option<Comparison> {
+    fn of(m: &mut Module, terminator: Inst) -> Option<Comparison> {
         let value = compared_value(m, terminator)?;
         let Some((test, yes, no)) = m.as_conditional_branch(terminator) else {
             return Some(Comparison {
@@ -49,7 +67,7 @@ impl Comparison {
         };
         let (_, constant, is_equal) = equality(m, test)?;
         let (target, default) = if is_equal { (yes, no) } else { (no, yes) };
-        Some(Comparison { value, cases: vec![(constant, target)], default })
+        Some(Comparison { value, cases: vec![(m.const_ap_int(constant), target)], default })
     }
 }
 
@@ -113,7 +131,9 @@ impl Simplifier<'_> {
         let m = &mut *self.m;
         let (block, join) = (m.block_of(jump), m.as_jump(jump)?);
         let test = m.first_inst(block).filter(|&test| m.next_inst(test) == Some(jump))?;
-        let (value, constant, is_equal) = equality(m, test.into())?;
+        let (value, number, is_equal) =
+            equality(m, test.into()).filter(|_| m.is_compare(test.into()))?;
+        let constant = m.const_ap_int(number);
         let (user, switch) =
             (m.user(m.sole_use(test)?), m.terminator(m.single_predecessor(block)?));
         require(m[switch].op == Op::Switch && m.operand(switch, 0) == value)?;
@@ -178,7 +198,9 @@ fn join_into(m: &mut Module, earlier: Inst, later: Inst) -> Option<Next> {
     }
     cases[kept..].iter().for_each(|case| add_edge(m, case.1, from, block));
 
-    let switch = m.build_at(earlier).switch(value, default, cases.len());
+    let mut builder = m.build_at(earlier);
+    let value = as_integer(&mut builder, value);
+    let switch = builder.switch(value, default, cases.len());
     cases.iter().for_each(|&(constant, target)| m.add_case(switch, constant, target));
     if [earlier, later].iter().any(|&it| branch_weights(m, it).is_some()) {
         let [first, second] = known;
@@ -202,7 +224,7 @@ struct Weights {
 }
 
 impl Weights {
-    fn of(m: &Module, terminator: Inst) -> Weights {
+    fn of(m: &mut Module, terminator: Inst) -> Weights {
         let Some(comparison) = Comparison::of(m, terminator) else { return Weights::default() };
         let mut weights =
             branch_weights(m, terminator).unwrap_or(vec![1; comparison.cases.len() + 1]);

@@ -5,7 +5,8 @@ use wavepass_ir::{
     AttrKind, AttrPlace, Block, Flags, Inst, Intrinsic, Module, Op, Position, Value,
 };
 use wavepass_transform::{
-    branch_weights, change_to_call, erase_dead_blocks, remove_predecessor, set_branch_weights,
+    branch_weights, change_to_call, erase_dead_blocks, keep_branch_weights, remove_predecessor,
+    set_branch_weights,
 };
 
 use super::edges::{distinct, erase_terminator};
@@ -70,7 +71,10 @@ pub(super) fn remove_case(m: &mut Module, switch: Inst, index: usize) {
     remove_predecessor(m, m.successor(switch, index + 1), m.block_of(switch));
     if let Some(mut weights) = branch_weights(m, switch) {
         weights.swap_remove(index + 1);
-        set_branch_weights(m, switch, if weights.len() > 1 { &weights } else { &[] });
+        match weights.len() {
+            1 => set_branch_weights(m, switch, &[]),
+            _ => keep_branch_weights(m, switch, &weights),
+        }
     }
     m.remove_case(switch, index);
 }
@@ -178,8 +182,13 @@ pub(super) fn is_undefined_for(m: &Module, constant: Value, mut inst: Inst) -> b
                 false
             }
             _ => {
+                let has = |kind| m.call_has_attr_at(user, AttrPlace::Param(index), kind);
+                let is_read = has(AttrKind::Dereferenceable) && is_invalid(inst) && !has_offset;
+                let needs_value =
+                    has(AttrKind::Dereferenceable) || has(AttrKind::DereferenceableOrNull);
                 m.is_callee_use(slot)
-                    || refuses(&|kind| m.call_has_attr_at(user, AttrPlace::Param(index), kind))
+                    || refuses(&has)
+                    || if is_undefined { needs_value } else { is_read }
             }
         };
     }

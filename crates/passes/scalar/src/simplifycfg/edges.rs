@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use wavepass_ir::{Block, Inst, Intrinsic, MdKind, Module, Op, Value};
+use wavepass_analysis::pattern::{Inspect, find};
+use wavepass_ir::{ApInt, Block, Builder, CastOp, Inst, Intrinsic, MdKind, Module, Op, Value};
 use wavepass_transform::{branch_weights, erase_if_dead};
 
 pub(super) type Insts = SmallVec<[Inst; 8]>;
@@ -52,6 +53,28 @@ pub(super) fn select_at(
     let select = m.build_at(branch).inst(Op::Select, ty, &[condition, yes, no], name);
     m.copy_attachments(select, branch, &[MdKind::PROF, MdKind::UNPREDICTABLE]);
     select
+}
+
+/// An integer constant, or the address that a constant pointer has.
+pub(super) fn case_number(m: &Module, constant: Value) -> Option<ApInt> {
+    match m.address_space(m.ty(constant)) {
+        None => m.as_int(constant).cloned(),
+        Some(space) if m.data_layout.is_unstable(space) || !constant.is_constant() => None,
+        Some(_) if m.is_null(constant) => Some(ApInt::zero(m.width(constant))),
+        Some(_) => {
+            find!(m, constant, inttoptr(int(address)) => address.zext_or_trunc(m.width(constant)))
+        }
+    }
+}
+
+/// `value` as a switch can test it.
+pub(super) fn as_integer(builder: &mut Builder, value: Value) -> Value {
+    match builder.ty(value) {
+        ty if builder.is_ptr(ty) => {
+            builder.cast(CastOp::PtrToInt, value, builder.int_ptr_type(ty), "magicptr")
+        }
+        _ => value,
+    }
 }
 
 /// Whether the weights say that successor `index` is nearly always taken.

@@ -75,9 +75,11 @@ impl Simplifier<'_> {
         loop {
             let alike = row[1..].iter().all(|&other| are_alike(m, row[0], other));
             if row.iter().any(|&inst| m[inst].op.is_terminator()) {
-                return require(alike && skipped.count == 0)
-                    .and_then(|()| hoist_terminator(m, fork, &row))
-                    .or(changed);
+                if alike && skipped.count == 0 {
+                    return hoist_terminator(m, fork, &row).or(changed);
+                }
+                hoist_records(m, fork, &row);
+                return changed;
             }
             let next: Insts = row.iter().filter_map(|&inst| m.next_inst(inst)).collect();
             if alike && row.iter().all(|&inst| skipped.lets_pass(m, inst) && can_merge(m, inst)) {
@@ -89,6 +91,7 @@ impl Simplifier<'_> {
                 skipped.count += 1;
                 row.iter().for_each(|&inst| skipped.add(m, inst));
             } else {
+                hoist_records(m, fork, &row);
                 return changed;
             }
             row = next;
@@ -152,6 +155,7 @@ fn hoist_terminator(m: &mut Module, fork: Inst, row: &[Inst]) -> Option<Next> {
     require(phis.iter().all(|&phi| !differs(m, phi) || takes_select(phi)))?;
 
     let loc = row.iter().fold(m[row[0]].loc, |loc, &other| merge_locations(m, loc, m[other].loc));
+    hoist_records(m, fork, row);
     let mut selects: FxHashMap<[Value; 2], Inst> = FxHashMap::default();
     for phi in phis {
         if !differs(m, phi) {
@@ -166,7 +170,6 @@ fn hoist_terminator(m: &mut Module, fork: Inst, row: &[Inst]) -> Option<Next> {
         });
         sides.iter().for_each(|&side| m.set_incoming_value(phi, side, select.into()));
     }
-    hoist_records(m, fork, row);
     let hoisted = m.clone_inst(row[0]);
     m[hoisted].loc = loc;
     m.insert_inst(hoisted, Position::Before(fork));

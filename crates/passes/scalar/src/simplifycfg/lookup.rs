@@ -1,8 +1,10 @@
 //! A switch that only picks constants for phis becomes arithmetic, a shift of a constant, or a load.
 
 use wavepass_analysis::Query;
+use wavepass_analysis::fold::fold_icmp;
+use wavepass_analysis::pattern::Inspect;
 use wavepass_ir::{
-    Access, ApInt, BinOp, Block, Builder, CastOp, Flags, Inst, IntPredicate, Linkage, Module,
+    Access, ApInt, BinOp, Block, Builder, CastOp, Flags, Inst, IntPredicate, Linkage, Module, Op,
     Position, Type, UnnamedAddr, Value,
 };
 use wavepass_transform::{add_edge, remove_predecessor, remove_predecessor_keeping_phis};
@@ -171,7 +173,15 @@ impl Simplifier<'_> {
             _ => self.options.to_lookup || plan.valid.is_none(),
         };
         require(plan.tables.iter().all(is_allowed))?;
-        self.replace_by_lookup(switch, join?, plan);
+        let phis: Insts = m.phis(join?).collect();
+        let (join, is_full) = (join?, rows.len() as u64 == plan.len);
+        let range_check = self.replace_by_lookup(switch, join, plan);
+        if let Some((branch, (_, defaults))) = range_check.zip(defaults).filter(|_| is_full) {
+            for (column, phi) in phis.into_iter().enumerate() {
+                let results: Vec<Value> = rows.iter().map(|row| row.1[column]).collect();
+                reuse_range_check(self.m, branch, phi, defaults[column], &results);
+            }
+        }
         Some(Next::SameBlock)
     }
 
@@ -228,7 +238,8 @@ impl Simplifier<'_> {
         Some(Plan { tables: tables.collect(), base, len, checks_range, valid, index_flags })
     }
 
-    fn replace_by_lookup(&mut self, switch: Inst, join: Block, plan: Plan) {
+    /// Returns the branch that checks the range of the index, if one is needed.
+    fn replace_by_lookup(&mut self, switch: Inst, join: Block, plan: Plan) -> Option<Inst> {
         let m = &mut *self.m;
         let (head, otherwise, mut index) =
             (m.block_of(switch), m.successor(switch, 0), m.operand(switch, 0));
@@ -271,5 +282,39 @@ impl Simplifier<'_> {
             remove_predecessor(m, target, head);
         }
         m.erase_inst(switch);
+        plan.checks_range.then(|| m.terminator(head))
+    }
+}
+
+/// A comparison of `phi` that only tells the default from the cases is the check of the range.
+fn reuse_range_check(m: &mut Module, branch: Inst, phi: Inst, default: Value, results: &[Value]) {
+    let head = m.block_of(branch);
+    let follows_check = |from| from == head || m.predecessors(from).all(|above| above == head);
+    if m.is_erased(phi) || !m.predecessors(m.block_of(phi)).all(follows_check) {
+        return;
+    }
+    for test in
+        m.inst_users(phi).filter(|&user| m.block_of(user) == m.block_of(phi)).collect::<Insts>()
+    {
+        let Some((predicate, _, bound)) =
+            m.as_icmp(test.into()).filter(|found| found.2.is_constant())
+        else {
+            continue;
+        };
+        let mut verdict = |result| {
+            fold_icmp(m, predicate, result, bound)
+                .filter(|it| [Value::TRUE, Value::FALSE].contains(it))
+        };
+        let Some(outside) = verdict(default) else { continue };
+        if results.iter().all(|&result| verdict(result).is_some_and(|inside| inside != outside)) {
+            let mut same = m.operand(branch, 0);
+            if outside == Value::TRUE {
+                same = m
+                    .build_at(branch)
+                    .inst(Op::Binary(BinOp::Xor), Type::I1, &[same, Value::TRUE], "inverted.cmp")
+                    .into();
+            }
+            m.replace_all_uses(test, same);
+        }
     }
 }

@@ -9,6 +9,7 @@ mod dead_ends;
 mod edges;
 mod empty_blocks;
 mod hoist;
+mod indirect;
 mod lookup;
 mod options;
 mod returns;
@@ -16,12 +17,13 @@ mod sink;
 mod speculate;
 mod stores;
 mod switch_cases;
+mod switch_operands;
 mod switch_values;
 mod thread;
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::{Conditions, Query};
-use wavepass_ir::{AttrKind, Block, Function, Inst, Module, Op, Value};
+use wavepass_analysis::{Conditions, Facts, Query};
+use wavepass_ir::{AttrKind, Block, Function, Inst, Intrinsic, Module, Op, Value};
 use wavepass_pipeline::{
     Context, FunctionPass, Message, Parameters, PassEntry, PassResult, Preserved,
 };
@@ -37,7 +39,7 @@ pub const PASS: PassEntry =
     PassEntry::function_with("simplifycfg", "SimplifyCFGPass", PARAMETERS, build)
         .describe("Removes, merges and speculates blocks, and folds branches and switches")
         .defaults(DEFAULTS)
-        .subset("indirect branches, switches on pointers or on powers of two, most exception handling, the costs of CPUs, and some branch weights")
+        .subset("most exception handling, and the costs of CPUs")
         .switches(SWITCHES);
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
@@ -129,7 +131,13 @@ impl<'m> Simplifier<'m> {
     }
 
     fn simplify(&mut self, block: Block) -> Result<Option<Next>, Message> {
+        let count = self.m.inst_count();
         let next = self.try_rules(block);
+        for new in self.m.insts_since(count) {
+            if !self.m.is_erased(new) && self.m.called_intrinsic(new) == Some(Intrinsic::ASSUME) {
+                self.assumptions.add(self.m, new);
+            }
+        }
         if next.is_some() {
             self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| {
                 Message::new("simplifycfg does not settle on this function")
@@ -182,17 +190,26 @@ impl<'m> Simplifier<'m> {
                 Self::join_comparisons,
                 Self::switch_range_to_compare,
                 Self::remove_impossible_cases,
+                Self::switch_on_three_way,
                 Self::switch_to_select,
                 Self::forward_switch_value,
                 Self::switch_to_lookup,
+                Self::switch_on_powers_of_two,
                 Self::compact_cases,
                 Self::hoist_common_code,
                 Self::merge_equal_cases,
+                Self::switch_on_minimum,
             ],
+            Op::IndirectBr => &[Self::prune_indirect_targets, Self::indirect_on_select],
             Op::Unreachable => &[Self::shorten_dead_end],
             _ => &[],
         };
         rules.iter().find_map(|rule| rule(self, terminator))
+    }
+
+    /// What is known just before `inst`.
+    fn facts_at(&self, inst: Inst) -> Facts<'_> {
+        Query { conditions: Some(&self.assumptions), ..Query::default() }.at(inst).facts(self.m)
     }
 
     /// The branch that alone leads here has settled the condition.

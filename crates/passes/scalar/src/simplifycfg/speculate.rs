@@ -1,11 +1,17 @@
 //! Runs the cheap sides of an `if` whatever its condition, and picks the result with selects.
 
 use rustc_hash::FxHashSet;
-use wavepass_analysis::alias::objects::is_private;
-use wavepass_analysis::tracking::{is_safe_to_speculate, underlying_object};
+use wavepass_analysis::alias::{captures, objects};
+use wavepass_analysis::pattern::find;
+use wavepass_analysis::tracking::{checked_operation, is_dereferenceable, underlying_object};
 use wavepass_analysis::{Query, simplify_inst};
-use wavepass_ir::{BinOp, Block, Inst, Module, Op, Position, Type, Value};
-use wavepass_transform::{drop_location, drop_undefined_behaviour_promises, merge_locations};
+use wavepass_ir::{
+    Align, AttrKind, BinOp, Block, Captured, Inst, MdKind, Module, Op, Position, Type, Value,
+    Values,
+};
+use wavepass_transform::{
+    drop_location, drop_undefined_behaviour_promises, merge_locations, replace_record_value,
+};
 
 use super::dead_ends::is_undefined_for;
 use super::edges::{Blocks, Insts, body, is_likely, only_for_assumptions, select_at};
@@ -40,6 +46,8 @@ impl If {
 struct Hoistable {
     insts: FxHashSet<Inst>,
     cost: u32,
+    /// Those whose cost is part of a user's.
+    paid: Values,
 }
 
 impl Simplifier<'_> {
@@ -68,7 +76,7 @@ impl Simplifier<'_> {
                 .m
                 .operands(phi)
                 .iter()
-                .all(|&value| self.is_available(value, join, &mut hoistable, 0))
+                .all(|&value| self.is_available(value, (branch, join), &mut hoistable, 0))
             {
                 return simplified;
             }
@@ -101,7 +109,7 @@ impl Simplifier<'_> {
     fn is_available(
         &self,
         value: Value,
-        join: Block,
+        (branch, join): (Inst, Block),
         hoistable: &mut Hoistable,
         depth: u32,
     ) -> bool {
@@ -116,16 +124,25 @@ impl Simplifier<'_> {
             || hoistable.insts.contains(&inst)
         {
             return true;
-        } else if !is_safe_to_speculate(m, inst) {
+        } else if !self.facts_at(branch).may_speculate(inst) {
             return false;
         }
-        hoistable.cost = hoistable.cost.saturating_add(self.costs.cost(m, inst));
+        // A test for overflow, of which the result is not used, is one instruction in all.
+        let tested = find!(m, inst, extractvalue(path, checked @ once(call(intrinsic)))
+            if m[path] == [1] && checked_operation(intrinsic).is_some() => checked);
+        let cost = match tested {
+            Some(_) => 1,
+            None if hoistable.paid.contains(&inst.into()) => 0,
+            None => self.costs.cost(m, inst),
+        };
+        hoistable.paid.extend(tested);
+        hoistable.cost = hoistable.cost.saturating_add(cost);
         // One expensive instruction alone is let through: a later pass can sink it again.
         let is_alone = self.limits.one_expensive && hoistable.insts.is_empty() && depth == 0;
         (hoistable.cost <= self.limits.if_budget || is_alone)
             && m.operands(inst)
                 .iter()
-                .all(|&operand| self.is_available(operand, join, hoistable, depth + 1))
+                .all(|&operand| self.is_available(operand, (branch, join), hoistable, depth + 1))
             && hoistable.insts.insert(inst)
     }
 
@@ -154,7 +171,7 @@ impl Simplifier<'_> {
         if let Some(inst) = inst {
             require(
                 overwritten.is_some()
-                    || (is_safe_to_speculate(m, inst)
+                    || (self.facts_at(branch).may_speculate(inst)
                         && self.costs.cost(m, inst) <= self.limits.side_budget),
             )?;
             // An operand that only this instruction needs could have been sunk to it instead.
@@ -182,6 +199,13 @@ impl Simplifier<'_> {
                 <= self.limits.side_budget,
         )?;
         require(overwritten.is_some() || !phis.is_empty())?;
+        // A constant expression has to be computed too.
+        let has_expression =
+            |&&phi: &&Inst| values(m, phi).iter().any(|&value| m.is_const_expr(value));
+        require(
+            overwritten.is_some()
+                || usize::from(inst.is_some()) + phis.iter().filter(has_expression).count() <= 1,
+        )?;
 
         let m = &mut *self.m;
         let by_condition = |[taken, skipped]: [Value; 2]| {
@@ -195,19 +219,26 @@ impl Simplifier<'_> {
                     by_condition([m.operand(inst, 0), old]),
                     "spec.store.select",
                 );
+                for record in m.records_using(m.operand(inst, 0)) {
+                    let id = m[record].assignment.as_ref().map(|assignment| assignment.id);
+                    if id.is_some() && id == m.attachment(inst, MdKind::ASSIGN_ID) {
+                        replace_record_value(m, record, m.operand(inst, 0), select.into());
+                    }
+                }
                 m.set_operand(inst, 0, select);
                 m[inst].loc = merge_locations(m, m[branch].loc, m[inst].loc);
             } else {
                 drop_location(m, inst);
             }
             drop_undefined_behaviour_promises(m, inst, &[]);
-            m.erase_records(inst);
-            m.move_inst(inst, Position::Before(branch));
+            keep_only_assignments(m, inst);
+            m.move_inst_with_records(inst, Position::Before(branch));
         }
         for inst in body(m, side).rev().collect::<Insts>() {
             m.erase_inst(inst);
         }
-        m.erase_records(m.terminator(side));
+        keep_only_assignments(m, m.terminator(side));
+        m.move_records(m.terminator(side), Position::Before(branch));
         for phi in phis {
             let select = select_at(m, branch, by_condition(values(m, phi)), "spec.select");
             [head, side]
@@ -260,8 +291,7 @@ fn overwritten_value(m: &Module, store: Inst, head: Block) -> Option<Value> {
     let reads_local = |inst: Inst| {
         matches!(m[inst].op, Op::Load(access) if access.is_simple() && access.align >= align)
             && (m.operand(inst, 0), m.ty(inst)) == (pointer, ty)
-            && matches!(m.op(underlying_object(m, pointer)), Some(Op::Alloca { .. }))
-            && is_private(m, underlying_object(m, pointer))
+            && is_own_and_writable(m, pointer, ty)
     };
     let earlier = m
         .insts(head)
@@ -274,4 +304,26 @@ fn overwritten_value(m: &Module, store: Inst, head: Block) -> Option<Value> {
     let same_place = simple_store(earlier)
         .is_some_and(|other| (other.0, other.1) == (pointer, ty) && other.2 >= align);
     same_place.then(|| m.operand(earlier, 0))
+}
+
+/// Whether a `ty` may be stored at `pointer` without any other thread being able to see it.
+fn is_own_and_writable(m: &Module, pointer: Value, ty: Type) -> bool {
+    let object = underlying_object(m, pointer);
+    let is_writable = object.as_arg().map(|arg| m.arg_attrs(arg)).is_none_or(|attrs| {
+        attrs.has(AttrKind::ByVal)
+            || (attrs.has(AttrKind::Writable)
+                && is_dereferenceable(m, pointer, Align::ONE, m.store_size(ty)))
+    });
+    objects::is_local(m, object)
+        && is_writable
+        && !captures::while_running(m, object).intersects(Captured::PROVENANCE)
+}
+
+/// A `#dbg_assign` stays true wherever its store runs. Other records would not.
+fn keep_only_assignments(m: &mut Module, inst: Inst) {
+    for record in
+        m.records(inst).filter(|&record| m[record].assignment.is_none()).collect::<Vec<_>>()
+    {
+        m.erase_record(record);
+    }
 }

@@ -1,9 +1,12 @@
 //! Rules that leave a switch with fewer cases, or turn it into a branch.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavepass_analysis::alias::objects::arms;
+use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::{ConstantRange, Query};
 use wavepass_ir::{
     ApInt, Arrange, BinOp, Block, Inst, IntPredicate, Intrinsic, Module, Op, Position, Value,
+    Values,
 };
 use wavepass_transform::{
     branch_weights, remove_predecessor, remove_predecessor_keeping_phis, set_branch_weights,
@@ -32,8 +35,23 @@ fn run_or_gap(numbers: &[&ApInt], possible: &ConstantRange) -> Option<(ApInt, Ap
         .then(|| (gap[0].add_i64(1), gap[1].add_i64(-1), true))
 }
 
+/// The few constants that selects and phis may give `value`, if it can be nothing else.
+fn possible_constants(m: &Module, value: Value) -> Option<Values> {
+    const MAX_CONSTANTS: usize = 4;
+    let (mut pending, mut seen, mut constants) = (vec![value], FxHashSet::default(), Values::new());
+    while let Some(value) = pending.pop() {
+        match seen.insert(value) {
+            false => {}
+            true if m.is_immediate(value) => constants.push(value),
+            true => pending.extend(arms(m, value)?),
+        }
+        require(constants.len() <= MAX_CONSTANTS)?;
+    }
+    Some(constants)
+}
+
 /// Removes the edges of `terminator` from phis, but for one to each of `kept`.
-fn drop_other_edges(
+pub(super) fn drop_other_edges(
     m: &mut Module,
     terminator: Inst,
     kept: &[Block],
@@ -53,22 +71,24 @@ impl Simplifier<'_> {
     pub(super) fn switch_on_select(&mut self, switch: Inst) -> Option<Next> {
         let m = &mut *self.m;
         let select = m.operand(switch, 0).as_inst().filter(|&select| m[select].op == Op::Select)?;
-        let target = |side: usize| {
+        let edge = |side: usize| {
             let value = Some(m.operand(select, side)).filter(|&value| m.as_int(value).is_some())?;
             Some(
-                m.cases(switch)
-                    .find(|case| case.0 == value)
-                    .map_or(m.successor(switch, 0), |case| case.1),
+                m.case_values(switch)
+                    .iter()
+                    .position(|&case| case == value)
+                    .map_or(0, |index| index + 1),
             )
         };
-        let (condition, yes, no) = (m.operand(select, 0), target(1)?, target(2)?);
+        let (condition, edges) = (m.operand(select, 0), [edge(1)?, edge(2)?]);
+        let [yes, no] = edges.map(|edge| m.successor(switch, edge));
+        let weights = branch_weights(m, switch).map(|all| edges.map(|edge| all[edge]));
         drop_other_edges(m, switch, &[yes, no], remove_predecessor_keeping_phis);
         let mut builder = m.build_at(switch);
-        if yes == no {
-            builder.jump(yes)
-        } else {
-            builder.branch(condition, yes, no)
-        };
+        let branch = if yes == no { builder.jump(yes) } else { builder.branch(condition, yes, no) };
+        if let Some(weights) = weights.filter(|weights| yes != no && weights[0] != weights[1]) {
+            set_branch_weights(m, branch, &weights);
+        }
         erase_terminator(m, switch);
         Some(Next::SameBlock)
     }
@@ -129,6 +149,7 @@ impl Simplifier<'_> {
         let query = Query { conditions: Some(&self.assumptions), ..Query::default() };
         let (value, facts) = (m.operand(switch, 0), query.at(switch).facts(m));
         let (known, width) = (facts.known_bits(value), facts.significant_bits(value));
+        let listed = possible_constants(m, value);
         let is_possible = |number: &ApInt| {
             !known.zero.intersects(number)
                 && known.one.is_subset_of(number)
@@ -138,7 +159,10 @@ impl Simplifier<'_> {
             .case_values(switch)
             .iter()
             .copied()
-            .filter(|&case| !m.as_int(case).is_some_and(is_possible))
+            .filter(|&case| {
+                !m.as_int(case).is_some_and(is_possible)
+                    || listed.as_ref().is_some_and(|all| !all.contains(&case))
+            })
             .collect();
         if !dead.is_empty() {
             for case in dead {
@@ -151,13 +175,18 @@ impl Simplifier<'_> {
             return Some(Next::SameBlock);
         }
         let open_bits = known.bits() - known.known().count_ones();
-        require(open_bits < 32 && !has_dead_default(m, switch))?;
+        require(!has_dead_default(m, switch))?;
         let (block, default) = (m.block_of(switch), m.successor(switch, 0));
-        let uncovered = (1usize << open_bits) - m.case_values(switch).len();
+        let uncovered =
+            1u64.checked_shl(open_bits).map(|all| all - m.case_values(switch).len() as u64);
+        let is_covered = |all: &Values| {
+            all.iter().all(|&it| m.case_values(switch).contains(&it) || m.is_undef_or_poison(it))
+        };
         match uncovered {
-            0 => remove_predecessor(m, default, block),
+            _ if listed.as_ref().is_some_and(is_covered) => remove_predecessor(m, default, block),
+            Some(0) => remove_predecessor(m, default, block),
             // Each bit is set in an even number of all possible values, so the rest give the last away.
-            1 if open_bits > 1 && m.data_layout.largest_legal_int() >= known.bits() => {
+            Some(1) if open_bits > 1 && m.data_layout.largest_legal_int() >= known.bits() => {
                 let missing = case_numbers(m, switch)
                     .fold(ApInt::zero(known.bits()), |all, number| all.xor(number));
                 let missing = m.const_ap_int(missing);

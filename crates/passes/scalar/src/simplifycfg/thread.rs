@@ -17,13 +17,14 @@ impl Simplifier<'_> {
     pub(super) fn thread_known_edges(&mut self, branch: Inst) -> Option<Next> {
         let block = self.m.block_of(branch);
         require(!(self.options.keep_loops && self.loop_headers.contains(&block)))?;
-        thread_once(self.m, branch, &self.limits)?;
-        while thread_once(self.m, branch, &self.limits).is_some() {}
+        let query = Query { conditions: Some(&self.assumptions), ..Query::default() };
+        thread_once(self.m, branch, &self.limits, &query)?;
+        while thread_once(self.m, branch, &self.limits, &query).is_some() {}
         Some(Next::SameBlock)
     }
 }
 
-fn thread_once(m: &mut Module, branch: Inst, limits: &Limits) -> Option<()> {
+fn thread_once(m: &mut Module, branch: Inst, limits: &Limits, query: &Query) -> Option<()> {
     let (block, condition) = (m.block_of(branch), m.operand(branch, 0));
     let local = condition.as_inst().filter(|&test| m.block_of(test) == block);
     let edges: Vec<(Value, Block)> = match local {
@@ -58,7 +59,7 @@ fn thread_once(m: &mut Module, branch: Inst, limits: &Limits) -> Option<()> {
     m.set_name(edge, m.suffixed(target, ".critedge"));
     m.move_block(edge, Some(target));
     add_edge(m, target, edge, block);
-    copy_body(m, block, edge, Copies::from_iter([(condition, outcome)]));
+    copy_body(m, block, edge, Copies::from_iter([(condition, outcome)]), query);
     remove_predecessor(m, block, edge);
     let jump = m.terminator(edge);
     m.set_successor(jump, 0, target);
@@ -102,7 +103,7 @@ fn blocks_that_need(m: &Module, block: Block, limits: &Limits) -> Option<FxHashS
 }
 
 /// Repeats in `edge` what `block` does when it is entered from there.
-fn copy_body(m: &mut Module, block: Block, edge: Block, mut copies: Copies) {
+fn copy_body(m: &mut Module, block: Block, edge: Block, mut copies: Copies, query: &Query) {
     let end = Position::Before(m.terminator(edge));
     for inst in body(m, block).collect::<Insts>() {
         if m[inst].op == Op::Phi {
@@ -114,7 +115,7 @@ fn copy_body(m: &mut Module, block: Block, edge: Block, mut copies: Copies) {
         if m.has_name(inst) {
             m.set_name(copy, m.suffixed(inst, ".c"));
         }
-        let simpler = simplify_inst(m, copy, &Query::default());
+        let simpler = simplify_inst(m, copy, query);
         if simpler.is_some() && !m.may_have_side_effects(copy) {
             m.erase_inst(copy);
         }

@@ -2,15 +2,20 @@
 //! and an address with a choice inside it becomes a choice of addresses.
 
 use rustc_hash::FxHashSet;
-use wavepass_ir::{Access, Builder, CastOp, Flags, Inst, MdKind, Module, Op, Type, Value, Values};
+use wavepass_ir::expression::Fragment;
+use wavepass_ir::{
+    Access, Builder, CastOp, Flags, Inst, Intrinsic, MdKind, Module, Op, Type, Value, Values,
+};
 use wavepass_transform::copy_alias_tags;
 
+use super::alloca_under;
+use super::assignments::{Links, Write};
 use super::convert::join;
 
 /// An aggregate with more members is left whole, which LLVM would try to split for hours.
 const MAX_MEMBERS: u64 = 1 << 20;
 
-pub(super) fn split_accesses(module: &mut Module, alloca: Inst) {
+pub(super) fn split_accesses(module: &mut Module, links: &mut Links, alloca: Inst) {
     let mut seen = FxHashSet::default();
     let mut pending = Vec::new();
     let mut pointer = Some(alloca);
@@ -29,7 +34,7 @@ pub(super) fn split_accesses(module: &mut Module, alloca: Inst) {
                 if access.is_simple()
                     && module.accessed_pointer(user) == Some(module.used_value(slot))
                 {
-                    split_access(module, user, access);
+                    split_access(module, links, user, access);
                 }
                 None
             }
@@ -56,7 +61,7 @@ fn member_count(module: &Module, ty: Type) -> u64 {
     }
 }
 
-fn split_access(module: &mut Module, old: Inst, access: Access) {
+fn split_access(module: &mut Module, links: &mut Links, old: Inst, access: Access) {
     let (Some(ty), Some(pointer)) = (module.accessed_type(old), module.accessed_pointer(old))
     else {
         return;
@@ -81,10 +86,23 @@ fn split_access(module: &mut Module, old: Inst, access: Access) {
         pointer,
         value,
         path: Vec::new(),
+        links,
+        loaded: Vec::new(),
     };
     splitter.members(ty, 0, &name);
-    let value = splitter.value;
+    let Splitter { value, loaded, .. } = splitter;
+    links.erase_records(module, old);
     if is_load {
+        // What only keeps the aggregate alive can keep each member alive instead.
+        let is_fake = |&user: &Inst| module.called_intrinsic(user) == Some(Intrinsic::FAKE_USE);
+        for fake in module.inst_users(old).filter(is_fake).collect::<Vec<_>>() {
+            if !module.is_erased(fake) {
+                for &member in &loaded {
+                    module.build_at(fake).call_intrinsic(Intrinsic::FAKE_USE, &[], &[member], "");
+                }
+                module.erase_inst(fake);
+            }
+        }
         module.replace_all_uses(old, value);
     }
     module.erase_inst(old);
@@ -100,6 +118,8 @@ struct Splitter<'m> {
     /// What is stored, or what has been loaded so far.
     value: Value,
     path: Vec<u32>,
+    links: &'m mut Links,
+    loaded: Vec<Value>,
 }
 
 impl Splitter<'_> {
@@ -134,7 +154,15 @@ impl Splitter<'_> {
             None => builder.load(ty, address, access, join(name, ".load")),
         };
         copy_alias_tags(builder, new, self.old, offset);
+        if let Some((value, alloca)) = stored.zip(alloca_under(builder, self.pointer)) {
+            let bits =
+                Fragment { offset: offset.saturating_mul(8), size: builder.size_in_bits(ty) };
+            let write =
+                Write { inst: new, address, value: Some(value), part: Some((alloca, bits)) };
+            self.links.carry_over(builder, self.old, &write);
+        }
         if self.is_load {
+            self.loaded.push(new.into());
             self.value =
                 builder.insert_value(self.value, new.into(), &self.path, join(name, ".insert"));
         }

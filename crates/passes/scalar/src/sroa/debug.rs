@@ -4,6 +4,8 @@ use wavepass_ir::expression::*;
 use wavepass_ir::{Field, Inst, Module, Place, Position, Record, RecordData, RecordKind};
 use wavepass_transform::{expressions, kill_record, variable_bits};
 
+use super::assignments::{Links, with_fragment, without_fragment};
+
 /// A new alloca, and the bits of the old one that it holds.
 pub(super) struct Piece {
     pub alloca: Inst,
@@ -11,7 +13,12 @@ pub(super) struct Piece {
     pub bits: u64,
 }
 
-pub(super) fn describe_pieces(module: &mut Module, alloca: Inst, pieces: &[Piece]) {
+pub(super) fn describe_pieces(
+    module: &mut Module,
+    links: &mut Links,
+    alloca: Inst,
+    pieces: &[Piece],
+) {
     let records = module.records_using(alloca);
     for kind in [RecordKind::Declare, RecordKind::Value] {
         for &record in &records {
@@ -20,15 +27,48 @@ pub(super) fn describe_pieces(module: &mut Module, alloca: Inst, pieces: &[Piece
             }
         }
     }
+    for record in links.records(module, alloca) {
+        pieces.iter().for_each(|piece| _ = track_piece(module, links, alloca, record, piece));
+    }
+}
+
+/// The same for a `#dbg_assign`, which keeps its fragment apart from how to find the address.
+fn track_piece(
+    module: &mut Module,
+    links: &mut Links,
+    alloca: Inst,
+    record: Record,
+    piece: &Piece,
+) -> Option<()> {
+    let assignment = module[record]
+        .assignment
+        .as_ref()
+        .filter(|it| it.address == Place::Value(alloca.into()))?;
+    let (steps, of_value) = (
+        module.expression_elements(assignment.address_expression),
+        module.expression_elements(module[record].expression),
+    );
+    let together = fragment(of_value).map_or(steps.to_vec(), |part| with_fragment(steps, part));
+    let together = piece_expression(module, record, &together, piece)?;
+    let of_value =
+        fragment(&together).map_or(of_value.to_vec(), |part| with_fragment(of_value, part));
+    let data = RecordData { expression: module.expression(&of_value), ..module[record].clone() };
+    let new =
+        links.link(module, piece.alloca, data, piece.alloca.into(), without_fragment(&together));
+    module.insert_record(new, module.after(piece.alloca));
+    Some(())
 }
 
 fn describe_piece(module: &mut Module, alloca: Inst, record: Record, piece: &Piece) {
-    let Some(elements) = piece_expression(module, record, piece) else { return };
+    let old = module.expression_elements(module[record].expression);
+    let Some(elements) = piece_expression(module, record, old, piece) else { return };
     let instance = |record: Record| {
         (module[record].variable, module.field(module[record].loc, Field::InlinedAt))
     };
     let mut outdated = module.records_using(piece.alloca);
-    outdated.retain(|other| instance(*other) == instance(record));
+    outdated.retain(|other| {
+        module[*other].kind != RecordKind::Assign && instance(*other) == instance(record)
+    });
     outdated.into_iter().for_each(|other| module.erase_record(other));
 
     let (place, expression) = (Place::Value(piece.alloca.into()), module.expression(&elements));
@@ -59,8 +99,12 @@ fn leading_offset(mut elements: &[u64]) -> Option<(i64, &[u64])> {
 }
 
 /// `None` if the piece holds nothing of the variable, or that cannot be said.
-fn piece_expression(module: &Module, record: Record, piece: &Piece) -> Option<Vec<u64>> {
-    let elements = module.expression_elements(module[record].expression);
+fn piece_expression(
+    module: &Module,
+    record: Record,
+    elements: &[u64],
+    piece: &Piece,
+) -> Option<Vec<u64>> {
     let old_fragment = fragment(elements);
     let described = old_fragment.or_else(|| {
         Some(Fragment { offset: 0, size: variable_bits(module, module[record].variable)? })

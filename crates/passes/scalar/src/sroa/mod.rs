@@ -5,6 +5,7 @@
 //! moved ([`rewrite`]).
 
 mod aggregates;
+mod assignments;
 mod choose_type;
 mod convert;
 mod debug;
@@ -24,9 +25,10 @@ use wavepass_pipeline::{
 };
 use wavepass_transform::{
     CfgEditor, allocated_type, declares_of, drop_assumed_use, is_promotable, is_trivially_dead,
-    promote_allocas,
+    promote_allocas, remove_redundant_records,
 };
 
+use self::assignments::Links;
 use self::debug::Piece;
 use self::partitions::{Partition, partitions};
 use self::rewrite::Rewriter;
@@ -37,7 +39,7 @@ pub const PASS: PassEntry =
     PassEntry::function_with("sroa", "SROAPass", &["modify-cfg", "preserve-cfg"], build)
         .describe("Splits allocas of aggregates into scalars, and turns those into SSA values")
         .defaults("modify-cfg|preserve-cfg")
-        .subset("carrying `#dbg_assign` over to the pieces of an alloca, and merging vector stores into a tree of shuffles")
+        .subset("merging vector stores into a tree of shuffles")
         .switches(&[&SKIP_PROMOTION]);
 
 const SKIP_PROMOTION: Switch =
@@ -56,6 +58,7 @@ struct Work {
     preserve_cfg: bool,
     keep_amdgpu_hints: bool,
     cfg: CfgEditor,
+    links: Links,
     allocas: InstSet,
     /// Allocas whose address is stored in one that is about to be promoted.
     after_promotion: InstSet,
@@ -69,7 +72,8 @@ fn run(cx: &mut Context, function: Function, preserve_cfg: bool) -> PassResult {
     let version = cx.module[function].version();
     let keep_amdgpu_hints = cx.options.flag(&KEEP_AMDGPU_LOAD_METADATA);
     let cfg = CfgEditor::keeping_dominators(cx.module, function, &mut cx.analyses);
-    let mut work = Work { cfg, preserve_cfg, keep_amdgpu_hints, ..Work::default() };
+    let links = Links::of(cx.module, function);
+    let mut work = Work { cfg, links, preserve_cfg, keep_amdgpu_hints, ..Work::default() };
     for inst in cx.module.insts(cx.module.entry_block(function)) {
         match cx.module[inst].op {
             Op::Alloca { ty, .. }
@@ -92,6 +96,13 @@ fn run(cx: &mut Context, function: Function, preserve_cfg: bool) -> PassResult {
             promote_allocas(cx.module, promotable, work.cfg.dominators());
         }
         work.allocas = std::mem::take(&mut work.after_promotion);
+    }
+    let tracks_assignments =
+        cx.module.module_flag_int("debug-info-assignment-tracking").is_some_and(|on| on != 0);
+    if tracks_assignments && cx.module[function].version() != version {
+        for block in cx.module.blocks(function).collect::<Vec<_>>() {
+            remove_redundant_records(cx.module, block);
+        }
     }
     let preserved = work.cfg.finish(function, &mut cx.analyses);
     Ok(preserved.if_changed(cx.module[function].version() != version))
@@ -122,7 +133,7 @@ impl Work {
         if !is_single || module.is_scalable(ty) || module.alloc_size(ty) == 0 {
             return;
         }
-        aggregates::split_accesses(module, alloca);
+        aggregates::split_accesses(module, &mut self.links, alloca);
         let mut slices = Slices::of(module, alloca);
         match slices.reach {
             Reach::Escapes => return,
@@ -168,6 +179,7 @@ impl Work {
                     .into_iter()
                     .for_each(|record| module.erase_record(record));
             }
+            self.links.erase_records(module, inst);
             let undef = module.undef(module.ty(inst));
             module.replace_all_uses(inst, undef);
             for (index, operand) in
@@ -197,7 +209,7 @@ impl Work {
                 });
             }
         }
-        debug::describe_pieces(module, alloca, &pieces);
+        debug::describe_pieces(module, &mut self.links, alloca, &pieces);
     }
 
     /// Returns the alloca that holds the partition now, which may be `old`.
@@ -213,7 +225,7 @@ impl Work {
         let alloca = if is_unchanged { old } else { new_alloca(module, old, ty, partition) };
 
         let waiting = self.after_promotion.len();
-        let outcome = Rewriter::run(self, module, alloca, is_unchanged, form, partition);
+        let outcome = Rewriter::run(self, module, alloca, old, form, partition);
         let selects: Option<Vec<_>> = (outcome.selects.iter())
             .map(|&select| {
                 Some((select, speculate::plan_select(module, select, self.preserve_cfg)?))

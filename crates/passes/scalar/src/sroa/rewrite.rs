@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use wavepass_ir::expression::Fragment;
 use wavepass_ir::{
     Access, Align, BinOp, Builder, CastOp, Inst, MdKind, Module, Op, Ordering, Position, Type,
     Value,
 };
 use wavepass_transform::{allocated_type, copy_alias_tags, copy_load_metadata};
 
+use super::assignments::Write;
 use super::choose_type::{Form, lanes_type};
 use super::convert::*;
 use super::partitions::Partition;
@@ -34,8 +36,8 @@ pub(super) struct Rewriter<'a> {
     pub alloca: Inst,
     pub ty: Type,
     pub form: Form,
-    /// Whether `alloca` is the one that the slice had before.
-    pub in_place: bool,
+    /// The alloca that the slice had before, which may be the same.
+    pub old_alloca: Inst,
     pub slice: Slice,
     /// The bytes of `alloca` that the slice covers.
     pub bytes: Range<u64>,
@@ -49,7 +51,7 @@ impl Rewriter<'_> {
         work: &mut Work,
         module: &mut Module,
         alloca: Inst,
-        in_place: bool,
+        old_alloca: Inst,
         form: Form,
         partition: &Partition,
     ) -> Outcome {
@@ -63,7 +65,7 @@ impl Rewriter<'_> {
                 builder: module.build_at(slice.user),
                 alloca,
                 form,
-                in_place,
+                old_alloca,
                 slice,
                 bytes: start - partition.start..end - partition.start,
                 covers_all: (start, end) == (partition.start, partition.end),
@@ -170,6 +172,30 @@ impl Rewriter<'_> {
     pub fn inherit_tags(&mut self, access: Inst) {
         self.builder.copy_attachments(access, self.slice.user, &LOOP_TAGS);
         copy_alias_tags(&mut self.builder, access, self.slice.user, self.skipped);
+    }
+
+    /// Gives a new write to the slice's bytes the `#dbg_assign` records of the old one.
+    pub fn inherit_assignments(&mut self, inst: Inst, address: Value, value: Option<Value>) {
+        let place = (self.old_alloca, self.slice.start + self.skipped);
+        self.inherit_assignments_at(place, inst, address, value);
+    }
+
+    /// The same for a write at some offset into any alloca.
+    pub fn inherit_assignments_at(
+        &mut self,
+        (alloca, offset): (Inst, u64),
+        inst: Inst,
+        address: Value,
+        value: Option<Value>,
+    ) {
+        let bits =
+            Fragment { offset: offset.saturating_mul(8), size: self.len().saturating_mul(8) };
+        let part = (self.len() < self.slice.end - self.slice.start).then_some((alloca, bits));
+        self.work.links.carry_over(
+            &mut self.builder,
+            self.slice.user,
+            &Write { inst, address, value, part },
+        );
     }
 
     /// Promotion would lose the ordering of an access anyway, unless it is volatile.
@@ -285,9 +311,11 @@ impl Rewriter<'_> {
         if whole.is_some() && !access.is_atomic() {
             access.align = alloca_align(&self.builder, self.alloca);
         }
+        let assigned = whole.filter(|_| self.form != Form::Vector).unwrap_or(value);
         let value = whole.unwrap_or(value);
         let store = self.builder.store(value, pointer, access);
         self.inherit_tags(store);
+        self.inherit_assignments(store, pointer, Some(assigned));
         self.retire();
         pointer == self.alloca && self.builder.ty(value) == self.ty && !access.volatile
     }

@@ -152,6 +152,10 @@ fn branch_around(module: &mut Module, select: Inst, access: Inst, safe: [bool; 2
     let branch = module.build_at(jump).branch(condition, targets[0], targets[1]);
     module.erase_inst(jump);
     module.copy_attachments(branch, select, &[MdKind::PROF]);
+    // LLVM swaps the targets of a branch that already has the weights of the select.
+    if safe[0] {
+        module.swap_branch_weights(branch);
+    }
     module.set_name(tail, module.suffixed(head, ".cont"));
 
     let is_load = module.operands(access).len() == 1;

@@ -1,8 +1,9 @@
 //! Rewrites `memset`, `memcpy` and `memmove` for one partition: as a load and a store where its
 //! type allows, and otherwise as a shorter call.
 
-use wavepass_ir::{Access, Align, AttrPlace, Attribute, Inst, Intrinsic, Type, Value};
-use wavepass_transform::{copy_alias_tags, shift_alias_tags};
+use wavepass_analysis::tracking::strip_constant_offsets;
+use wavepass_ir::{Access, Align, AttrPlace, Attribute, Flags, Inst, Intrinsic, Type, Value};
+use wavepass_transform::{copy_alias_tags, replace_record_value, shift_alias_tags};
 
 use super::choose_type::Form;
 use super::convert::{can_convert, convert, offset_pointer, repeat_byte};
@@ -15,6 +16,9 @@ impl Rewriter<'_> {
     fn repoint(&mut self) -> bool {
         let (old, new, align) = (self.old_pointer(), self.pointer(), self.align());
         self.builder.set_use(self.slice.slot, new);
+        for record in self.work.links.records(&self.builder, self.slice.user) {
+            replace_record_value(&mut self.builder, record, old, new);
+        }
         let place = AttrPlace::Param(self.builder.operand_index(self.slice.slot));
         self.builder.add_call_attr(self.slice.user, place, Attribute::align(align));
         self.work.note_if_dead(&self.builder, old);
@@ -62,6 +66,7 @@ impl Rewriter<'_> {
                 let pointer = (self.pointer(), self.align());
                 let shorter = self.shorter_call(Intrinsic::MEMSET, &[pointer], Some(byte));
                 copy_alias_tags(&mut self.builder, shorter, call, self.skipped);
+                self.inherit_assignments(shorter, pointer.0, None);
                 return false;
             }
             Form::Memory => {
@@ -84,6 +89,7 @@ impl Rewriter<'_> {
             Access { volatile, ..Access::simple(alloca_align(&self.builder, self.alloca)) };
         let pointer = self.base(volatile);
         let store = self.builder.store(value, pointer, access);
+        self.inherit_assignments(store, pointer, Some(value));
         self.inherit_tags(store);
         !volatile
     }
@@ -103,7 +109,7 @@ impl Rewriter<'_> {
             && fills_its_bytes(module, self.ty)
             && module.is_single_value(self.ty);
         let stays_a_call = self.form == Form::Memory && !is_one_value;
-        if stays_a_call && self.in_place {
+        if stays_a_call && self.alloca == self.old_alloca {
             if self.len() != self.slice.end - self.slice.start {
                 let length = self.length();
                 self.builder.set_operand(call, 2, length);
@@ -123,7 +129,19 @@ impl Rewriter<'_> {
             None,
         );
         shift_alias_tags(&mut self.builder, shorter, call, self.skipped);
+        self.track_copy(shorter, writes_here, if writes_here { own.0 } else { other.0 }, None);
         false
+    }
+
+    /// A copy from the slice may be an assignment to another alloca.
+    fn track_copy(&mut self, write: Inst, writes_here: bool, target: Value, value: Option<Value>) {
+        if writes_here {
+            return self.inherit_assignments(write, target, value);
+        }
+        let (base, offset) = strip_constant_offsets(&self.builder, target, Flags::empty());
+        if let Some(place) = alloca_under(&self.builder, base).zip(offset.to_u64()) {
+            self.inherit_assignments_at(place, write, target, value);
+        }
     }
 
     /// The pointer at operand `index`, moved on to the slice's bytes.
@@ -158,6 +176,7 @@ impl Rewriter<'_> {
             value = self.with_part(value, "oldload");
         }
         let store = self.builder.store(value, target.0, access(target.1));
+        self.track_copy(store, writes_here, target.0, Some(value));
         self.inherit_tags(store);
         !volatile
     }
