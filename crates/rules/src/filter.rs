@@ -37,7 +37,9 @@ fn kinds(pattern: &Pattern) -> TokenStream {
     match pattern {
         Pattern::Named(_, inner) => kinds(inner),
         Pattern::Either(options) => union(options.iter().map(kinds)),
-        Pattern::Node(node) if node.head.kinds == "ANY" => kinds(&node.operands[0]),
+        Pattern::Node(node) if node.head.kinds == "ANY" && node.head.layout == Layout::Itself => {
+            kinds(&node.operands[0])
+        }
         Pattern::Node(node) => match node.head.kinds {
             "BINARY" => chosen(node, "BinOp", "binary"),
             _ => chosen(node, "CastOp", "cast"),

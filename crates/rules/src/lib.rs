@@ -6,14 +6,16 @@
 mod filter;
 mod matcher;
 mod pattern;
+mod result;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, ExprMatch, FnArg, Ident, ItemFn, Lifetime, Pat, Result, Stmt, Token};
 
 use self::matcher::Matcher;
 use self::pattern::Pattern;
+use self::result::{Arguments, Root};
 
 /// Makes a function of a context and a subject a rule, which `rules!` can list.
 ///
@@ -42,6 +44,34 @@ pub fn is(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
         None => Ok(search.compile(quote!(true), quote!(false))),
     };
     syn::parse(input).and_then(compile).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// `emit!(c, and(x, not(y)))` builds those operations at the combiner's cursor, and is the last.
+#[proc_macro]
+pub fn emit(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    compile_result(input, Root::Emitted).into()
+}
+
+/// The same, as the outcome of a rule: the last operation takes the current one's place and name.
+#[proc_macro]
+pub fn make(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let value = compile_result(input, Root::Made);
+    quote!(Some(Rewrite::Made(#value))).into()
+}
+
+/// The same, as the outcome of a rule: the last operation takes over the current one's uses.
+#[proc_macro]
+pub fn replace(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let value = compile_result(input, Root::Emitted);
+    quote!(Some(Rewrite::Replaced(#value))).into()
+}
+
+fn compile_result(input: proc_macro::TokenStream, root: Root) -> TokenStream {
+    let compile = |arguments| result::compile(&arguments, root);
+    Arguments::parse_terminated
+        .parse(input)
+        .and_then(compile)
+        .unwrap_or_else(Error::into_compile_error)
 }
 
 fn compile_rule(mut function: ItemFn) -> Result<TokenStream> {

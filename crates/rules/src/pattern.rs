@@ -73,6 +73,13 @@ const HEADS: &[Head] = {
         head("binary", Choice("BinOp"), 2, InPlace, "BINARY"),
         head("commuted", Choice("BinOp"), 2, Commuted, "BINARY"),
         head("sum", None, 2, Commuted, "SUM"),
+        head("nuw_sum", None, 2, Commuted, "SUM"),
+        head("nsw_sum", None, 2, Commuted, "SUM"),
+        head("signext", None, 1, InPlace, "CAST"),
+        head("lanewise", None, 1, InPlace, "CAST"),
+        head("maybe_zext", None, 1, Scattered, "ANY"),
+        head("maybe_sext", None, 1, Scattered, "ANY"),
+        head("maybe_trunc", None, 1, Scattered, "ANY"),
         head("fneg", None, 1, Scattered, "FNEG"),
         head("cast", Choice("CastOp"), 1, InPlace, "CAST"),
         head("icmp", Choice("IntPredicate"), 2, InPlace, "ICMP"),
@@ -98,6 +105,7 @@ const HEADS: &[Head] = {
         head("br", None, 1, InPlace, "BRANCH"),
         head("switch", None, 1, InPlace, "SWITCH"),
         head("int", Data, 0, InPlace, "CONSTANT"),
+        head("lax_int", Data, 0, InPlace, "CONSTANT"),
         head("float", Data, 0, InPlace, "CONSTANT"),
         head("lanes", Choice("Lanes"), 0, InPlace, "CONSTANT"),
         head("constant", None, 1, Itself, "CONSTANT"),
@@ -119,7 +127,8 @@ const ABBREVIATIONS: &[(&str, &str)] = &[
     ("compare", "eq:Eq ne:Ne ult:Ult ule:Ule ugt:Ugt uge:Uge slt:Slt sle:Sle sgt:Sgt sge:Sge"),
     ("commuted_logical", "land:And lor:Or"),
     ("extreme", "umin:UMin umax:UMax smin:SMin smax:SMax"),
-    ("call", "fabs:FABS"),
+    ("call", "fabs:FABS sqrt:SQRT pow:POW powi:POWI copysign:COPYSIGN usub_sat:USUB_SAT"),
+    ("call", "abs:ABS ctpop:CTPOP ctlz:CTLZ cttz:CTTZ bswap:BSWAP"),
     ("flagged", "nsw:NSW nuw:NUW exact:EXACT disjoint:DISJOINT nneg:NNEG"),
     ("flagged", "reassoc:REASSOC nnan:NNAN ninf:NINF nsz:NSZ arcp:ARCP"),
 ];
@@ -130,6 +139,9 @@ const CONSTANTS: &[(&str, &str)] = &[
     ("1", "One"),
     ("-1", "Ones"),
     ("SIGN", "Sign"),
+    ("WIDTH", "Width"),
+    ("TOP", "Top"),
+    ("LAX_TOP", "LaxTop"),
     ("UNDEF", "Undef"),
     ("POISON", "Poison"),
     ("0.0", "PositiveZero"),
@@ -234,10 +246,16 @@ fn spell_out(word: &str, node: &PatTupleStruct) -> Option<Pat> {
         }
         _ => {}
     }
-    ABBREVIATIONS.iter().find_map(|(head, words)| {
+    let (head, label) = abbreviated(word)?;
+    let (head, label) = (format_ident!("{head}"), label.parse::<TokenStream>().ok()?);
+    Some(parse_quote!(#head(#label, #(#parts),*)))
+}
+
+/// The head and the label that a word stands for.
+pub fn abbreviated(word: &str) -> Option<(&'static str, &'static str)> {
+    ABBREVIATIONS.iter().find_map(|&(head, words)| {
         let label =
             words.split(' ').find_map(|entry| entry.strip_prefix(word)?.strip_prefix(':'))?;
-        let (head, label) = (format_ident!("{head}"), label.parse::<TokenStream>().ok()?);
-        Some(parse_quote!(#head(#label, #(#parts),*)))
+        Some((head, label))
     })
 }

@@ -73,6 +73,21 @@ pub trait Inspect {
         self.module().flags(value).contains(flags)
     }
 
+    /// Whether one of two values goes when its one user does.
+    fn either_is_sole(&self, a: Value, b: Value) -> bool {
+        self.module().has_one_use(a) || self.module().has_one_use(b)
+    }
+
+    fn has_two_uses(&self, value: Value) -> bool {
+        self.module().uses(value).take(3).count() == 2
+    }
+
+    /// The flags of a sum, where a disjoint `or` wraps in neither way.
+    fn sum_flags(&self, sum: Value) -> Flags {
+        let flags = self.module().flags(sum);
+        if flags.contains(Flags::DISJOINT) { Flags::NUW | Flags::NSW } else { flags }
+    }
+
     /// The first two operands.
     fn pair(&self, value: Value) -> (Value, Value) {
         let operands = self.module().operands(value);
@@ -92,6 +107,11 @@ pub trait Inspect {
     fn as_cast(&self, value: Value) -> Option<(CastOp, Value)> {
         let Op::Cast(op) = self.module().op(value)? else { return None };
         Some((op, self.module().operand(value, 0)))
+    }
+
+    /// The operand of `value` if it is that cast, and otherwise `value`.
+    fn before_cast(&self, value: Value, op: CastOp) -> Value {
+        self.as_cast(value).filter(|&(found, _)| found == op).map_or(value, |(_, x)| x)
     }
 
     fn as_icmp(&self, value: Value) -> Option<(IntPredicate, Value, Value)> {
@@ -195,6 +215,10 @@ pub trait Inspect {
 
     fn every_int(&self, value: Value, test: &dyn Fn(&ApInt) -> bool) -> bool {
         self.every_lane(value, &|lane| self.module().int_or_splat(lane).is_some_and(|x| test(&x)))
+    }
+
+    fn every_int_below(&self, value: Value, limit: u32) -> bool {
+        self.every_int(value, &|lane| lane.to_u32().is_some_and(|lane| lane < limit))
     }
 
     fn every_float(&self, value: Value, test: &dyn Fn(ApFloat) -> bool) -> bool {

@@ -15,12 +15,17 @@
 //! | `x @ p`, `p \| q` | `p`, under a name; either |
 //! | `int(n)`, `float(k)` | a number or a splat with no poison lane, as an `ApInt` or an `ApFloat` |
 //! | `0`, `1`, `-1`, `SIGN`, `0.0`, `-0.0`, `ANY_ZERO` | that number in every lane that is not poison |
+//! | `lax_int(n)` | the same as `int`, but lanes may be poison |
+//! | `WIDTH`, `TOP`, `LAX_TOP` | the width of its own type; one less; that, or poison in some lanes |
 //! | `1.0`, `UNDEF`, `POISON` | that number or its splat; undef or poison in every lane; poison |
 //! | `constant(p)`, `imm(p)`, `splat(p)` | any constant; one free of expressions; one number, with no poison lane |
 //! | `once(p)`, `boolean(p)`, `nsw(p)` | `p` with one use; of type `i1` or a vector of it; with that flag |
 //! | `add(p, q)`, `zext(p)`, `ult(p, q)`, `select(p, q, r)`, `fabs(p)` | that operation |
 //! | `not(p)`, `neg(p)`, `ext(p)`, `shr(p, q)` | `p ^ -1`; `0 - p`; either extension or right shift |
 //! | `sum(p, q)`, `land(p, q)`, `umax(p, q)` | `add` or `or disjoint`; `&&` or a maximum, also as a `select` |
+//! | `nuw_sum(p, q)`, `nsw_sum(p, q)` | a `sum` that does not wrap in that way |
+//! | `signext(p)`, `lanewise(p)` | `sext` or `zext nneg`; a `bitcast` that keeps the number of lanes |
+//! | `maybe_zext(p)`, `maybe_sext(p)`, `maybe_trunc(p)` | `p` under that cast, if there is one |
 //! | `extract(v, i)`, `insert(v, x, i)`, `freeze(p)`, `br(p)`, `switch(p)` | that instruction |
 //!
 //! The heads below start with a label. It can be named, and an opcode, a predicate or an intrinsic
@@ -44,7 +49,7 @@ mod tests;
 #[doc(hidden)]
 pub mod view;
 
-pub use wavepass_rules::{find, is, rule};
+pub use wavepass_rules::{emit, find, is, make, replace, rule};
 
 pub use self::dispatch::{Filter, Kinds, Rule, RuleList};
 pub use self::inspect::{Inspect, MinMax};

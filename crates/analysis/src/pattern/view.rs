@@ -129,6 +129,44 @@ pub fn sum(m: &Module, subject: impl Subject) -> Orders<()> {
     Orders::new(binary(m, subject).and_then(|(op, terms)| adds(op).then_some(((), terms))), Some)
 }
 
+pub fn nuw_sum(m: &Module, subject: impl Subject) -> Orders<()> {
+    exact_sum(m, subject, Flags::NUW)
+}
+
+pub fn nsw_sum(m: &Module, subject: impl Subject) -> Orders<()> {
+    exact_sum(m, subject, Flags::NSW)
+}
+
+fn exact_sum(m: &Module, subject: impl Subject, flag: Flags) -> Orders<()> {
+    let is_exact = subject.flags(m).intersects(flag | Flags::DISJOINT);
+    if is_exact { sum(m, subject) } else { Orders(None, None) }
+}
+
+pub fn signext(m: &Module, value: Value) -> View<(), 1> {
+    let (op, x) = m.as_cast(value)?;
+    let is_signed = op == CastOp::SExt || (op == CastOp::ZExt && m.has_flags(value, Flags::NNEG));
+    is_signed.then_some(((), [x]))
+}
+
+pub fn lanewise(m: &Module, value: Value) -> View<(), 1> {
+    let (op, x) = m.as_cast(value)?;
+    let keeps_lanes =
+        m.is_vector(m.ty(x)) == m.is_vector(m.ty(value)) && m.width(x) == m.width(value);
+    (op == CastOp::BitCast && keeps_lanes).then_some(((), [x]))
+}
+
+pub fn maybe_zext(m: &Module, value: Value) -> View<(), 1> {
+    Some(((), [m.before_cast(value, CastOp::ZExt)]))
+}
+
+pub fn maybe_sext(m: &Module, value: Value) -> View<(), 1> {
+    Some(((), [m.before_cast(value, CastOp::SExt)]))
+}
+
+pub fn maybe_trunc(m: &Module, value: Value) -> View<(), 1> {
+    Some(((), [m.before_cast(value, CastOp::Trunc)]))
+}
+
 pub fn fneg(m: &Module, value: Value) -> View<(), 1> {
     Some(((), [m.as_fneg(value)?]))
 }
@@ -172,6 +210,10 @@ pub fn int(m: &Module, value: Value) -> View<ApInt, 0> {
     Some((m.int_or_splat(value)?, []))
 }
 
+pub fn lax_int(m: &Module, value: Value) -> View<ApInt, 0> {
+    Some((m.int_allowing_poison(value)?, []))
+}
+
 #[inline]
 pub fn float(m: &Module, value: Value) -> View<ApFloat, 0> {
     Some((m.float_or_splat(value)?, []))
@@ -184,6 +226,9 @@ pub enum Lanes {
     One,
     Ones,
     Sign,
+    Width,
+    Top,
+    LaxTop,
     Undef,
     Poison,
     PositiveZero,
@@ -194,11 +239,15 @@ pub enum Lanes {
 
 impl Lanes {
     fn describes(self, m: &Module, constant: Value) -> bool {
+        let is_top = |place: &ApInt| place.to_u32() == Some(place.bits() - 1);
         match self {
             Lanes::Zero => m.is_zero(constant),
             Lanes::One => m.is_one(constant),
             Lanes::Ones => m.is_ones(constant),
             Lanes::Sign => m.every_int(constant, &ApInt::is_signed_min),
+            Lanes::Width => m.int_or_splat(constant).is_some_and(|n| n.to_u32() == Some(n.bits())),
+            Lanes::Top => m.int_or_splat(constant).is_some_and(|n| is_top(&n)),
+            Lanes::LaxTop => m.every_int(constant, &is_top),
             Lanes::Undef => m.is_undef_like(constant),
             Lanes::Poison => m.is_poison(constant),
             Lanes::PositiveZero => m.every_float(constant, &ApFloat::is_positive_zero),

@@ -24,9 +24,13 @@ pub fn are_negations(m: &Module, a: Value, b: Value, need_nsw: bool) -> bool {
 impl Facts<'_> {
     /// Whether `a & b` is zero.
     pub fn have_no_common_bits(self, a: Value, b: Value) -> bool {
-        self.is_masked_by_inverse(a, b)
-            || self.is_masked_by_inverse(b, a)
+        self.are_disjoint_by_form(a, b)
             || self.known_bits(a).zero.or(&self.known_bits(b).zero).is_all_ones()
+    }
+
+    /// The same, without a look at their known bits.
+    pub fn are_disjoint_by_form(self, a: Value, b: Value) -> bool {
+        self.is_masked_by_inverse(a, b) || self.is_masked_by_inverse(b, a)
     }
 
     fn is_masked_by_inverse(self, a: Value, b: Value) -> bool {

@@ -39,7 +39,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
 
 /// What every file of rules needs.
 mod prelude {
-    pub use wavepass_analysis::pattern::{Inspect, find, is, rule};
+    pub use wavepass_analysis::pattern::{Inspect, emit, find, is, make, replace, rule};
     pub use wavepass_analysis::rules;
     pub use wavepass_ir::BinOp::{self, *};
     pub use wavepass_ir::CastOp::{self, *};
@@ -47,7 +47,7 @@ mod prelude {
     pub use wavepass_ir::{ApInt, Flags, Inst, Intrinsic, Module, Op, Type, Value, Values};
 
     pub use super::combiner::Rewrite::{self, *};
-    pub use super::combiner::{Combiner, Outcome, Rules};
+    pub use super::combiner::{Combiner, Operand, Outcome, Rules, When};
 }
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
@@ -90,14 +90,17 @@ fn rules_for(op: Op) -> Option<&'static Rules> {
         Op::Binary(Add) => &integer::add::RULES,
         Op::Binary(Sub) => &integer::sub::RULES,
         Op::Binary(Mul) => &integer::mul::RULES,
-        Op::Binary(UDiv | SDiv | URem | SRem) => &integer::div::RULES,
+        Op::Binary(UDiv | SDiv) => &integer::div::QUOTIENT,
+        Op::Binary(URem | SRem) => &integer::div::REMAINDER,
         Op::Binary(Shl | LShr | AShr) => &integer::shifts::RULES,
-        Op::Binary(And | Or | Xor) => &integer::logic::RULES,
+        Op::Binary(And) => &integer::logic::AND,
+        Op::Binary(Or) => &integer::logic::OR,
+        Op::Binary(Xor) => &integer::logic::XOR,
         Op::Binary(FAdd) => &float::sums::FADD,
         Op::Binary(FSub) => &float::sums::FSUB,
         Op::Binary(FMul) => &float::products::FMUL,
-        Op::Binary(FDiv) => &float::products::FDIV,
-        Op::Binary(FRem) => &float::products::FREM,
+        Op::Binary(FDiv) => &float::quotients::FDIV,
+        Op::Binary(FRem) => &float::quotients::FREM,
         Op::FNeg => &float::negation::RULES,
         Op::ICmp(_) => &compare::icmp::RULES,
         Op::FCmp(_) => &compare::fcmp::RULES,
@@ -114,6 +117,7 @@ fn rules_for(op: Op) -> Option<&'static Rules> {
         Op::Call(_) => &calls::RULES,
         Op::Phi => &flow::phi::RULES,
         Op::Freeze => &flow::freeze::RULES,
+        Op::Ret => &float::RETURN,
         Op::Br => &flow::terminators::BRANCH,
         Op::Switch => &flow::terminators::SWITCH,
         Op::Unreachable => &flow::terminators::UNREACHABLE,

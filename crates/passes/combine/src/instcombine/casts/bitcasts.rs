@@ -1,88 +1,44 @@
 //! Rules that move a `bitcast` towards the ends of an expression.
 
+use wavepass_ir::MdKind;
+
 use crate::instcombine::prelude::*;
 
-/// `bitcast (trunc (bitcast v))` → `shuffle v`, and the same for `zext`
-#[rule]
-pub fn resize_as_shuffle(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        bitcast(resized @ cast(Trunc | ZExt, bitcast(vector)))
-            if c.is_int(c.ty(resized))
-                && c.width(vector) == c.width(value)
-                && !c.data_layout.is_big_endian() =>
-        {
-            let (from, to) = c.fixed_lanes(c.ty(vector)).zip(c.fixed_lanes(c.ty(value)))?;
-            let lanes =
-                c.cast(BitCast, vector, c.vector_type(c.scalar_type(c.ty(value)), from), "");
-            let zeros = (to > from).then(|| c.int(lanes, 0));
-            c.make_shuffle(lanes, zeros, &(0..to).map(|lane| lane.min(from)).collect::<Vec<_>>())
-        }
-    }
-}
-
-/// `bitcast <1 x T> v` → `bitcast v[0]`
-#[rule]
-pub fn unwrap_single_lane(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        bitcast(vector) if c.fixed_lanes(c.ty(vector)) == Some(1) => {
-            let first = c.null(Type::I32);
-            let scalar = match c.is_vector(c.ty(value)) {
-                true => find!(c, vector, insert(_, x, _) => x)?,
-                false => c.extract(vector, first, ""),
-            };
-            c.make_cast(BitCast, scalar)
-        }
-    }
-}
-
-/// `bitcast insert(bitcast x, y, 0)` → `x & high | zext y`
-#[rule]
-pub fn insert_as_logic(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        bitcast(once(insert(once(bitcast(x)), y, 0)))
-            if c.ty(x) == c.ty(value) && !c.data_layout.is_big_endian() =>
-        {
-            let (wide, narrow) = c.int_bits(c.ty(x)).zip(c.int_bits(c.ty(y)))?;
-            let is_native = matches!(wide, 8 | 16 | 32) || c.data_layout.is_legal_int(wide);
-            let high =
-                is_native.then(|| c.emit(And, x, ApInt::high_bits_set(wide, wide - narrow)))?;
-            let low = c.cast(ZExt, y, c.ty(x), "");
-            c.make(Or, high, low)
-        }
-    }
-}
-
-/// `bitcast v[i]` → `(bitcast v)[i]`
-#[rule]
-pub fn cast_before_extraction(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        bitcast(once(extract(vector, index))) if !c.is_vector(c.ty(value)) => {
-            let lanes =
-                c.cast(BitCast, vector, c.with_scalar_type(c.ty(vector), c.ty(value)), "bc");
-            c.make_extract(lanes, index)
-        }
-    }
-}
-
-/// Both `sides` in the type of the current cast, if that undoes a cast or it `is_free` anyway.
-fn cast_both(c: &mut Combiner, sides: [Value; 2], is_free: bool) -> Option<[Value; 2]> {
+/// Both `sides` in the type of the current cast, if that undoes a cast of one or it `is_free` anyway.
+fn cast_both(c: &mut Combiner, [a, b]: [Value; 2], is_free: bool) -> Option<[Value; 2]> {
     let ty = c.ty(c.current);
-    let is_source = |x: Value| c.ty(x) == ty && !x.is_constant();
-    let known = sides.map(|side| find!(c, side, once(bitcast(x)) if is_source(x) => x));
-    (is_free || known != [None, None]).then(|| {
-        [0, 1].map(|index| known[index].unwrap_or_else(|| c.cast(BitCast, sides[index], ty, "")))
-    })
+    let sides = match [a, b]
+        .map(|side| find!(c, side, once(bitcast(x)) if c.ty(x) == ty && !x.is_constant() => x))
+    {
+        [Some(x), _] => [x, b],
+        [_, Some(y)] => [a, y],
+        _ => is_free.then_some([a, b])?,
+    };
+    Some(sides.map(|side| emit!(c, bitcast(side))))
 }
 
-/// `bitcast (bitcast x & y)` → `x & bitcast y`, on vectors of integers, also for a constant `y`
+/// `bitcast (bitcast x & y)` → `x & bitcast y`, on vectors, also for a constant `y`
 #[rule]
 pub fn cast_operands_of_logic(c: &mut Combiner, value: Value) -> Outcome {
+    let are_vectors =
+        |c: &Combiner, operand| c.is_vector(c.ty(operand)) && c.is_vector(c.ty(value));
     match value {
         bitcast(once(binary(op @ (And | Or | Xor), a, b)))
-            if c.is_vector(c.ty(a)) && c.is_vector(c.ty(value)) && c.is_int_like(c.ty(value)) =>
+            if are_vectors(c, a) && c.is_int_like(c.ty(value)) =>
         {
             let [x, y] = cast_both(c, [a, b], b.is_constant())?;
             c.make(op, x, y)
+        }
+        bitcast(once(commuted(
+            op @ (And | Or | Xor),
+            bits @ once(bitcast(float)),
+            once(bitcast(y)),
+        ))) if are_vectors(c, bits)
+            && c.is_float_like(c.ty(value))
+            && c.is_float_like(c.ty(float))
+            && c.is_int_like(c.ty(y)) =>
+        {
+            make!(c, bitcast(binary(op, bitcast(bits).to(c.ty(y)), y)))
         }
     }
 }
@@ -91,12 +47,28 @@ pub fn cast_operands_of_logic(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn cast_arms(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        bitcast(once(select(p, yes, no)))
+        bitcast(old @ once(select(p, yes, no)))
             if c.is_vector(c.ty(value)) == c.is_vector(c.ty(yes))
                 && (c.ty(p) == Type::I1 || c.ty(p) == c.compare_type(c.ty(value))) =>
         {
             let [yes, no] = cast_both(c, [yes, no], false)?;
-            c.make_select(p, yes, no)
+            let new = c.new_op(Op::Select, Flags::empty(), c.ty(value), &[p, yes, no]);
+            c.copy_attachments(new, old.as_inst()?, &[MdKind::PROF, MdKind::UNPREDICTABLE]);
+            Some(Made(new))
+        }
+    }
+}
+
+/// `bitcast ((bitcast x & sign) | y)` → `copysign(bitcast y, x)`, if `y` has no sign
+#[rule]
+pub fn recognize_copysign(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        bitcast(or(and(lanewise(x), SIGN), y))
+            if c.ty(x) == c.ty(value)
+                && c.is_float_like(c.ty(x))
+                && c.facts().is_non_negative(y) =>
+        {
+            replace!(c, copysign(bitcast(y), x))
         }
     }
 }

@@ -1,8 +1,12 @@
 //! Rules for casts.
 
 mod bitcasts;
+mod extensions;
 mod floats;
-mod integers;
+mod lanes;
+mod phis;
+mod pointers;
+mod truncations;
 
 pub use self::bitcasts::insert_before_cast;
 use crate::instcombine::prelude::*;
@@ -10,35 +14,50 @@ use crate::instcombine::shared::cases::{into_phi, into_select};
 
 pub static RULES: Rules = rules! {
     keep_for_truncation,
-    through_native_integer,
+    floats::convert_exact_integer,
+    floats::skip_exact_float,
+    floats::convert_fraction,
+    pointers::through_native_integer,
+    pointers::mask_address,
+    pointers::add_to_integer_address,
+    pointers::insert_address,
+    lanes::resize_as_shuffle,
+    lanes::pack_as_insertions,
+    lanes::unwrap_single_lane,
+    lanes::insert_as_logic,
+    lanes::cast_shuffled,
+    phis::cast_web_of_phis,
+    lanes::cast_before_extraction,
+    bitcasts::cast_operands_of_logic,
+    bitcasts::cast_arms,
+    bitcasts::recognize_copysign,
     join_casts,
     cast_cases,
     cast_before_shuffle,
-    integers::compute_narrow,
-    integers::simplify_truncated_bits,
-    integers::truncate_to_test,
-    integers::truncate_operands,
-    integers::truncate_lane,
-    integers::infer_lossless,
-    integers::extend_unsigned,
-    integers::compute_wide,
-    integers::mask_for_round_trip,
-    integers::shift_for_round_trip,
-    integers::extend_bit_test,
-    integers::spread_tested_bit,
-    integers::infer_non_negative,
-    floats::skip_exact_float,
-    floats::round_in_narrow_float,
-    floats::choose_in_narrow_float,
+    truncations::compute_narrow,
+    truncations::simplify_truncated_bits,
+    truncations::truncate_to_test,
+    truncations::truncate_shifted_extension,
+    truncations::truncate_operands,
+    truncations::narrow_funnel_shift,
+    lanes::truncate_before_splat,
+    truncations::truncate_before_shift,
+    lanes::truncate_lane,
+    truncations::count_in_narrow_type,
+    truncations::infer_lossless,
+    extensions::extend_unsigned,
+    extensions::compute_wide,
+    extensions::mask_for_round_trip,
+    extensions::shift_for_round_trip,
+    extensions::extend_bit_test,
+    extensions::spread_tested_bit,
+    extensions::extend_masked,
+    extensions::extend_shifted_pair,
+    extensions::infer_non_negative,
     floats::compute_in_narrow_float,
-    floats::convert_exact_integer,
-    bitcasts::resize_as_shuffle,
-    bitcasts::unwrap_single_lane,
-    bitcasts::insert_as_logic,
-    bitcasts::cast_before_extraction,
-    bitcasts::cast_operands_of_logic,
-    bitcasts::cast_arms,
-    add_to_integer_address,
+    floats::choose_in_narrow_float,
+    floats::round_in_narrow_float,
+    lanes::truncate_before_insertion,
 };
 
 /// An extension that is only truncated waits: the truncation goes first, and takes it along.
@@ -47,21 +66,6 @@ fn keep_for_truncation(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         ext(_) if c.sole_use(value).is_some_and(|slot| is!(c, c.user(slot), trunc(_))) => {
             Some(Kept)
-        }
-    }
-}
-
-/// `inttoptr i32 x` → `inttoptr (zext x to intptr)`, and the reverse for `ptrtoint`
-#[rule]
-fn through_native_integer(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        inttoptr(x) if c.width(x) != c.width(value) => {
-            let native = c.resize(x, c.int_ptr_type(c.ty(value)), false);
-            c.make_cast(IntToPtr, native)
-        }
-        ptrtoint(pointer) if c.width(pointer) != c.width(value) => {
-            let native = c.cast(PtrToInt, pointer, c.int_ptr_type(c.ty(pointer)), "");
-            c.make_cast(c.resizing(native, c.ty(value), false), native)
         }
     }
 }
@@ -115,19 +119,6 @@ fn cast_before_shuffle(c: &mut Combiner, value: Value) -> Outcome {
         cast(op, once(shuffle(mask, x, UNDEF))) if shape(c, x)? == shape(c, value)? => {
             let early = c.cast(op, x, c.ty(value), "");
             c.make_shuffle(early, None, &c.mask(mask))
-        }
-    }
-}
-
-/// `ptrtoint (gep (inttoptr x), i)` → `x + i * size`
-#[rule]
-fn add_to_integer_address(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        ptrtoint(address @ once(gep(_, once(inttoptr(x)), index)))
-            if c.ty(x) == c.ty(value) && c.ty(index) == c.ty(x) =>
-        {
-            let offset = c.byte_offset(address)?;
-            c.make((Add, c.flags(address) & Flags::NUW), x, offset)
         }
     }
 }

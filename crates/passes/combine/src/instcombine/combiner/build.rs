@@ -29,7 +29,18 @@ operands!(Value => Value, ApInt => Int, i32 => Small, u32 => Small, i64 => Small
 
 /// An operation with its flags.
 #[derive(Clone, Copy)]
-pub struct Flagged(Op, Flags);
+pub struct Flagged(pub(super) Op, pub(super) Flags);
+
+/// Flags that hold only under a condition.
+pub trait When {
+    fn when(self, holds: bool) -> Flags;
+}
+
+impl When for Flags {
+    fn when(self, holds: bool) -> Flags {
+        if holds { self } else { Flags::empty() }
+    }
+}
 
 macro_rules! operations {
     ($($kind:ident => $variant:ident),*) => {$(
@@ -143,27 +154,12 @@ impl Combiner<'_> {
     }
 
     /// Numbers take the type of the other side, or else of the current instruction.
-    fn typed_pair(&mut self, left: Operand, right: Operand) -> (Type, [Value; 2]) {
+    pub(super) fn typed_pair(&mut self, left: Operand, right: Operand) -> (Type, [Value; 2]) {
         let ty = match (&left, &right) {
             (&Operand::Value(value), _) | (_, &Operand::Value(value)) => self.ty(value),
             _ => self.ty(self.current),
         };
         (ty, [self.typed(ty, left), self.typed(ty, right)])
-    }
-
-    fn build_pair(
-        &mut self,
-        Flagged(op, flags): Flagged,
-        left: Operand,
-        right: Operand,
-        name: Option<&[u8]>,
-    ) -> Value {
-        let (ty, operands) = self.typed_pair(left, right);
-        let ty = if let Op::Binary(_) = op { ty } else { self.compare_type(ty) };
-        match name {
-            Some(name) => self.emit_op(op, flags, ty, &operands, name),
-            None => self.new_op(op, flags, ty, &operands),
-        }
     }
 
     /// A binary operation or a comparison.

@@ -3,7 +3,6 @@
 use wavepass_analysis::fold::{fold_intrinsic, fold_load_at, fold_operation};
 use wavepass_ir::ApFloat;
 
-use super::build::Operand;
 use crate::instcombine::prelude::*;
 
 /// Methods of the module that need it mutably only to intern a constant.
@@ -107,6 +106,30 @@ impl Combiner<'_> {
         let defined = |&lane: &Value| if self.is_undef_or_poison(lane) { stand_in } else { lane };
         let lanes: Values = lanes.iter().map(defined).collect();
         Some(self.m.const_vector(&lanes))
+    }
+
+    /// A constant, with `undef` in each lane in which `other` is undefined.
+    pub fn undefined_like(&mut self, constant: Value, other: Value) -> Value {
+        let merge = &mut |m: &mut Module, pair: &[Value]| {
+            let is_lost = m.is_undef_or_poison(pair[1]) && !m.is_undef_or_poison(pair[0]);
+            Some(if is_lost { m.undef(m.ty(pair[0])) } else { pair[0] })
+        };
+        let has_gaps = self.is_vector(self.ty(other)) && self.has_undefined_lane(other);
+        has_gaps.then(|| self.m.map_lanes(&[constant, other], merge)).flatten().unwrap_or(constant)
+    }
+
+    /// Whether two integer constants agree in each lane in which neither is poison.
+    pub fn are_equal_lanes(&mut self, a: Value, b: Value) -> bool {
+        a == b
+            || self
+                .fold_icmp(Eq, a, b)
+                .is_some_and(|same| self.is_poison(same) || self.is_one(same))
+    }
+
+    /// A constant with `stand_in` in each lane that is undefined.
+    pub fn filled(&mut self, constant: Value, stand_in: i64) -> Option<Value> {
+        let ty = self.scalar_type(self.ty(constant));
+        self.with_lanes_defined(constant, |c, _| Some(c.m.const_i64(ty, stand_in)))
     }
 
     /// The constant of type `narrow` that `extension` turns into `constant`.

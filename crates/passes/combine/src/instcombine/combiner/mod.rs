@@ -6,6 +6,7 @@ mod constants;
 mod debug;
 mod driver;
 mod edit;
+mod expression;
 mod metadata;
 mod questions;
 mod reachability;
@@ -23,6 +24,7 @@ use wavepass_ir::{Block, DomTree, Function, Inst, Md, Module, Position, Value};
 use wavepass_pipeline::{Context, Host, Message};
 use wavepass_target::Subtarget;
 
+pub use self::build::{Operand, When};
 pub use self::debug::lower_declares;
 use self::worklist::Stack;
 use super::settings::Settings;

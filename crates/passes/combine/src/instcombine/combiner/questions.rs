@@ -53,6 +53,11 @@ impl Combiner<'_> {
         self.with_query(|m, query| simplify_op(m, op, flags, ty, operands, query))
     }
 
+    /// The same for a binary operation without flags.
+    pub fn simplified_pair(&mut self, op: BinOp, a: Value, b: Value) -> Option<Value> {
+        self.simplified(Op::Binary(op), Flags::empty(), self.ty(a), &[a, b])
+    }
+
     /// The same for one of several copies of an operation, which must agree on what `undef` is.
     pub fn simplified_copy(&mut self, op: BinOp, operands: [Value; 2]) -> Option<Value> {
         self.with_query(|m, query| {

@@ -1,13 +1,27 @@
 //! Rules for floating-point arithmetic.
 
 pub mod classes;
+mod common;
+mod linear;
 pub mod negation;
+mod powers;
 pub mod products;
+pub mod quotients;
 pub mod sums;
 
 use wavepass_ir::ApFloat;
 
 use crate::instcombine::prelude::*;
+use crate::instcombine::shared::demanded_classes;
+
+pub static RETURN: Rules = rules! {
+    demanded_classes::simplify_returned_classes,
+};
+
+/// The flags of one operation that stands for two: what either says of its values, and what both allow.
+fn merged_flags(a: Flags, b: Flags) -> Flags {
+    (a & b) | ((a | b) & (Flags::NNAN | Flags::NINF | Flags::NSZ))
+}
 
 /// The flags of the current instruction are about to take the place of those of `inner`, a difference,
 /// a product or a quotient.

@@ -8,7 +8,9 @@ pub static RULES: Rules = rules! {
     negate_constant_sum,
     reverse_difference,
     negate_factor,
+    negate_scaled,
     negate_arms,
+    negate_copied_sign,
     negate_before_shuffle,
 };
 
@@ -72,25 +74,47 @@ fn negate_factor(c: &mut Combiner, negation: Value) -> Outcome {
     }
 }
 
+/// `-ldexp(x, n)` → `ldexp(-x, n)`
+#[rule]
+fn negate_scaled(c: &mut Combiner, negation: Value) -> Outcome {
+    match negation {
+        fneg(old @ once(call(LDEXP, x, n))) => {
+            let scaled =
+                emit!(c, call(Intrinsic::LDEXP, fneg(x), n), c.flags(negation) | c.flags(old));
+            c.copy_metadata(scaled, old.as_inst()?);
+            Some(Replaced(scaled))
+        }
+    }
+}
+
 /// `-(p ? -x : y)` → `p ? x : -y`, and the same where an arm is a constant
 #[rule]
 fn negate_arms(c: &mut Combiner, negation: Value) -> Outcome {
+    let flags = c.flags(negation);
+    let negated = |c: &mut Combiner, arm| emit!(c, fneg(arm).named(c.suffixed(arm, ".neg")), flags);
     match negation {
-        fneg(chosen @ once(select(p, yes, no)))
-            if [yes, no].iter().any(|&arm| is!(c, arm, fneg(_) | imm(_))) =>
-        {
-            let flags = c.flags(negation);
-            let [yes, no] = [yes, no].map(|arm| {
-                c.as_fneg(arm).unwrap_or_else(|| {
-                    c.emit_op(Op::FNeg, flags, c.ty(arm), &[arm], &c.suffixed(arm, ".neg"))
-                })
-            });
-            c.make_op(
-                Op::Select,
-                c.flags(chosen) | (flags - Flags::NSZ),
-                c.ty(negation),
-                &[p, yes, no],
-            )
+        fneg(chosen @ once(select(p, yes, no))) => {
+            // Whether the sign of a zero result is the same, or as free, whichever arm is taken.
+            let (arms, is_alike) = match (c.as_fneg(yes), c.as_fneg(no)) {
+                (Some(x), _) => ([x, negated(c, no)], x == no),
+                (_, Some(y)) => ([negated(c, yes), y], y == yes),
+                _ if c.is_immediate(yes) || c.is_immediate(no) => {
+                    ([negated(c, yes), negated(c, no)], true)
+                }
+                _ => return None,
+            };
+            let lost = Flags::NSZ.when(!is_alike && !c.facts().is_well_defined(p));
+            make!(c, select(p, arms[0], arms[1]), c.flags(chosen) | (flags - lost))
+        }
+    }
+}
+
+/// `-copysign(x, y)` → `copysign(x, -y)`
+#[rule]
+fn negate_copied_sign(c: &mut Combiner, negation: Value) -> Outcome {
+    match negation {
+        fneg(old @ once(copysign(x, y))) => {
+            replace!(c, copysign(x, fneg(y)), c.flags(negation) & c.flags(old))
         }
     }
 }

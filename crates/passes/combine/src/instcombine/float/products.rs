@@ -1,61 +1,34 @@
-//! Rules for `fmul`, `fdiv` and `frem`.
+//! Rules for `fmul`.
 
-use wavepass_ir::{ApFloat, FpClass};
+use wavepass_ir::{FpClass, MdKind};
 
-use super::is_normal;
+use super::{common, is_normal, powers};
 use crate::instcombine::prelude::*;
-use crate::instcombine::shared::cases::{self, into_select};
-use crate::instcombine::shared::{binary, shuffles};
+use crate::instcombine::shared::{binary, cases, distribute, shuffles};
 
 pub static FMUL: Rules = rules! {
     binary::reorder_operands,
     shuffles::operate_before_shuffle,
     shuffles::join_splats,
-    cases::merge_complementary_phis,
+    cases::merge_counters,
+    cases::merge_phis,
     cases::into_cases,
-    cancel_signs,
-    multiply_by_sign,
     multiply_by_chosen_sign,
-    binary::join_selects,
-    regroup_product,
-    square_first,
+    common::compute_on_integers,
+    multiply_by_sign,
+    common::cancel_signs,
     multiply_by_boolean,
+    distribute::join_selects,
+    multiply_constants,
+    divide_last,
+    powers::multiply_roots,
+    powers::multiply_powers,
+    square_first,
+    powers::multiply_halved_logarithm,
+    multiply_zero_repeatedly,
+    common::join_extremes,
+    multiply_tangent,
 };
-
-pub static FDIV: Rules = rules! {
-    shuffles::operate_before_shuffle,
-    divide_by_constant,
-    cancel_signs,
-    divide_arms,
-    regroup_quotient,
-};
-
-pub static FREM: Rules = rules! {
-    shuffles::operate_before_shuffle,
-};
-
-/// `-x * -y` → `x * y`, `-x * c` → `x * -c`, and `|x| * |y|` → `|x * y|`; the same for quotients
-#[rule]
-fn cancel_signs(c: &mut Combiner, value: Value) -> Outcome {
-    let flags = c.flags(value);
-    match value {
-        binary(op, fabs(x), fabs(x)) => Some(Replaced(c.emit((op, flags), x, x))),
-        binary(op, a @ fabs(x), b @ fabs(y)) if c.has_one_use(a) || c.has_one_use(b) => {
-            let plain = c.emit((op, flags), x, y);
-            let magnitude = c.new_call(Intrinsic::FABS, &[c.ty(x)], &[plain], flags);
-            Some(Replaced(c.place(magnitude, c.suffixed(value, ""))))
-        }
-        binary(op, fneg(x), fneg(y)) => c.make((op, flags), x, y),
-        binary(op, fneg(x), imm(constant)) => {
-            let y = c.fold_fneg(constant)?;
-            c.make((op, flags), x, y)
-        }
-        binary(op, imm(constant), fneg(y)) => {
-            let x = c.fold_fneg(constant)?;
-            c.make((op, flags), x, y)
-        }
-    }
-}
 
 /// `x * -1.0` → `-x`, and `x * 0.0` → `copysign(0.0, x)` if `x` is finite
 #[rule]
@@ -63,12 +36,12 @@ fn multiply_by_sign(c: &mut Combiner, product: Value) -> Outcome {
     let flags = c.flags(product);
     match product {
         fmul(x, float(factor)) if factor.is_exactly(-1.0) => c.make_fneg(x, flags),
-        fmul(x, zero @ float(factor))
-            if factor.is_zero()
-                && c.facts().fp_class_under(x, flags).is_never(FpClass::NAN | FpClass::INF) =>
+        fmul(x, zero @ ANY_ZERO)
+            if c.facts().fp_class_under(x, flags).is_never(FpClass::NAN | FpClass::INF) =>
         {
-            let sign = if factor.is_negative() { c.fneg(x, flags) } else { x };
-            c.make_call(Intrinsic::COPYSIGN, &[zero, sign], flags)
+            let sign =
+                if c.float_allowing_poison(zero)?.is_negative() { c.fneg(x, flags) } else { x };
+            replace!(c, copysign(zero, sign), flags)
         }
     }
 }
@@ -87,26 +60,52 @@ fn multiply_by_chosen_sign(c: &mut Combiner, product: Value) -> Outcome {
     }
 }
 
-/// `(x + c1) * c2` → `x * c2 + c1 * c2`, and `(x / y) * z` → `(x * z) / y`, under `reassoc`
+/// `uitofp p * x` → `p ? x : 0.0`, under `nnan nsz`
 #[rule]
-fn regroup_product(c: &mut Combiner, product: Value) -> Outcome {
+fn multiply_by_boolean(c: &mut Combiner, product: Value) -> Outcome {
     match product {
-        reassoc(fmul(inner @ reassoc(once(fdiv(x, y))), z)) => {
-            let flags = c.flags(product) & c.flags(inner);
-            if y.is_constant() && z.is_constant() {
-                let factor = c.fold(FDiv, z, y).filter(|&factor| is_normal(c, factor))?;
-                return c.make((FMul, flags), x, factor);
-            }
-            let dividend = c.emit((FMul, flags), x, z);
-            c.make((FDiv, flags), dividend, y)
+        nnan(nsz(fmul(uitofp(boolean(p)), x))) => {
+            let zero = c.int(x, 0);
+            c.make_op(Op::Select, c.flags(product), c.ty(product), &[p, x, zero])
         }
-        reassoc(fmul(
-            inner @ reassoc(once(binary(op @ FAdd, x, imm(y)) | binary(op @ FSub, imm(x), y))),
-            imm(factor),
-        )) if c.every_float(factor, &|lane| lane.is_finite() && !lane.is_zero()) => {
-            let flags = c.flags(product) & c.flags(inner);
-            let [x, y] = [x, y].map(|term| c.emit((FMul, flags), term, factor));
-            c.make((op, flags), x, y)
+    }
+}
+
+/// `(x / c1) * c2` → `x * (c2 / c1)`, `(x + c1) * c2` → `x * c2 + c1 * c2`, and the like, under `reassoc`
+#[rule]
+fn multiply_constants(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        reassoc(fmul(inner @ reassoc(binary(op, a, b)), imm(k)))
+            if !c.has_undefined_lane(k)
+                && c.every_float(k, &|lane| lane.is_finite() && !lane.is_zero()) =>
+        {
+            let (flags, is_sole) = (c.flags(product) & c.flags(inner), c.has_one_use(inner));
+            let normal = |c: &mut Combiner, op, x, y| {
+                c.fold(op, x, y).filter(|&result| is_normal(c, result))
+            };
+            match op {
+                FDiv if is_sole && a.is_constant() => {
+                    make!(c, fdiv(normal(c, FMul, k, a)?, b), flags)
+                }
+                FDiv => match normal(c, FDiv, k, b) {
+                    Some(factor) => make!(c, fmul(a, factor), flags),
+                    None => make!(c, fdiv(a, normal(c, FDiv, b, k).filter(|_| is_sole)?), flags),
+                },
+                FMul if b.is_constant() => make!(c, fmul(a, normal(c, FMul, k, b)?), flags),
+                FAdd if is_sole && b.is_constant() => make!(c, fadd(fmul(a, k), fmul(b, k)), flags),
+                FSub if is_sole && a.is_constant() => make!(c, fsub(fmul(a, k), fmul(b, k)), flags),
+                _ => None,
+            }
+        }
+    }
+}
+
+/// `(x / y) * z` → `(x * z) / y`, under `reassoc`
+#[rule]
+fn divide_last(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        reassoc(fmul(quotient @ reassoc(once(fdiv(x, y))), z)) => {
+            make!(c, fdiv(fmul(x, z), y), c.flags(product) & c.flags(quotient))
         }
     }
 }
@@ -122,55 +121,24 @@ fn square_first(c: &mut Combiner, product: Value) -> Outcome {
     }
 }
 
-/// `uitofp p * x` → `p ? x : 0.0`, under `nnan nsz`
+/// `x = phi(0.0, x * y)` → `0.0`, under `nnan nsz`
 #[rule]
-fn multiply_by_boolean(c: &mut Combiner, product: Value) -> Outcome {
+fn multiply_zero_repeatedly(c: &mut Combiner, product: Value) -> Outcome {
     match product {
-        nnan(nsz(fmul(uitofp(boolean(p)), x))) => {
-            let zero = c.int(x, 0);
-            c.make_op(Op::Select, c.flags(product), c.ty(product), &[p, x, zero])
-        }
+        nnan(nsz(fmul(phi(_), _))) => cases::as_loop_step(c, product)
+            .filter(|&(_, start, _)| c.is_null(start))
+            .map(|(_, start, _)| Replaced(start)),
     }
 }
 
-/// `x / c` → `x * (1 / c)`, if that is exact or `arcp` allows it
+/// `tan(x) * cos(x)` → `sin(x)`, under `contract`
 #[rule]
-fn divide_by_constant(c: &mut Combiner, quotient: Value) -> Outcome {
-    let flags = c.flags(quotient);
-    let allows = |divisor: ApFloat| {
-        divisor.exact_inverse().is_some() || (flags.contains(Flags::ARCP) && divisor.is_normal())
-    };
-    match quotient {
-        fdiv(x, imm(divisor)) if !is!(c, x, fneg(_)) && c.every_float(divisor, &allows) => {
-            let one = c.const_f64(c.ty(x), 1.0);
-            let inverse = c.fold(FDiv, one, divisor).filter(|&inverse| is_normal(c, inverse))?;
-            c.make((FMul, flags), x, inverse)
-        }
-    }
-}
-
-/// `c / (p ? a : b)` → `p ? c / a : c / b`, and the other way round
-#[rule]
-fn divide_arms(c: &mut Combiner, quotient: Value) -> Outcome {
-    match quotient {
-        fdiv(constant(_), cases @ select(_, _, _)) | fdiv(cases @ select(_, _, _), constant(_)) => {
-            into_select(c, cases, false)
-        }
-    }
-}
-
-/// `(x / y) / z` → `x / (y * z)`, and `z / (x / y)` → `(y * z) / x`, under `reassoc arcp`
-#[rule]
-fn regroup_quotient(c: &mut Combiner, quotient: Value) -> Outcome {
-    let flags = c.flags(quotient);
-    match quotient {
-        reassoc(arcp(fdiv(once(fdiv(x, y)), z))) if !(y.is_constant() && z.is_constant()) => {
-            let divisor = c.emit((FMul, flags), y, z);
-            c.make((FDiv, flags), x, divisor)
-        }
-        reassoc(arcp(fdiv(z, once(fdiv(x, y))))) => {
-            let dividend = c.emit((FMul, flags), y, z);
-            c.make((FDiv, flags), dividend, x)
+fn multiply_tangent(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        fmul(once(call(TAN, x)), once(call(COS, x))) if c.has_flags(product, Flags::CONTRACT) => {
+            let sine = emit!(c, call(Intrinsic::SIN, x), c.flags(product));
+            c.copy_attachments(sine, c.current, &[MdKind::FPMATH]);
+            Some(Replaced(sine))
         }
     }
 }

@@ -2,37 +2,49 @@
 
 use wavepass_ir::FpClass;
 
-use super::{check_moved_flags, is_normal};
+use super::{check_moved_flags, common, is_normal, linear};
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::cases::{self, into_select};
-use crate::instcombine::shared::{binary, shuffles};
+use crate::instcombine::shared::{binary, distribute, shuffles};
 
 pub static FADD: Rules = rules! {
     binary::reorder_operands,
     shuffles::operate_before_shuffle,
     shuffles::join_splats,
-    cases::merge_complementary_phis,
+    cases::merge_counters,
+    cases::merge_phis,
     cases::into_cases,
     add_negated_float,
-    add_exact_integers,
-    binary::join_selects,
+    common::compute_on_integers,
+    distribute::join_selects,
+    interpolate,
     factor_sum,
-    join_constant_terms,
+    complete_square,
+    add_to_reduction,
+    add_multiple,
+    cancel_negated_term,
+    linear::collect_terms,
+    common::join_extremes,
 };
 
 pub static FSUB: Rules = rules! {
     shuffles::operate_before_shuffle,
+    cases::merge_phis,
     subtract_from_zero,
+    common::compute_on_integers,
     subtract_difference,
     subtract_from_negation,
     subtract_arms,
     subtract_constant,
     subtract_negated_float,
-    binary::join_selects,
+    distribute::join_selects,
     cancel_term,
+    add_multiple,
+    gather_float_subtrahends,
+    subtract_reductions,
     factor_sum,
+    linear::collect_terms,
     join_float_subtrahends,
-    join_constant_terms,
 };
 
 /// `value`, a product or a quotient, built again without the one negation that it holds.
@@ -56,67 +68,107 @@ fn add_negated_float(c: &mut Combiner, sum: Value) -> Outcome {
     }
 }
 
-/// `sitofp x + sitofp y` → `sitofp (x + y)`, if all of it is exact
+/// `y * (1 - t) + x * t` → `y + t * (x - y)`, under `reassoc nsz`
 #[rule]
-fn add_exact_integers(c: &mut Combiner, sum: Value) -> Outcome {
+fn interpolate(c: &mut Combiner, sum: Value) -> Outcome {
     match sum {
-        binary(FAdd, a @ cast(SIToFP | UIToFP, _), b) => {
-            let (cast, x) = c.as_exact_integer(a)?;
-            let y = match c.as_exact_integer(b) {
-                Some((same, y)) if same == cast && c.ty(y) == c.ty(x) => y,
-                _ => {
-                    let int =
-                        c.fold_cast_to(if cast == SIToFP { FPToSI } else { FPToUI }, b, c.ty(x))?;
-                    (c.fold_cast_to(cast, int, c.ty(b))? == b).then_some(int)?
-                }
-            };
-            let signed = cast == SIToFP;
-            let exact = c
-                .cannot_overflow(Add, signed, x, y)
-                .then(|| c.emit((Add, if signed { Flags::NSW } else { Flags::NUW }), x, y))?;
-            c.make_cast(cast, exact)
+        reassoc(nsz(fadd(once(fmul(y, once(fsub(1.0, t)))), once(fmul(x, t))))) => {
+            make!(c, fadd(y, fmul(t, fsub(x, y))), c.flags(sum))
         }
     }
 }
 
-/// `x * z + y * z` → `(x + y) * z`, and `x * c + x` → `x * (c + 1)`, under `reassoc nsz`
+/// `x * z + y * z` → `(x + y) * z`, and the same for a shared divisor, under `reassoc nsz`
 #[rule]
 fn factor_sum(c: &mut Combiner, value: Value) -> Outcome {
     let flags = c.flags(value);
     match value {
-        reassoc(nsz(commuted(op, fmul(x, imm(factor)), x))) => {
-            let one = c.const_f64(c.ty(x), 1.0);
-            let factor = c.fold(op, factor, one)?;
-            c.make((FMul, flags), x, factor)
-        }
-        reassoc(nsz(fsub(x, fmul(x, imm(factor))))) => {
-            let one = c.const_f64(c.ty(x), 1.0);
-            let factor = c.fold(FSub, one, factor)?;
-            c.make((FMul, flags), x, factor)
-        }
         reassoc(nsz(binary(
             op,
             once(commuted(inner @ (FMul | FDiv), x, z)),
             once(commuted(inner, y, z)),
         ))) => {
             let joined = c.emit((op, flags), x, y);
-            (!joined.is_constant() || is_normal(c, joined))
+            (!is!(c, joined, float(_)) || is_normal(c, joined))
                 .then(|| c.make((inner, flags), joined, z))?
         }
     }
 }
 
-/// `(c1 - x) + c2` → `(c1 + c2) - x`, and `c1 - (x + c2)` → `(c1 - c2) - x`, under `reassoc nsz`
+/// `x * x + 2 * x * y + y * y` → `(x + y) * (x + y)`, under `reassoc nsz`
 #[rule]
-fn join_constant_terms(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
+fn complete_square(c: &mut Combiner, sum: Value) -> Outcome {
+    match sum {
         reassoc(nsz(
-            commuted(op @ FAdd, fsub(imm(first), x), imm(second))
-            | binary(op @ FSub, imm(first), fadd(x, imm(second))),
-        )) if c.is_float(c.ty(value)) => {
-            let total = c.fold(op, first, second)?;
-            Some(Replaced(c.emit((FSub, c.flags(value)), total, x)))
+            fadd(once(fmul(x, x)), once(fmul(fadd(fmul(x, float(two)), y), y)))
+            | fadd(
+                once(fmul(fmul(x, y), float(two)) | fmul(fmul(x, float(two)), y)),
+                once(fadd(fmul(x, x), fmul(y, y))),
+            ),
+        )) if two.is_exactly(2.0) => {
+            let base = emit!(c, fadd(x, y), c.flags(sum));
+            make!(c, fmul(base, base), c.flags(sum))
         }
+    }
+}
+
+/// The sum of `start` and the lanes of `vector`, with the flags of the current instruction.
+fn reduction(c: &mut Combiner, start: Value, vector: Value) -> Value {
+    let call = c.new_call(
+        Intrinsic::VECTOR_REDUCE_FADD,
+        &[c.ty(vector)],
+        &[start, vector],
+        c.flags(c.current),
+    );
+    c.place(call, "")
+}
+
+/// `sum(0.0, v) + x` → `sum(x, v)`, and the same for two constants, under `reassoc nsz`
+#[rule]
+fn add_to_reduction(c: &mut Combiner, sum: Value) -> Outcome {
+    match sum {
+        reassoc(nsz(fadd(once(call(VECTOR_REDUCE_FADD, ANY_ZERO, v)), x))) => {
+            Some(Replaced(reduction(c, x, v)))
+        }
+        reassoc(nsz(fadd(once(call(VECTOR_REDUCE_FADD, float(start), v)), float(k)))) => {
+            let start = c.float(sum, k.add(start));
+            Some(Replaced(reduction(c, start, v)))
+        }
+    }
+}
+
+/// `sum(x, v) - sum(y, w)` → `sum(x, v - w) - y`, under `reassoc nsz`
+#[rule]
+fn subtract_reductions(c: &mut Combiner, difference: Value) -> Outcome {
+    match difference {
+        reassoc(nsz(fsub(
+            once(call(VECTOR_REDUCE_FADD, x, v)),
+            once(call(VECTOR_REDUCE_FADD, y, w)),
+        ))) if c.ty(v) == c.ty(w) => {
+            let lanes = emit!(c, fsub(v, w), c.flags(difference));
+            make!(c, fsub(reduction(c, x, lanes), y), c.flags(difference))
+        }
+    }
+}
+
+/// `x * c + x` → `x * (c + 1)`, and the same for either difference, under `reassoc nsz`
+#[rule]
+fn add_multiple(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        reassoc(nsz(commuted(op, fmul(x, imm(k)), x))) => {
+            make!(c, fmul(x, binary(op, k, c.const_f64(c.ty(x), 1.0))), c.flags(value))
+        }
+        reassoc(nsz(fsub(x, fmul(x, imm(k))))) => {
+            make!(c, fmul(x, fsub(c.const_f64(c.ty(x), 1.0), k)), c.flags(value))
+        }
+    }
+}
+
+/// `(-x - y) + (x + z)` → `z - y`, under `reassoc nsz`
+#[rule]
+fn cancel_negated_term(c: &mut Combiner, sum: Value) -> Outcome {
+    match sum {
+        reassoc(nsz(fadd(fsub(fneg(x), y), fadd(x, z)))) => make!(c, fsub(z, y), c.flags(sum)),
     }
 }
 
@@ -172,15 +224,17 @@ fn subtract_constant(c: &mut Combiner, difference: Value) -> Outcome {
     }
 }
 
-/// `x - -y` → `x + y`, also through a product or a quotient
+/// `x - -y` → `x + y`, also through a cast, a product or a quotient
 #[rule]
 fn subtract_negated_float(c: &mut Combiner, difference: Value) -> Outcome {
     let flags = c.flags(difference);
     match difference {
-        fsub(x, fneg(y)) => c.make((FAdd, flags), x, y),
+        fsub(x, fneg(y)) => make!(c, fadd(x, y), flags),
+        fsub(x, once(cast(op @ (FPTrunc | FPExt), fneg(y)))) => {
+            make!(c, fadd(x, cast(op, y)).with(flags))
+        }
         fsub(x, negation @ binary(FMul | FDiv, _, _)) => {
-            let y = without_negation(c, negation, flags)?;
-            c.make((FAdd, flags), x, y)
+            make!(c, fadd(x, without_negation(c, negation, flags)?), flags)
         }
     }
 }
@@ -195,18 +249,22 @@ fn cancel_term(c: &mut Combiner, difference: Value) -> Outcome {
     }
 }
 
-/// `(x - y) - w` → `x - (y + w)`, and `((x - y) + z) - w` → `(x + z) - (y + w)`, under `reassoc nsz`
+/// `((x - y) + z) - w` → `(x + z) - (y + w)`, under `reassoc nsz`
 #[rule]
-fn join_float_subtrahends(c: &mut Combiner, difference: Value) -> Outcome {
-    let flags = c.flags(difference);
+fn gather_float_subtrahends(c: &mut Combiner, difference: Value) -> Outcome {
     match difference {
         reassoc(nsz(fsub(once(fadd(once(fsub(x, y)), z)), w))) => {
-            let (plus, minus) = (c.emit((FAdd, flags), x, z), c.emit((FAdd, flags), y, w));
-            c.make((FSub, flags), plus, minus)
+            make!(c, fsub(fadd(x, z), fadd(y, w)), c.flags(difference))
         }
+    }
+}
+
+/// `(x - y) - w` → `x - (y + w)`, under `reassoc nsz`
+#[rule]
+fn join_float_subtrahends(c: &mut Combiner, difference: Value) -> Outcome {
+    match difference {
         reassoc(nsz(fsub(once(fsub(x, y)), w))) => {
-            let minus = c.emit((FAdd, flags), y, w);
-            c.make((FSub, flags), x, minus)
+            make!(c, fsub(x, fadd(y, w)), c.flags(difference))
         }
     }
 }

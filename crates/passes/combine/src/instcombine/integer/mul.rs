@@ -1,26 +1,35 @@
 //! Rules for `mul`.
 
 use crate::instcombine::prelude::*;
-use crate::instcombine::shared::{binary, cases, shuffles};
+use crate::instcombine::shared::{binary, cases, distribute, shuffles};
 
 pub static RULES: Rules = rules! {
     binary::reorder_operands,
     shuffles::operate_before_shuffle,
     shuffles::join_splats,
-    binary::factor_out,
-    binary::multiply_out,
-    binary::join_selects,
+    cases::merge_counters,
+    cases::merge_phis,
+    distribute::factor_out,
+    distribute::multiply_out,
+    distribute::join_selects,
     multiply_by_minus_one,
     multiply_shifted,
     multiply_by_power_of_two,
+    multiply_exact_shift,
     multiply_by_negated_power,
     cases::into_cases,
+    multiply_by_chosen_sign,
     multiply_sum,
+    multiply_magnitudes,
     multiply_negations,
     multiply_quotient,
-    multiply_booleans,
+    multiply_bits,
     multiply_by_shifted_one,
+    multiply_by_boolean,
+    multiply_by_own_sign,
     binary::narrow_arithmetic,
+    binary::operate_on_own_condition,
+    multiply_by_logarithm,
     binary::infer_no_wrap,
 };
 
@@ -36,19 +45,16 @@ fn multiply_by_minus_one(c: &mut Combiner, product: Value) -> Outcome {
 #[rule]
 fn multiply_shifted(c: &mut Combiner, product: Value) -> Outcome {
     match product {
-        mul(shift @ shl(x, int(amount)), int(factor)) => {
-            let factor = factor.shl(amount.to_u32()?);
-            let lost = if factor.is_signed_min() { Flags::NSW } else { Flags::empty() };
-            c.make((Mul, (c.flags(product) & c.flags(shift)) - lost), x, factor)
+        mul(shift @ shl(x, imm(amount)), factor @ int(_)) => {
+            let factor = c.fold(Shl, factor, amount)?;
+            let kept = Flags::NUW | Flags::NSW.when(is_never_minimum(c, factor));
+            make!(c, mul(x, factor), c.flags(product) & c.flags(shift) & kept)
         }
     }
 }
 
-/// The logarithm of each lane of a constant. An undefined lane may be one.
-pub fn log2(c: &mut Combiner, value: Value) -> Option<Value> {
-    let powers =
-        c.with_lanes_defined(value, |c, _| Some(c.const_u64(c.scalar_type(c.ty(value)), 1)))?;
-    c.map_ints(powers, &|lane| Some(ApInt::new(lane.bits(), lane.exact_log2()?.into())))
+fn is_never_minimum(m: &Module, constant: Value) -> bool {
+    !m.has_undefined_lane(constant) && m.every_int(constant, &|lane| !lane.is_signed_min())
 }
 
 /// `x * 2^n` → `x << n`
@@ -56,27 +62,60 @@ pub fn log2(c: &mut Combiner, value: Value) -> Option<Value> {
 fn multiply_by_power_of_two(c: &mut Combiner, product: Value) -> Outcome {
     match product {
         mul(x, imm(factor)) => {
-            let amount = log2(c, factor)?;
-            let keeps_sign = is!(c, factor, int(power) if !power.is_signed_min());
-            let lost = if keeps_sign { Flags::empty() } else { Flags::NSW };
-            c.make((Shl, c.flags(product) - lost), x, amount)
+            let amount = c.constant_log2(factor)?;
+            let kept = Flags::NUW | Flags::NSW.when(is!(c, amount, int(_)) && !is!(c, amount, TOP));
+            make!(c, shl(x, amount), c.flags(product) & kept)
         }
     }
 }
 
-/// `x * -(2^n)` → `-x * 2^n`, if negating `x` is free
+/// `(x >>exact n) * (2^n + 1)` → `x + (x >>exact n)`
+#[rule]
+fn multiply_exact_shift(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        mul(shift @ exact(binary(op @ (LShr | AShr), x, amount @ int(n))), int(factor))
+            if n.bits() > 2 && factor.add_i64(-1).exact_log2()? == n.to_u32()? && !n.is_zero() =>
+        {
+            let is_unsigned = c.has_flags(product, Flags::NUW);
+            let low = match is_unsigned && op == AShr && c.has_one_use(shift) {
+                true => emit!(c, lshr(x, n), Flags::EXACT),
+                false => shift,
+            };
+            let keeps_sign = is_unsigned || op == LShr || !is!(c, amount, TOP);
+            make!(c, add(x, low), c.flags(product) & (Flags::NUW | Flags::NSW.when(keeps_sign)))
+        }
+    }
+}
+
+/// `x * -(2^n)` → `-x * 2^n`, if negating `x` is free or can be done in a narrower type
 #[rule]
 fn multiply_by_negated_power(c: &mut Combiner, product: Value) -> Outcome {
     match product {
-        mul(once(x), int(factor)) if factor.is_negated_power_of_two() => {
-            let nsw = c.flags(product) & Flags::NSW;
-            let negation = c.negated(x, true, !nsw.is_empty())?;
-            c.make(
-                (Mul, if factor.is_signed_min() { Flags::empty() } else { nsw }),
-                negation,
-                factor.neg(),
+        mul(once(x), imm(factor)) if c.every_int(factor, &ApInt::is_negated_power_of_two) => {
+            let nsw = c.has_flags(product, Flags::NSW);
+            let negation = c.negated(x, true, nsw)?;
+            replace!(
+                c,
+                mul(negation, neg(factor))
+                    .with(Flags::NSW.when(nsw && is_never_minimum(c, factor)))
             )
         }
+        mul(once(ext(x)), lax_int(factor))
+            if factor.is_negated_power_of_two() && factor.leading_ones() <= c.width(x) =>
+        {
+            let negation = emit!(c, neg(x).named(c.suffixed(x, ".neg")));
+            make!(c, shl(zext(negation).named(c.suffixed(negation, ".z")), factor.trailing_zeros()))
+        }
+    }
+}
+
+/// `(p ? 1 : -1) * x` → `p ? x : -x`
+#[rule]
+fn multiply_by_chosen_sign(c: &mut Combiner, product: Value) -> Outcome {
+    let flags = Flags::NSW.when(!c.flags(product).is_empty());
+    match product {
+        mul(once(select(p, 1, -1)), x) => replace!(c, select(p, x, neg(x).with(flags))),
+        mul(once(select(p, -1, 1)), x) => replace!(c, select(p, neg(x).with(flags), x)),
     }
 }
 
@@ -85,10 +124,19 @@ fn multiply_by_negated_power(c: &mut Combiner, product: Value) -> Outcome {
 fn multiply_sum(c: &mut Combiner, product: Value) -> Outcome {
     match product {
         mul(inner @ once(sum(x, imm(addend))), imm(factor)) => {
-            let is_exact = c.flags(inner).intersects(Flags::NUW | Flags::DISJOINT);
-            let flags = if is_exact { c.flags(product) & Flags::NUW } else { Flags::empty() };
-            let (offset, scaled) = (c.fold(Mul, addend, factor)?, c.emit((Mul, flags), x, factor));
-            c.make((Add, flags), scaled, offset)
+            let flags = c.flags(product) & c.sum_flags(inner) & Flags::NUW;
+            make!(c, add(mul(x, factor), c.fold(Mul, addend, factor)?), flags)
+        }
+    }
+}
+
+/// `|x| * |x|` → `x * x`, and `|x| * |y|` → `|x * y|` if nothing wraps
+#[rule]
+fn multiply_magnitudes(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        mul(a @ abs(x), a) => make!(c, mul(x, x)),
+        nsw(mul(once(abs(x, 1)), once(abs(y, 1)))) => {
+            replace!(c, abs(mul(x, y).with(Flags::NSW), Value::TRUE))
         }
     }
 }
@@ -97,54 +145,115 @@ fn multiply_sum(c: &mut Combiner, product: Value) -> Outcome {
 #[rule]
 fn multiply_negations(c: &mut Combiner, product: Value) -> Outcome {
     match product {
-        mul(neg(x), imm(factor)) => {
-            let factor = c.emit(Sub, 0, factor);
-            c.make(Mul, x, factor)
-        }
+        mul(neg(x), constant(factor)) => make!(c, mul(x, neg(factor))),
         mul(a @ neg(x), b @ neg(y)) => {
-            c.make((Mul, c.flags(product) & c.flags(a) & c.flags(b) & Flags::NSW), x, y)
+            make!(c, mul(x, y), c.flags(product) & c.flags(a) & c.flags(b) & Flags::NSW)
         }
-        mul(once(neg(x)), y) => {
-            let positive = c.emit(Mul, x, y);
-            c.make(Sub, 0, positive)
-        }
+        mul(once(neg(x)), y) => make!(c, neg(mul(x, y))),
+        binary(Mul, y, neg(x)) => make!(c, mul(c.negated(y, false, false)?, x)),
     }
 }
 
-/// `(x / y) * y` → `x - x % y`
+/// `(x / y) * y` → `x - x % y`, and `(x /exact c1) * c2` → `x /exact (c1 / c2)`
 #[rule]
 fn multiply_quotient(c: &mut Combiner, product: Value) -> Outcome {
+    let remainder = |op| if op == SDiv { SRem } else { URem };
     match product {
-        mul(once(binary(op @ (SDiv | UDiv), x, y)), factor)
-            if factor == y
-                || c.int_or_splat(y).is_some_and(|y| c.int_or_splat(factor) == Some(y.neg())) =>
+        mul(once(exact(binary(op @ (SDiv | UDiv), x, imm(divisor)))), factor @ int(k))
+            if c.every_int(divisor, &|lane| {
+                remainder(op).evaluate(lane, &k).is_some_and(|rest| rest.is_zero())
+                    && (op == UDiv || *lane != k.neg())
+            }) =>
         {
+            make!(c, binary(op, x, binary(op, divisor, factor)).with(Flags::EXACT))
+        }
+        mul(quotient @ once(binary(op @ (SDiv | UDiv), x, y)), factor)
+            if factor == y
+                || is!(c, factor, neg(&y))
+                || (c.is_immediate(factor) && c.emit(Sub, 0, factor) == y) =>
+        {
+            if c.has_flags(quotient, Flags::EXACT) {
+                return if factor == y { Some(Replaced(x)) } else { make!(c, neg(x)) };
+            }
             let x = c.frozen(x, &c.suffixed(x, ".fr"));
-            let remainder = c.emit(if op == SDiv { SRem } else { URem }, x, y);
-            if factor == y { c.make(Sub, x, remainder) } else { c.make(Sub, remainder, x) }
+            let rest = c.emit(remainder(op), x, y);
+            if factor == y { make!(c, sub(x, rest)) } else { make!(c, sub(rest, x)) }
         }
     }
 }
 
-/// `p * q` → `p & q` on one bit, and `zext p * x` → `p ? x : 0`
+/// `p * q` → `p & q`, on one bit
 #[rule]
-fn multiply_booleans(c: &mut Combiner, product: Value) -> Outcome {
+fn multiply_bits(c: &mut Combiner, product: Value) -> Outcome {
     match product {
-        boolean(mul(p, q)) | mul(p @ and(_, 1), q @ and(_, 1)) => c.make(And, p, q),
-        mul(a @ zext(boolean(p)), b @ zext(boolean(q))) if c.has_one_use(a) || c.has_one_use(b) => {
-            let both = c.emit_named(And, p, q, "mulbool");
-            c.make_cast(ZExt, both)
-        }
-        mul(zext(boolean(p)), x) => c.make_select(p, x, 0),
+        boolean(mul(p, q)) | mul(p @ and(_, 1), q @ and(_, 1)) => make!(c, and(p, q)),
     }
 }
 
-/// `x * (1 << n)` → `x << n`
+/// `x * (1 << n)` → `x << n`, and the same with one more or one less
 #[rule]
 fn multiply_by_shifted_one(c: &mut Combiner, product: Value) -> Outcome {
+    let flags = |c: &Combiner, power| c.flags(product) & (c.flags(power) | Flags::NUW);
+    let (name, frozen) = (
+        |c: &Combiner| c.suffixed(product, ""),
+        |c: &mut Combiner, x| c.frozen(x, &c.suffixed(x, ".fr")),
+    );
     match product {
-        mul(power @ shl(1, amount), x) => {
-            c.make((Shl, c.flags(product) & (c.flags(power) | Flags::NUW)), x, amount)
+        mul(x, power @ shl(1, n)) => replace!(c, shl(x, n).named(name(c)), flags(c, power)),
+        mul(x, once(add(power @ once(shl(1, n)), 1))) => {
+            let x = frozen(c, x);
+            replace!(c, add(shl(x, n).named("mulshl"), x).named(name(c)), flags(c, power))
+        }
+        mul(x, once(not(once(shl(-1, n))))) => {
+            let x = frozen(c, x);
+            replace!(c, sub(shl(x, n).named("mulshl"), x).named(name(c)))
+        }
+    }
+}
+
+/// `zext p * x` → `p ? x : 0`, and the same for other factors that are 0 or else 1 or -1
+#[rule]
+fn multiply_by_boolean(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        mul(
+            a @ cast(first @ (ZExt | SExt), boolean(p)),
+            b @ cast(second @ (ZExt | SExt), boolean(q)),
+        ) if c.either_is_sole(a, b) || (first, p) == (second, q) => {
+            make!(c, cast(if first == second { ZExt } else { SExt }, and(p, q).named("mulbool")))
+        }
+        mul(zext(boolean(p)), x) => make!(c, select(p, x, 0)),
+        mul(mask @ sext(boolean(p)), x) if c.has_one_use(mask) || c.is_immediate(x) => {
+            make!(
+                c,
+                select(
+                    p,
+                    neg(x).with((c.flags(product) & Flags::NSW).when(c.has_one_use(mask))),
+                    0
+                )
+            )
+        }
+        mul(once(ashr(x, TOP)), imm(k)) => make!(c, select(slt(x, 0).named("isneg"), neg(k), 0)),
+        mul(lshr(x, TOP), y) => make!(c, select(slt(x, 0).named("isneg"), y, 0)),
+        mul(once(and(x, 1)), y) => make!(c, select(trunc(x).to(c.compare_type(c.ty(x))), y, 0)),
+    }
+}
+
+/// `((x >>s 31) | 1) * x` → `|x|`
+#[rule]
+fn multiply_by_own_sign(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        mul(or(ashr(x, LAX_TOP), 1), x) => {
+            replace!(c, abs(x, Value::bool(c.has_flags(product, Flags::NSW))))
+        }
+    }
+}
+
+/// `x * y` → `x << log2(y)`, if the logarithm is free
+#[rule]
+fn multiply_by_logarithm(c: &mut Combiner, product: Value) -> Outcome {
+    match product {
+        mul(power, x) => {
+            make!(c, shl(x, c.free_log2(power, false)?), c.flags(product) & Flags::NUW)
         }
     }
 }

@@ -15,20 +15,65 @@ pub fn rank(m: &Module, value: Value) -> u8 {
 /// `c op x` → `x op c`, and `(x op c1) op c2` → `x op (c1 op c2)`
 #[rule]
 pub fn reorder_operands(c: &mut Combiner, value: Value) -> Outcome {
+    /// In unreachable code, an operation that is its own operand could be regrouped for ever.
+    const MAX_STEPS: usize = 64;
     match value {
-        binary(op, a, b) if op.is_commutative() && rank(c, a) < rank(c, b) => {
-            c.swap_operands(0, 1);
-            regroup(c, op, value).or(Some(Changed))
+        binary(op, _, _) if op.is_commutative() => {
+            let mut outcome = None;
+            for _ in 0..MAX_STEPS {
+                let (a, b) = c.pair(value);
+                if rank(c, a) < rank(c, b) {
+                    c.swap_operands(0, 1);
+                    outcome = Some(Changed);
+                }
+                let (a, b) = c.pair(value);
+                if let Some((x, y)) = unordered_pair(c, a, b) {
+                    outcome = set_both(c, x, y);
+                }
+                let Some(regrouped) = regroup(c, op, value) else { break };
+                outcome = Some(regrouped);
+            }
+            outcome
         }
-        binary(op, _, _) if op.is_commutative() => regroup(c, op, value),
     }
+}
+
+/// Gives the current instruction these two operands.
+pub fn set_both(c: &mut Combiner, a: Value, b: Value) -> Outcome {
+    c.change(0, a);
+    c.change(1, b)
+}
+
+/// Two values such that `a` and `b` are always those two, in one order or the other.
+pub fn unordered_pair(m: &Module, a: Value, b: Value) -> Option<(Value, Value)> {
+    match m.op(a)? {
+        Op::Select => find!(m, a, select(p, x, y) if is!(m, b, select(&p, &y, &x)) => (x, y)),
+        Op::Call(_) => {
+            let ((kind, x, y), (other, z, w)) = (m.as_min_max_call(a)?, m.as_min_max_call(b)?);
+            (other == kind.inverse() && [(x, y), (y, x)].contains(&(z, w))).then_some((x, y))
+        }
+        Op::Phi => {
+            let (first, second) = (m.as_phi(a)?, m.as_phi(b)?);
+            let (&[x, _, ..], &[y, ..]) = (m.operands(a), m.operands(b)) else { return None };
+            let mut entries = m.incoming(first).zip(m.incoming(second));
+            let are_mirrored = m.block_of(first) == m.block_of(second)
+                && entries.all(|((z, from), (w, other))| {
+                    from == other && [(x, y), (y, x)].contains(&(z, w))
+                });
+            are_mirrored.then_some((x, y))
+        }
+        _ => None,
+    }
+}
+
+/// Whether the operands of this commutative operation may be grouped in another way.
+pub fn may_regroup(m: &Module, op: BinOp, value: Value) -> bool {
+    !op.is_float() || m.has_flags(value, Flags::REASSOC | Flags::NSZ)
 }
 
 fn regroup(c: &mut Combiner, op: BinOp, value: Value) -> Outcome {
     let ((a, b), flags) = (c.pair(value), c.flags(value));
-    if op.is_float() && !flags.contains(Flags::REASSOC | Flags::NSZ) {
-        return None;
-    }
+    may_regroup(c, op, value).then_some(())?;
     let parts = |whole: Value| find!(c, whole, binary(&op, x, y) => (x, y));
     let (left, right) = (parts(a), parts(b));
     // The two operands that may join, the one left over, and on which side the joint goes.
@@ -40,173 +85,32 @@ fn regroup(c: &mut Combiner, op: BinOp, value: Value) -> Outcome {
     ];
     for (index, attempt) in attempts.into_iter().enumerate() {
         let Some((p, q, rest, side)) = attempt else { continue };
-        let Some(joined) = c.simplified(Op::Binary(op), Flags::empty(), c.ty(value), &[p, q])
-        else {
-            continue;
-        };
-        let mut kept = if index == 0 {
-            flags & c.flags(a) & (Flags::NUW | Flags::NSW)
-        } else {
-            Flags::empty()
-        };
-        if c.int_or_splat(p)
-            .zip(c.int_or_splat(q))
-            .is_none_or(|(p, q)| evaluate_checked(op, true, &p, &q).1)
-        {
-            kept.remove(Flags::NSW);
-        }
-        c.set_flags(value, kept | flags.fast_math());
-        let operands = if side == 1 { [rest, joined] } else { [joined, rest] };
-        c.set(value, 0, operands[0]);
-        return c.change(1, operands[1]);
+        let Some(joined) = c.simplified_pair(op, p, q) else { continue };
+        let constants = c.int_or_splat(p).zip(c.int_or_splat(q));
+        let fits = constants.is_some_and(|(p, q)| !evaluate_checked(op, true, &p, &q).1);
+        let kept = flags & c.flags(a) & (Flags::NUW | Flags::NSW.when(fits));
+        c.set_flags(value, kept.when(index == 0) | flags.fast_math());
+        return if side == 1 { set_both(c, rest, joined) } else { set_both(c, joined, rest) };
+    }
+    if let Some((x, narrow)) = find!(c, a, once(zext(once(binary(&op, x, constant(k))))) => (x, k))
+        && op.is_bitwise()
+        && b.is_constant()
+    {
+        let wide = c.fold_cast_to(ZExt, narrow, c.ty(b))?;
+        let total = c.fold(op, b, wide)?;
+        c.set(a, 0, x);
+        c.set_flags(a, Flags::empty());
+        c.set_flags(value, Flags::empty());
+        return c.change(1, total);
     }
     let ((x, first), (y, second)) =
         left.zip(right).filter(|_| c.has_one_use(a) && c.has_one_use(b))?;
     let total = c.fold(op, first, second)?;
-    let shared = flags & c.flags(a) & c.flags(b) & if op == Add { Flags::NUW } else { Flags::FAST };
-    let variables = c.emit((op, shared), x, y);
+    let shared = flags & c.flags(a) & c.flags(b) & (Flags::NUW | Flags::FAST);
+    let variables = c.emit((op, shared.when(op != Mul)), x, y);
     c.take_name(variables, b);
     c.set_flags(value, shared | flags.fast_math());
-    c.set(value, 0, variables);
-    c.change(1, total)
-}
-
-/// Whether `x outer (y inner z)` is `(x outer y) inner (x outer z)`.
-fn distributes(outer: BinOp, inner: BinOp) -> bool {
-    matches!((outer, inner), (And, Or | Xor) | (Or, And) | (Mul, Add | Sub))
-}
-
-/// `(x * y) + (x * z)` → `x * (y + z)`, and the like
-#[rule]
-pub fn factor_out(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        binary(top, a, b) => {
-            let mut view = |side: Value| match find!(c, side, shl(x, imm(amount)) => (x, amount)) {
-                Some((x, amount)) if matches!(top, Add | Sub) => {
-                    Some((Mul, x, c.emit(Shl, 1, amount)))
-                }
-                _ => c.as_binary(side),
-            };
-            let (left, right) = (view(a), view(b));
-            let inner = [left, right]
-                .into_iter()
-                .flatten()
-                .map(|(op, ..)| op)
-                .find(|&op| distributes(op, top) || (op.is_shift() && top.is_bitwise()))?;
-            let identity = c.right_identity(inner, c.ty(value))?;
-            let views = |side: Option<(BinOp, Value, Value)>, whole: Value| {
-                [
-                    side.and_then(|(op, x, y)| (op == inner).then_some((x, y))),
-                    (inner.is_commutative() && !whole.is_constant()).then_some((whole, identity)),
-                ]
-            };
-            let (left, right) = (views(left, a), views(right, b));
-            let pairs =
-                [(0, 0), (0, 1), (1, 0)].into_iter().filter_map(|(i, j)| left[i].zip(right[j]));
-            pairs.into_iter().find_map(|(left, right)| factor_pair(c, value, inner, left, right))
-        }
-    }
-}
-
-fn factor_pair(
-    c: &mut Combiner,
-    value: Value,
-    inner: BinOp,
-    (p, q): (Value, Value),
-    (x, y): (Value, Value),
-) -> Outcome {
-    let (top, a, b) = c.as_binary(value)?;
-    let commutes = inner.is_commutative();
-    let (shared, rest, is_first) = match () {
-        () if commutes && (p == x || p == y) => (p, [q, if p == x { y } else { x }], true),
-        () if q == y || (commutes && q == x) => (q, [p, if q == y { x } else { y }], false),
-        () => return None,
-    };
-    let joined = match c.simplified(Op::Binary(top), Flags::empty(), c.ty(value), &rest) {
-        Some(joined) => joined,
-        None if c.has_one_use(a) || c.has_one_use(b) => {
-            c.emit_named(top, rest[0], rest[1], c.suffixed(if is_first { b } else { a }, ""))
-        }
-        None => return None,
-    };
-    let wraps = |side: Value| {
-        if c.op(side).is_some_and(|op| op.allowed_flags().contains(Flags::NUW)) {
-            c.flags(side)
-        } else {
-            Flags::all()
-        }
-    };
-    let mut flags = if (top, inner) == (Add, Mul) {
-        c.flags(value) & wraps(a) & wraps(b)
-    } else {
-        Flags::empty()
-    };
-    if c.int_or_splat(joined).is_none_or(|factor| factor.is_signed_min()) {
-        flags.remove(Flags::NSW);
-    }
-    if is_first {
-        c.make((inner, flags), shared, joined)
-    } else {
-        c.make((inner, flags), joined, shared)
-    }
-}
-
-/// `(x | y) & z` → `(x & z) | (y & z)`, if both halves simplify or one vanishes
-#[rule]
-pub fn multiply_out(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        commuted(top, whole @ binary(inner, x, y), other) if distributes(top, inner) => {
-            let is_left = whole == c.operand(value, 0);
-            let [first, second] =
-                [x, y].map(|part| if is_left { [part, other] } else { [other, part] });
-            let halves = [first, second].map(|half| c.simplified_copy(top, half));
-            let identity = c.right_identity(inner, c.ty(value)).filter(|_| inner.is_commutative());
-            let [a, b] = match halves {
-                [Some(p), Some(q)] => return c.make(inner, p, q),
-                [half @ Some(_), _] if half == identity => second,
-                [_, half @ Some(_)] if half == identity => first,
-                _ => return None,
-            };
-            c.make(top, a, b)
-        }
-    }
-}
-
-/// `(p ? a : b) op (p ? x : y)` → `p ? a op x : b op y`, if the arms simplify
-#[rule]
-pub fn join_selects(c: &mut Combiner, value: Value) -> Outcome {
-    match value {
-        binary(op, a @ select(p, w, x), b @ select(p, y, z)) => {
-            let may_build = c.has_one_use(a) && c.has_one_use(b) && !op.is_int_div_rem();
-            select_results(c, op, p, [[w, y], [x, z]], may_build)
-        }
-        binary(op, once(select(p, yes, no)), b) if !is!(c, b, select(&p, _, _)) => {
-            select_results(c, op, p, [[yes, b], [no, b]], false)
-        }
-        binary(op, a, once(select(p, yes, no)))
-            if !is!(c, a, once(select(_, _, _)) | select(&p, _, _)) =>
-        {
-            select_results(c, op, p, [[a, yes], [a, no]], false)
-        }
-    }
-}
-
-/// A choice between `op` of two pairs, if both simplify, or if one does and it `may_build` the other.
-fn select_results(
-    c: &mut Combiner,
-    op: BinOp,
-    condition: Value,
-    pairs: [[Value; 2]; 2],
-    may_build: bool,
-) -> Outcome {
-    let (flags, ty) = (c.flags(c.current).fast_math(), c.ty(c.current));
-    let known = pairs.map(|pair| c.simplified(Op::Binary(op), flags, ty, &pair));
-    if known.iter().flatten().count() + usize::from(may_build) < 2 {
-        return None;
-    }
-    let [yes, no] = [0, 1]
-        .map(|arm| known[arm].unwrap_or_else(|| c.emit((op, flags), pairs[arm][0], pairs[arm][1])));
-    c.make_op(Op::Select, flags, ty, &[condition, yes, no])
+    set_both(c, variables, total)
 }
 
 /// `ext x op ext y` → `ext (x op y)`, if the narrow operation cannot overflow
@@ -258,41 +162,39 @@ pub fn infer_no_wrap(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
-/// `((x << n) + z) + (y << n)` → `((x + y) << n) + z`, and the like where `z` can be shifted back
+/// `(p ? x : y) + zext p` → `p ? x + 1 : y + 0`
 #[rule]
-pub fn join_shifts(c: &mut Combiner, value: Value) -> Outcome {
+pub fn operate_on_own_condition(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        commuted(
-            top,
-            once(binary(shift @ (Shl | LShr), y, amount)),
-            commuted(inner @ (And | Or | Xor | Add), once(binary(shift, x, amount)), z),
-        ) => {
-            let commutes = shift == Shl || (top != Add && inner != Add);
-            if inner == top && commutes {
-                let joined = c.emit(top, x, y);
-                let shifted = c.emit(shift, joined, amount);
-                return c.make(top, shifted, z);
-            }
-            let back = c.fold(if shift == Shl { LShr } else { Shl }, z, amount)?;
-            let is_exact = top == And
-                || (commutes && (inner == And || c.fold(shift, back, amount) == Some(z)));
-            let first = is_exact.then(|| c.emit(inner, x, back))?;
-            let joined = c.emit(top, y, first);
-            c.make(shift, joined, amount)
+        binary(op, flag @ ext(boolean(q)), select(p, yes, no))
+        | binary(op, select(p, yes, no), flag @ ext(boolean(q)))
+            if p == q || is!(c, q, not(&p)) =>
+        {
+            let set = if is!(c, flag, zext(_)) { 1 } else { -1 };
+            let mut apply = |arm, is_set: bool| {
+                let number = if is_set { set } else { 0 };
+                if flag == c.operand(value, 0) {
+                    c.emit(op, number, arm)
+                } else {
+                    c.emit(op, arm, number)
+                }
+            };
+            let (yes, no) = (apply(yes, p == q), apply(no, p != q));
+            make!(c, select(p, yes, no))
         }
     }
 }
 
-/// `(x << n) - (y << n)` → `(x - y) << n`
+/// `c - ctpop(~x)` → `ctpop(x) + (c - width)`, and `ctpop(~x) + c` → `(c + width) - ctpop(x)`
 #[rule]
-pub fn factor_out_shift(c: &mut Combiner, value: Value) -> Outcome {
+pub fn count_complement(c: &mut Combiner, value: Value) -> Outcome {
+    let bits = c.width(value);
     match value {
-        binary(op, a @ shl(x, amount), b @ shl(y, amount))
-            if c.has_one_use(a) || c.has_one_use(b) =>
-        {
-            let flags = c.flags(value) & c.flags(a) & c.flags(b);
-            let joined = c.emit((op, flags), x, y);
-            c.make((Shl, flags), joined, amount)
+        sub(imm(k), once(ctpop(x))) if c.sheds_not(x) => {
+            replace!(c, add(ctpop(c.inverse(x)?), sub(k, bits)))
+        }
+        sum(once(ctpop(x)), imm(k)) if c.sheds_not(x) => {
+            replace!(c, sub(add(k, bits), ctpop(c.inverse(x)?)))
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Moves an operation into the arms of a `select` or the entries of a `phi`, where it simplifies.
 
-use wavepass_analysis::tracking::compared_with;
+use wavepass_analysis::tracking::{always_continues, compared_with};
 use wavepass_ir::{Block, MdKind};
 use wavepass_transform::are_identical;
 
+use super::binary::may_regroup;
 use crate::instcombine::prelude::*;
 
 /// `(p ? a : b) op c` → `p ? a op c : b op c`, and the same for a phi
@@ -12,42 +13,135 @@ pub fn into_cases(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         binary(_, cases @ select(_, _, _), constant(_))
         | fcmp(_, cases @ select(_, _, _), constant(_)) => into_select(c, cases, false),
+        binary(_, cases @ select(_, _, _), other) if !other.is_constant() => {
+            into_arms(c, cases, false, 2)
+        }
         binary(_, cases @ phi(_), _) | fcmp(_, cases @ phi(_), constant(_)) => into_phi(c, cases),
     }
 }
 
-/// `phi(a, 0) + phi(0, b)` → `phi(a, b)`
+/// The phi, the start and the step, if `next` is what a phi becomes on each trip round a loop.
+pub fn as_loop_step(m: &Module, next: Value) -> Option<(Inst, Value, Value)> {
+    let (_, a, b) = m.as_binary(next)?;
+    let (phi, step) = m.as_phi(a).map(|phi| (phi, b)).or_else(|| Some((m.as_phi(b)?, a)))?;
+    match *m.operands(phi) {
+        [start, again] | [again, start] if again == next => Some((phi, start, step)),
+        _ => None,
+    }
+}
+
+/// `(i += c1) + (j += c2)` → `k += c1 + c2`, if nothing else uses the two counters
 #[rule]
-pub fn merge_complementary_phis(c: &mut Combiner, value: Value) -> Outcome {
+pub fn merge_counters(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        binary(
+            op,
+            a @ commuted(op, once(phi(_)), imm(_)),
+            b @ commuted(op, once(phi(_)), imm(_)),
+        ) if op.is_commutative()
+            && [value, a, b].iter().all(|&each| may_regroup(c, op, each))
+            && c.has_two_uses(a)
+            && c.has_two_uses(b) =>
+        {
+            let ((first, x, dx), (second, y, dy)) = (as_loop_step(c, a)?, as_loop_step(c, b)?);
+            let (old, other) = (a.as_inst()?, b.as_inst()?);
+            let entries: Vec<_> = c.incoming(first).collect();
+            (c.block_of(old) == c.block_of(other) && c.block_of(first) == c.block_of(second))
+                .then_some(())?;
+            let (start, step) = (c.fold(op, x, y)?, c.fold(op, dx, dy)?);
+            let shared = c.flags(value) & c.flags(a) & c.flags(b);
+            let flags = shared.when(op != Mul && (op != Add || shared.contains(Flags::NUW)));
+            let counter = c.new_phi(c.ty(value), 2);
+            let next = c.new_op(Op::Binary(op), flags, c.ty(value), &[counter.into(), step]);
+            for (entry, from) in entries {
+                c.add_incoming(counter, if entry == a { next } else { start }, from);
+            }
+            c.at(first, |c| c.place(counter.into(), "reduced.phi"));
+            c.at(old, |c| c.place(next, ""));
+            c.take_name(next, value);
+            [a, b, first.into(), second.into()].into_iter().for_each(|dead| c.erase(dead));
+            Some(Replaced(next))
+        }
+    }
+}
+
+/// `phi(a, 0) + phi(0, b)` → `phi(a, b)`, and `phi(c1, x) op phi(c2, y)` → `phi(c1 op c2, x op y)`
+#[rule]
+pub fn merge_phis(c: &mut Combiner, value: Value) -> Outcome {
     let is_here = |c: &Combiner, phi| c.block_of(phi) == c.block_of(c.current);
     match value {
         binary(op, once(phi(first)), once(phi(second)))
-            if op.is_commutative() && is_here(c, first) && is_here(c, second) =>
+            if is_here(c, first) && is_here(c, second) =>
         {
-            let identity = c.right_identity(op, c.ty(value))?;
-            let merge = |((x, from), (y, other))| match from == other {
-                true if x == identity => Some((y, from)),
-                is_aligned => (is_aligned && y == identity).then_some((x, from)),
-            };
-            let entries: Vec<_> =
-                c.incoming(first).zip(c.incoming(second)).map(merge).collect::<Option<_>>()?;
+            let entries = complementary_entries(c, op, first, second)
+                .or_else(|| entries_with_constant(c, op, first, second))?;
             Some(Made(c.new_phi_of(c.ty(value), &entries)))
         }
     }
 }
 
+type Entries = Vec<(Value, Block)>;
+
+fn complementary_entries(
+    c: &mut Combiner,
+    op: BinOp,
+    first: Inst,
+    second: Inst,
+) -> Option<Entries> {
+    let identity = c.right_identity(op, c.ty(first)).filter(|_| op.is_commutative())?;
+    let merge = |((x, from), (y, other))| match from == other {
+        true if x == identity => Some((y, from)),
+        is_aligned => (is_aligned && y == identity).then_some((x, from)),
+    };
+    c.incoming(first).zip(c.incoming(second)).map(merge).collect()
+}
+
+fn entries_with_constant(
+    c: &mut Combiner,
+    op: BinOp,
+    first: Inst,
+    second: Inst,
+) -> Option<Entries> {
+    let ((known, early), (x, late)) = match c.incoming(first).collect::<Vec<_>>()[..] {
+        [(k, early), rest] | [rest, (k, early)] if c.is_immediate(k) => ((k, early), rest),
+        _ => return None,
+    };
+    let (other, y) = c.incoming_value(second, early).zip(c.incoming_value(second, late))?;
+    let (jump, user) = (c.terminator(late), c.current);
+    let mut before = c.insts(c.block_of(user)).take_while(|&inst| inst != user);
+    let always_runs = c.as_jump(jump).is_some()
+        && c.is_immediate(other)
+        && c.dominators.is_reachable(late)
+        && before.all(|inst| always_continues(c, inst));
+    drop(before);
+    let folded = always_runs.then(|| c.fold(op, known, other))??;
+    let moved = c.at(jump, |c| c.emit((op, c.flags(user)), x, y));
+    Some(vec![(moved, late), (folded, early)])
+}
+
 /// Applies the current instruction to each arm of `select`, one of its operands, if at least one
 /// arm simplifies.
 pub fn into_select(c: &mut Combiner, select: Value, if_shared: bool) -> Outcome {
+    into_arms(c, select, if_shared, 1)
+}
+
+/// The same, if at least `needed` arms simplify.
+fn into_arms(c: &mut Combiner, select: Value, if_shared: bool, needed: usize) -> Outcome {
     let user = c.current;
     let (condition, yes, no) = c
         .as_select(select)
         .filter(|_| !c.is_bool(select) && (if_shared || c.has_one_user(select)))?;
-    let is_min_max =
-        c.as_fcmp(condition).is_some_and(|(_, x, y)| (x, y) == (yes, no) || (x, y) == (no, yes));
+    let is_min_max = c.as_fcmp(condition).is_some_and(|(predicate, x, y)| {
+        predicate != predicate.swapped() && [(yes, no), (no, yes)].contains(&(x, y))
+    });
+    // A running minimum or maximum is best left for the loop passes to recognise.
+    let is_reduction = c.as_min_max_call(user.into()).is_some()
+        && c.operands(user)
+            .iter()
+            .any(|&x| c.as_phi(x).is_some() && c.operands(x).contains(&user.into()));
     let changes_shape =
         c.is_vector(c.ty(condition)) && c.fixed_lanes(c.ty(condition)) != c.fixed_lanes(c.ty(user));
-    if changes_shape || (is_min_max && c.has_one_use(condition)) {
+    if changes_shape || is_reduction || (is_min_max && c.has_one_use(condition)) {
         return None;
     }
 
@@ -66,7 +160,7 @@ pub fn into_select(c: &mut Combiner, select: Value, if_shared: bool) -> Outcome 
         let operands: Values = c.operands(user).iter().map(translate).collect();
         c.simplified_with(&operands).filter(|&result| result != user)
     });
-    if known == [None, None] {
+    if known.iter().flatten().count() < needed {
         return None;
     }
     let [yes, no] = [(known[0], yes), (known[1], no)].map(|(known, arm)| {
@@ -100,7 +194,10 @@ pub fn into_phi(c: &mut Combiner, phi: Value) -> Outcome {
     let (mut entries, mut copies) = (Vec::new(), 0);
     for (entry, from) in c.incoming(phi).collect::<Vec<_>>() {
         let known = on_edge(c, phi, from);
-        let will_fold = is!(c, user, eq(_, 0)) && is!(c, entry, once(zext(boolean(_))));
+        let will_fold = entry.as_inst().is_some()
+            && c.has_one_user(entry)
+            && ((is!(c, user, eq(_, 0)) && is!(c, entry, zext(boolean(_))))
+                || (is!(c, user, icmp(_, _, int(_))) && is!(c, entry, call(SCMP | UCMP))));
         if known.is_none() && !will_fold {
             copies += 1;
             let is_forward_jump =

@@ -25,6 +25,21 @@ impl Combiner<'_> {
         Inverter { c: self, builds: true, consumes: false }.invert(value, for_all_uses, 0)
     }
 
+    /// Whether `!value` is free for one of its users.
+    pub fn is_free_to_invert(&mut self, value: Value) -> bool {
+        self.invertible(value, self.has_one_use(value)).is_some()
+    }
+
+    /// Whether it is not only free, but removes a `not`.
+    pub fn sheds_not(&mut self, value: Value) -> bool {
+        self.invertible(value, self.has_one_use(value)) == Some(true)
+    }
+
+    /// `!value` for one of its users, if that is free.
+    pub fn inverse(&mut self, value: Value) -> Option<Value> {
+        self.inverted(value, self.has_one_use(value))
+    }
+
     /// Whether each user of a condition but `ignored` could take its inverse instead.
     pub fn can_invert_users(&self, condition: Value, ignored: Value) -> bool {
         self.uses(condition).filter(|&slot| self.user(slot) != ignored).all(|slot| {
@@ -35,6 +50,15 @@ impl Combiner<'_> {
                 op => op == Some(Op::Br) || is!(self, self.user(slot), not(_)),
             }
         })
+    }
+
+    /// Gives a comparison the opposite predicate.
+    pub fn invert_predicate(&mut self, test: Value) {
+        match self.op(test) {
+            Some(Op::ICmp(predicate)) => self.set_op(test, Op::ICmp(predicate.inverse())),
+            Some(Op::FCmp(predicate)) => self.set_op(test, Op::FCmp(predicate.inverse())),
+            _ => {}
+        }
     }
 
     /// Makes up for `condition` having been inverted.
@@ -60,6 +84,35 @@ impl Inverter<'_, '_> {
         if self.builds { self.invert(value, for_all_uses, depth) } else { Some(found) }
     }
 
+    /// Both or neither.
+    fn operands(&mut self, a: Value, b: Value, depth: u32) -> Option<(Value, Value)> {
+        let mut probe = Inverter { c: self.c, builds: false, consumes: false };
+        let found = (probe.operand(a, depth)?, probe.operand(b, depth)?);
+        self.consumes |= probe.consumes;
+        if self.builds {
+            Some((self.operand(a, depth)?, self.operand(b, depth)?))
+        } else {
+            Some(found)
+        }
+    }
+
+    /// A phi of constants and complements.
+    fn phi(&mut self, phi: Inst) -> Option<Value> {
+        let c = &mut *self.c;
+        let (mut entries, mut consumes): (Vec<_>, _) = (c.incoming(phi).collect(), false);
+        for (entry, _) in &mut entries {
+            let operand = find!(c, *entry, not(x) if x != phi => x);
+            consumes |= operand.is_some();
+            *entry = operand.or_else(|| c.is_immediate(*entry).then(|| c.emit(Xor, *entry, -1)))?;
+        }
+        self.consumes |= consumes;
+        if !self.builds {
+            return Some(phi.into());
+        }
+        let inverse = c.new_phi_of(c.ty(phi), &entries);
+        Some(c.at(phi, |c| c.place(inverse, "")))
+    }
+
     fn invert(&mut self, value: Value, for_all_uses: bool, depth: u32) -> Option<Value> {
         if let Some(x) = find!(self.c, value, not(x) => x) {
             self.consumes = true;
@@ -73,7 +126,21 @@ impl Inverter<'_, '_> {
             .op(value)
             .filter(|_| for_all_uses && depth < MAX_DEPTH && value.as_inst().is_some())?;
         let (mut operands, depth) = (Values::from_slice(self.c.operands(value)), depth + 1);
+        let extreme = self.c.as_min_max_call(value);
         match &mut op {
+            Op::Phi => return self.phi(value.as_inst()?),
+            Op::Call(_) => {
+                let (kind, x, y) = extreme?;
+                let ((x, y), intrinsic) = (self.operands(x, y, depth)?, kind.inverse().intrinsic());
+                return Some(if self.builds {
+                    emit!(self.c, call(intrinsic, x, y))
+                } else {
+                    value
+                });
+            }
+            Op::Cast(cast @ ZExt) if self.c.has_flags(value, Flags::NNEG) => {
+                (*cast, operands[0]) = (SExt, self.operand(operands[0], depth)?)
+            }
             Op::ICmp(predicate) => *predicate = predicate.inverse(),
             Op::FCmp(predicate) => *predicate = predicate.inverse(),
             Op::Binary(Add) => {
@@ -93,12 +160,20 @@ impl Inverter<'_, '_> {
             }
             Op::Binary(logic @ (And | Or)) => {
                 *logic = if *logic == And { Or } else { And };
-                (operands[0], operands[1]) =
-                    (self.operand(operands[0], depth)?, self.operand(operands[1], depth)?);
+                (operands[0], operands[1]) = self.operands(operands[0], operands[1], depth)?;
             }
             Op::Select if self.c.as_logical(value).is_none() => {
-                (operands[1], operands[2]) =
-                    (self.operand(operands[1], depth)?, self.operand(operands[2], depth)?);
+                (operands[1], operands[2]) = self.operands(operands[1], operands[2], depth)?;
+            }
+            Op::Select => {
+                let (logic, p, q) = self.c.as_logical(value)?;
+                let ((p, q), dual) =
+                    (self.operands(p, q, depth)?, if logic == And { Or } else { And });
+                return Some(if self.builds {
+                    self.c.logical(dual, p, q, true, b"")
+                } else {
+                    value
+                });
             }
             _ => return None,
         }

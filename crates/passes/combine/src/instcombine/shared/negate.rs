@@ -2,6 +2,9 @@
 //!
 //! The search runs twice: first only to look, and then, if that succeeds, to build.
 
+use wavepass_analysis::tracking::are_negations;
+use wavepass_ir::MdKind;
+
 use crate::instcombine::prelude::*;
 
 impl Combiner<'_> {
@@ -10,9 +13,9 @@ impl Combiner<'_> {
         if !self.settings.negates {
             return None;
         }
-        let nsw = if nsw { Flags::NSW } else { Flags::empty() };
-        Negator { c: self, builds: false, is_plain }.negate(value, nsw, 0)?;
-        Negator { c: self, builds: true, is_plain }.negate(value, nsw, 0)
+        let nsw = Flags::NSW.when(nsw);
+        Negator { c: self, builds: false, is_plain, done: Vec::new() }.negate(value, nsw, 0)?;
+        Negator { c: self, builds: true, is_plain, done: Vec::new() }.negate(value, nsw, 0)
     }
 }
 
@@ -20,26 +23,40 @@ struct Negator<'c, 'a> {
     c: &'c mut Combiner<'a>,
     builds: bool,
     is_plain: bool,
+    /// Values with several uses, and their negations.
+    done: Vec<(Value, Value)>,
 }
 
 impl Negator<'_, '_> {
-    /// The negation of `old`, which stands next to it and is named after it.
+    /// Runs `build` next to `old`, unless this is only a look.
+    fn beside(&mut self, old: Value, build: &dyn Fn(&mut Combiner) -> Value) -> Option<Value> {
+        Some(if self.builds { self.c.at(old.as_inst()?, build) } else { old })
+    }
+
+    /// The negation of `old` as one operation, which is named after it.
     fn make(&mut self, old: Value, op: Op, flags: Flags, operands: &[Value]) -> Option<Value> {
-        let (name, ty) = (self.c.suffixed(old, ".neg"), self.c.ty(old));
-        Some(if self.builds {
-            self.c.at(old.as_inst()?, |c| c.emit_op(op, flags, ty, operands, &name))
-        } else {
-            old
+        self.beside(old, &|c| {
+            let new = c.emit_op(op, flags, c.ty(old), operands, &c.suffixed(old, ".neg"));
+            if let (Op::Select, Some(old)) = (op, old.as_inst()) {
+                c.copy_attachments(new, old, &[MdKind::PROF, MdKind::UNPREDICTABLE]);
+            }
+            new
         })
     }
 
     fn operand(&mut self, value: Value, nsw: Flags, depth: u32) -> Option<Value> {
-        let found = Negator { c: self.c, builds: false, is_plain: self.is_plain }.negate(
-            value,
-            nsw,
-            depth + 1,
-        )?;
-        if self.builds { self.negate(value, nsw, depth + 1) } else { Some(found) }
+        let mut probe =
+            Negator { c: self.c, builds: false, is_plain: self.is_plain, done: Vec::new() };
+        let found = probe.negate(value, nsw, depth + 1)?;
+        if !self.builds {
+            return Some(found);
+        }
+        if let Some(&(_, negation)) = self.done.iter().find(|&&(old, _)| old == value) {
+            return Some(negation);
+        }
+        let negation = self.negate(value, nsw, depth + 1)?;
+        self.done.push((value, negation));
+        Some(negation)
     }
 
     fn negate(&mut self, value: Value, nsw: Flags, depth: u32) -> Option<Value> {
@@ -53,29 +70,22 @@ impl Negator<'_, '_> {
         if let Some(x) = find!(c, value, neg(x) => x) {
             return Some(x);
         }
-        let is_sole = c.has_one_use(value);
+        let (is_sole, flags) = (c.has_one_use(value), c.flags(value));
         let op = c[value.as_inst().filter(|_| is_sole || self.is_plain)?].op;
-        let operands = Values::from_slice(c.operands(value));
-        let (one, ones) = (c.int(value, 1), c.int(value, -1));
-        let is_top_bit = |amount: Value| {
-            c.int_or_splat(amount).and_then(|n| n.to_u32()) == Some(c.width(value) - 1)
-        };
+        let (operands, name) = (Values::from_slice(c.operands(value)), c.suffixed(value, ".neg"));
         match (op, &operands[..]) {
-            (Op::Binary(Add | Or), &[x, by]) if by == one && is!(c, value, sum(_, _)) => {
-                self.make(value, Op::Binary(Xor), none, &[x, ones])
+            (Op::Binary(Add), _) if let Some(x) = find!(c, value, add(x, 1) => x) => {
+                self.beside(value, &|c| emit!(c, not(x).named(&name)))
             }
-            (Op::Binary(Xor), &[x, by]) if by == ones => {
-                self.make(value, Op::Binary(Add), none, &[x, one])
+            (Op::Binary(Xor), _) if let Some(x) = find!(c, value, not(x) => x) => {
+                self.beside(value, &|c| emit!(c, add(x, 1).named(&name)))
             }
-            (Op::Binary(shift @ (AShr | LShr)), &[_, by]) if is_top_bit(by) => {
-                let flags = c.flags(value);
-                self.make(
-                    value,
-                    Op::Binary(if shift == AShr { LShr } else { AShr }),
-                    flags,
-                    &operands,
-                )
-            }
+            (Op::Binary(shift @ (AShr | LShr)), &[_, by]) if is!(c, by, TOP) => self.make(
+                value,
+                Op::Binary(if shift == AShr { LShr } else { AShr }),
+                flags,
+                &operands,
+            ),
             (Op::Cast(cast @ (SExt | ZExt)), &[x]) if c.is_bool(x) => {
                 self.make(value, Op::Cast(if cast == SExt { ZExt } else { SExt }), none, &[x])
             }
@@ -84,16 +94,34 @@ impl Negator<'_, '_> {
                 self.make(value, op, none, &arms)
             }
             (Op::Binary(Sub), &[x, y]) if is_sole || c.is_immediate(x) => {
-                let flags = nsw & c.flags(value);
-                self.make(value, op, flags, &[y, x])
+                self.make(value, op, nsw & flags, &[y, x])
+            }
+            _ if !is_sole => None,
+            (Op::Call(_), &[x, y, _]) => {
+                let order = find!(c, value, call(order @ (SCMP | UCMP)) => order)?;
+                self.beside(value, &|c| {
+                    let swapped = c.new_call(order, &[c.ty(value), c.ty(x)], &[y, x], none);
+                    c.place(swapped, "")
+                })
+            }
+            (Op::Cast(ZExt), &[sign]) if self.is_plain => {
+                let (x, ty) = find!(c, sign, lshr(x, LAX_TOP) => (x, c.ty(value)))?;
+                self.beside(value, &|c| emit!(c, sext(ashr(x, c.width(x) - 1)).to(ty)))
+            }
+            (Op::Binary(And), _) => {
+                let (x, place) =
+                    find!(c, value, and(once(maybe_trunc(lshr(x, imm(n)))), 1) => (x, n))?;
+                let (top, ty) = (c.width(x) - 1, c.ty(value));
+                self.beside(value, &|c| emit!(c, trunc(ashr(shl(x, sub(top, place)), top)).to(ty)))
             }
             (Op::Binary(SDiv), &[x, by])
-                if is_sole && c.every_int(by, &|n| !n.is_one() && !n.is_signed_min()) =>
+                if !c.has_undefined_lane(by)
+                    && c.every_int(by, &|n| !n.is_one() && !n.is_signed_min()) =>
             {
-                let (flags, by) = (c.flags(value), c.emit(Sub, 0, by));
+                let by = c.emit(Sub, 0, by);
                 self.make(value, op, flags, &[x, by])
             }
-            _ if is_sole && depth <= c.settings.max_negation_depth => {
+            _ if depth <= c.settings.max_negation_depth => {
                 self.negate_operands(value, op, &operands, nsw, depth)
             }
             _ => None,
@@ -109,10 +137,44 @@ impl Negator<'_, '_> {
         depth: u32,
     ) -> Option<Value> {
         let (none, kept) = (Flags::empty(), nsw & self.c.flags(value));
+        let name = self.c.suffixed(value, ".neg");
         match (op, operands) {
-            (Op::Select, &[p, yes, no]) => {
-                let arms = [p, self.operand(yes, nsw, depth)?, self.operand(no, nsw, depth)?];
-                self.make(value, op, none, &arms)
+            (Op::Phi, _) => self.negate_entries(value.as_inst()?, nsw, depth),
+            (Op::Select, &[p, yes, no])
+                if are_negations(self.c, yes, no, false)
+                    && [yes, no].iter().all(
+                        |&arm| !is!(self.c, arm, neg(_) if !self.c.is_null(self.c.operand(arm, 0))),
+                    ) =>
+            {
+                let inst = value.as_inst()?;
+                self.beside(value, &|c| {
+                    for (arm, other) in [(yes, no), (no, yes)] {
+                        if !is!(c, other, neg(&arm)) {
+                            c.set_flags(arm, none);
+                        }
+                    }
+                    let swapped = c.new_copy(inst, &[p, no, yes]);
+                    c.place(swapped.into(), "")
+                })
+            }
+            (
+                Op::Select
+                | Op::Freeze
+                | Op::ShuffleVector(_)
+                | Op::ExtractElement
+                | Op::InsertElement,
+                _,
+            ) => {
+                let mut negated = Values::from_slice(operands);
+                let places = match op {
+                    Op::Select => 1..3,
+                    Op::Freeze | Op::ExtractElement => 0..1,
+                    _ => 0..2,
+                };
+                for place in places {
+                    negated[place] = self.operand(operands[place], nsw, depth)?;
+                }
+                self.make(value, op, none, &negated)
             }
             (Op::Cast(Trunc), &[x]) => {
                 self.operand(x, none, depth).and_then(|x| self.make(value, op, none, &[x]))
@@ -125,6 +187,9 @@ impl Negator<'_, '_> {
                 }
                 None => None,
             },
+            (Op::Binary(Or), _) if let Some(x) = find!(self.c, value, sum(x, 1) => x) => {
+                self.beside(value, &|c| emit!(c, not(x).named(&name)))
+            }
             (Op::Binary(Add | Or), &[x, y]) if is!(self.c, value, sum(_, _)) => {
                 match [x, y].map(|term| self.operand(term, none, depth)) {
                     [Some(x), Some(y)] => self.make(value, Op::Binary(Add), none, &[x, y]),
@@ -137,6 +202,10 @@ impl Negator<'_, '_> {
                     _ => None,
                 }
             }
+            (Op::Binary(Xor), _) if self.is_plain => {
+                let (x, mask) = find!(self.c, value, xor(x, constant(mask)) => (x, mask))?;
+                self.beside(value, &|c| emit!(c, add(xor(x, not(mask)), 1).named(&name)))
+            }
             (Op::Binary(Mul), &[x, y]) => {
                 let (done, other) = [(y, x), (x, y)].into_iter().find_map(|(factor, other)| {
                     Some((self.operand(factor, none, depth)?, other))
@@ -145,5 +214,18 @@ impl Negator<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    fn negate_entries(&mut self, phi: Inst, nsw: Flags, depth: u32) -> Option<Value> {
+        let mut entries: Vec<_> = self.c.incoming(phi).collect();
+        for (entry, from) in &mut entries {
+            // Round a loop, the negation would chase itself.
+            (!self.c.dominators.dominates(self.c.block_of(phi), *from)).then_some(())?;
+            *entry = self.operand(*entry, nsw, depth)?;
+        }
+        self.beside(phi.into(), &|c| {
+            let negation = c.new_phi_of(c.ty(phi), &entries);
+            c.place(negation, c.suffixed(phi, ".neg"))
+        })
     }
 }

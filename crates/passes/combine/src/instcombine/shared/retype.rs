@@ -57,11 +57,17 @@ impl Combiner<'_> {
                 let is_exact = match op {
                     UDiv | URem => fits(a) && fits(b),
                     _ if facts.known_bits(b).max().limited(new.into()) == new.into() => false,
-                    LShr => fits(a),
+                    LShr => fits(a) || self.is_cut_short(value, new),
                     _ => op == Shl || facts.significant_bits(a) <= new,
                 };
                 is_exact.then(|| operand(0).and(operand(1)))?
             }
+            Op::Cast(op @ (FPToUI | FPToSI)) if cast == Trunc => {
+                let kind = self.float_kind(self.scalar_type(self.ty(self.operand(value, 0))))?;
+                (i64::from(new) > i64::from(kind.max_exponent()) + i64::from(op == FPToSI))
+                    .then_some(0)
+            }
+            Op::ShuffleVector(_) if cast == Trunc => operand(0).and(operand(1)),
             Op::Select => operand(1).filter(|&wrong| operand(2) == Some(wrong)),
             Op::Phi => operand(0).filter(|&wrong| {
                 (1..self.operands(value).len()).all(|index| operand(index) == Some(wrong))
@@ -70,11 +76,20 @@ impl Combiner<'_> {
         }
     }
 
+    /// Whether the one user of a right shift truncates it to bits that come from the lowest `bits`.
+    fn is_cut_short(&self, shift: Value, bits: u32) -> bool {
+        let most =
+            self.facts().known_bits(self.operand(shift, 1)).max().limited(bits.into()) as u32;
+        self.users(shift).all(|user| is!(self, user, trunc(_)) && most + self.width(user) <= bits)
+    }
+
     /// Builds what [`Self::can_retype`] has approved. Each new instruction takes an old one's name.
     pub fn retyped(&mut self, value: Value, ty: Type, signed: bool) -> Value {
+        let ty = self.with_scalar_type(self.ty(value), self.scalar_type(ty));
         let Some(old) = value.as_inst() else { return self.resize(value, ty, signed) };
         let operands = Values::from_slice(self.operands(old));
         let new = match self[old].op {
+            op @ Op::Cast(FPToUI | FPToSI) => self.new_op(op, Flags::empty(), ty, &operands),
             Op::Cast(_) if self.ty(operands[0]) == ty => return operands[0],
             Op::Cast(op) => self.new_op(
                 Op::Cast(self.resizing(operands[0], ty, op == SExt)),
