@@ -52,17 +52,51 @@ pub fn keeps_lanes_apart(m: &Module, value: Value) -> bool {
 
 /// Whether all lanes of `value` are the same, or all are undefined.
 pub fn is_splat(m: &Module, value: Value) -> bool {
-    fn search(m: &Module, value: Value, depth: u32) -> bool {
-        let operands = || m.operands(value);
-        match (m.constant(value), m.op(value)) {
-            (Some(Constant::Aggregate), _) => operands().iter().all(|&lane| lane == operands()[0]),
-            (_, Some(Op::ShuffleVector(mask))) => m[mask].iter().all(|&lane| lane == m[mask][0]),
-            (Some(_), op) => op.is_none() && m.is_vector(m.ty(value)),
-            (None, Some(Op::Binary(_) | Op::Select)) if depth < MAX_DEPTH => {
-                operands().iter().all(|&operand| search(m, operand, depth + 1))
-            }
-            _ => false,
+    is_splat_of(m, value, None, 0)
+}
+
+/// The same, if each shuffle on the way spreads `lane`.
+pub fn is_splat_of_lane(m: &Module, value: Value, lane: u32) -> bool {
+    is_splat_of(m, value, Some(lane), 0)
+}
+
+fn is_splat_of(m: &Module, value: Value, lane: Option<u32>, depth: u32) -> bool {
+    let operands = || m.operands(value);
+    match (m.constant(value), m.op(value)) {
+        (Some(Constant::Aggregate), _) => operands().iter().all(|&lane| lane == operands()[0]),
+        (_, Some(Op::ShuffleVector(mask))) => {
+            m[mask].iter().all(|&from| from == lane.unwrap_or(m[mask][0]))
         }
+        (Some(_), op) => op.is_none() && m.is_vector(m.ty(value)),
+        (None, Some(Op::Binary(_) | Op::Select)) if depth < MAX_DEPTH => {
+            operands().iter().all(|&operand| is_splat_of(m, operand, lane, depth + 1))
+        }
+        _ => false,
     }
-    search(m, value, 0)
+}
+
+/// The mask with `len` lanes that moves the same bits as `mask`, in vectors of the same size.
+pub fn scaled_mask(mask: &[u32], len: u32) -> Option<Vec<u32>> {
+    let own = mask.len() as u32;
+    if len.is_multiple_of(own) {
+        let ratio = len / own;
+        let pieces = |&lane: &u32| {
+            (0..ratio)
+                .map(move |piece| if lane == POISON_LANE { lane } else { lane * ratio + piece })
+        };
+        return Some(mask.iter().flat_map(pieces).collect());
+    }
+    let ratio = own.is_multiple_of(len).then_some(own / len)?;
+    let join = |group: &[u32]| match group[0] {
+        POISON_LANE => group.iter().all(|&lane| lane == POISON_LANE).then_some(POISON_LANE),
+        first => (first.is_multiple_of(ratio) && group.iter().copied().eq(first..first + ratio))
+            .then_some(first / ratio),
+    };
+    mask.chunks(ratio as usize).map(join).collect()
+}
+
+/// The one lane that a mask takes, apart from poison.
+pub fn splat_lane(mask: &[u32]) -> Option<u32> {
+    let mut chosen = mask.iter().copied().filter(|&lane| lane != POISON_LANE);
+    chosen.next().filter(|&first| chosen.all(|lane| lane == first))
 }

@@ -30,6 +30,19 @@ impl Subtarget {
         self.is_amdgpu() && has_flat_addresses(from) && has_flat_addresses(to)
     }
 
+    /// Whether the target has a cast between two different spaces.
+    pub fn can_cast(&self, from: u32, to: u32) -> bool {
+        let is_short = |space| matches!(space, amdgpu::LOCAL | amdgpu::PRIVATE);
+        self.is_amdgpu()
+            && match (from, to) {
+                (amdgpu::FLAT, other) | (other, amdgpu::FLAT) if is_short(other) => true,
+                (amdgpu::CONSTANT_32_BIT, other) | (other, amdgpu::CONSTANT_32_BIT) => {
+                    has_flat_addresses(other)
+                }
+                _ => has_flat_addresses(from) && has_flat_addresses(to),
+            }
+    }
+
     /// Whether a cast between the spaces takes no instruction.
     pub(crate) fn is_free_cast(&self, from: u32, to: u32) -> bool {
         self.is_noop_cast(from, to) || self.is_amdgpu() && from == amdgpu::FLAT

@@ -32,13 +32,15 @@ impl GepIndex {
     ) -> impl Iterator<Item = GepIndex> {
         indices.iter().scan(None, move |outer: &mut Option<Type>, &index| {
             let inner = outer.map_or(Some(source), |ty| m.gep_step(ty, index))?;
+            // The lanes of a vector have no padding between them.
+            let is_lane = outer.is_some_and(|ty| m.is_vector(ty));
             Some(match outer.replace(inner).filter(|&ty| m.as_struct(ty).is_some()) {
                 Some(ty) => GepIndex::Field(
                     m.struct_layout(ty).offsets[m.int_or_splat(index)?.to_u32()? as usize],
                 ),
                 None => GepIndex::Element {
                     index,
-                    stride: m.alloc_size(inner),
+                    stride: if is_lane { m.store_size(inner) } else { m.alloc_size(inner) },
                     scalable: m.is_scalable(inner),
                 },
             })

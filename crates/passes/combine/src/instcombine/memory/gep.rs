@@ -2,19 +2,29 @@
 
 use wavepass_analysis::tracking::{
     GepIndex, constant_gep_offset, dereferenceable_bytes, gep_indices, strip_constant_offsets,
+    underlying_object,
 };
 
+use super::gep_chains;
 use crate::instcombine::prelude::*;
+use crate::instcombine::shared::demanded_lanes;
+use crate::instcombine::shared::shuffles::is_first_lane_splat;
 
 pub static RULES: Rules = rules! {
-    keep_vector_address,
+    keep_scalable_address,
+    demanded_lanes::simplify_lanes,
     use_index_type,
     count_in_bytes,
     drop_zero_index,
+    use_scalars_for_splats,
     split_indices,
-    join_constant_offsets,
-    join_indices,
-    undo_exact_shift,
+    gep_chains::sink_merged_addresses,
+    gep_chains::move_addend_to_base,
+    gep_chains::join_constant_offsets,
+    gep_chains::join_indices,
+    undo_pointer_difference,
+    undo_exact_division,
+    keep_vector_address,
     infer_inbounds,
     infer_no_unsigned_wrap,
     split_sum,
@@ -24,11 +34,6 @@ pub static RULES: Rules = rules! {
 /// What holds of the arithmetic on an index, in a `getelementptr` with these flags.
 fn flags_of_index(flags: Flags) -> Flags {
     (flags & Flags::NUW) | if flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::empty() }
-}
-
-/// What holds of one offset that is the sum of two with these flags.
-fn flags_of_sum(flags: Flags) -> Flags {
-    if flags.contains(Flags::INBOUNDS) { flags } else { flags - Flags::NUSW }
 }
 
 impl Combiner<'_> {
@@ -55,32 +60,50 @@ impl Combiner<'_> {
         })
     }
 
-    fn gep(&mut self, source: Type, flags: Flags, operands: &[Value], name: &[u8]) -> Value {
-        self.emit_op(Op::Gep(source), flags, self.ty(operands[0]), operands, name)
+    pub(super) fn gep(
+        &mut self,
+        source: Type,
+        flags: Flags,
+        operands: &[Value],
+        name: &[u8],
+    ) -> Value {
+        self.emit_op(Op::Gep(source), flags, self.gep_type(operands), operands, name)
+    }
+
+    /// Whether each index is one number, and no vector.
+    pub(super) fn has_plain_indices(&self, gep: Value) -> bool {
+        self.operands(gep)[1..].iter().all(|&index| self.as_int(index).is_some())
     }
 }
 
-/// The other rules are for one pointer, and for elements of a fixed size.
+/// The other rules are for elements of a fixed size.
+#[rule]
+fn keep_scalable_address(c: &mut Combiner, address: Value) -> Outcome {
+    match address {
+        gep(source, _, ..) if c.is_scalable(source) => Some(Kept),
+    }
+}
+
+/// The later rules are for one pointer.
 #[rule]
 fn keep_vector_address(c: &mut Combiner, address: Value) -> Outcome {
-    match address {
-        gep(source, _, ..) if !c.is_ptr(c.ty(address)) || c.is_scalable(source) => Some(Kept),
-    }
+    c.is_vector(c.ty(address)).then_some(Kept)
 }
 
 /// `gep p, i32 x` → `gep p, i64 (sext x)`
 #[rule]
 fn use_index_type(c: &mut Combiner, gep: Value) -> Outcome {
-    let (native, flags, mut result) = (c.index_type(c.ty(gep)), c.flags(gep), None);
+    let (scalar, flags, mut result) = (c.index_type(c.scalar_type(c.ty(gep))), c.flags(gep), None);
     for (step, position) in gep_indices(c, gep).zip(1..).collect::<Vec<_>>() {
         let GepIndex::Element { index, stride, .. } = step else { continue };
+        let native = c.with_scalar_type(c.ty(index), scalar);
         if c.ty(index) != native || (stride == 0 && !c.is_zero(index)) {
-            let lossless = flags_of_index(flags);
-            let index = if stride == 0 {
-                c.null(native)
-            } else {
-                c.cast((c.resizing(index, native, true), lossless), index, native, "")
+            let resizing = match c.resizing(index, native, true) {
+                SExt if flags.contains(Flags::NUSW | Flags::NUW) => (ZExt, Flags::NNEG),
+                op => (op, flags_of_index(flags)),
             };
+            let index =
+                if stride == 0 { c.null(native) } else { c.cast(resizing, index, native, "") };
             result = c.change(position, index);
         }
     }
@@ -92,21 +115,47 @@ fn use_index_type(c: &mut Combiner, gep: Value) -> Outcome {
 fn count_in_bytes(c: &mut Combiner, address: Value) -> Outcome {
     let flags = c.flags(address);
     match address {
-        gep(source, base, ..) if source != Type::I8 => {
+        gep(source, base, ..) if source != Type::I8 && c.has_plain_indices(address) => {
             let offset = c.const_ap_int(constant_gep_offset(c, address)?);
             Some(Replaced(c.gep(Type::I8, flags, &[base, offset], b"")))
         }
-        gep(source, base, index @ once(mul(_, int(_)) | shl(_, int(_)))) if source != Type::I8 => {
-            let size = c.alloc_size(source) as i64;
-            let offset = c.emit_named(
-                (Mul, flags_of_index(flags)),
-                index,
-                size,
-                c.suffixed(address, ".idx"),
-            );
-            Some(Replaced(c.gep(Type::I8, flags, &[base, offset], b"")))
+        gep(source, base, ..)
+            if source != Type::I8 && c.is_ptr(c.ty(address)) && gains_from_bytes(c, address) =>
+        {
+            let (native, mut total) = (c.index_type(c.ty(address)), None);
+            for step in gep_indices(c, address).collect::<Vec<_>>() {
+                let offset = match step {
+                    GepIndex::Field(0) => continue,
+                    GepIndex::Element { index, .. } if c.is_null(index) => continue,
+                    GepIndex::Field(offset) => c.const_u64(native, offset),
+                    GepIndex::Element { index, stride: 1, .. } => index,
+                    GepIndex::Element { index, stride, .. } => c.emit_named(
+                        (Mul, flags_of_index(flags)),
+                        index,
+                        stride as i64,
+                        c.suffixed(address, ".idx"),
+                    ),
+                };
+                total = Some(total.map_or(offset, |sum| {
+                    c.emit_named(
+                        (Add, flags_of_index(flags)),
+                        sum,
+                        offset,
+                        c.suffixed(address, ".offs"),
+                    )
+                }));
+            }
+            Some(Replaced(c.gep(Type::I8, flags, &[base, total?], b"")))
         }
     }
+}
+
+/// Whether the index is itself scaled, or a constant index can join the constant offset of the base.
+fn gains_from_bytes(c: &Combiner, address: Value) -> bool {
+    let is_offset = |&index: &Value| c.as_int(index).is_some_and(|index| !index.is_zero());
+    is!(c, address, gep(_, _, once(mul(_, int(_)) | shl(_, int(_)))))
+        || (is!(c, address, gep(_, base @ gep(_, _, ..), ..) if c.has_plain_indices(base))
+            && c.operands(address)[1..].iter().any(is_offset))
 }
 
 /// `gep [4 x T], p, 0, i` → `gep T, p, i`, and `gep T, p, i, 0` → `gep T, p, i`
@@ -115,12 +164,51 @@ fn drop_zero_index(c: &mut Combiner, address: Value) -> Outcome {
     match address {
         gep(source, _, ..) if c.operands(address).len() > 2 => {
             let mut operands = Values::from_slice(c.operands(address));
+            let is_zero = |index| c.is_null(index) && c.is_int(c.ty(index));
             let source = match operands[..] {
-                [.., last] if c.is_null(last) => operands.pop().and(Some(source))?,
-                _ => (c.is_null(operands.remove(1)) && c.as_struct(source).is_none())
-                    .then(|| c.element_type(source, 0))??,
+                [.., last] if is_zero(last) => operands.pop().and(Some(source))?,
+                _ => {
+                    let element =
+                        c.element_type(source, 0).or_else(|| c.subtypes(source).next())?;
+                    let is_packed =
+                        c.is_vector(source) && c.store_size(element) != c.alloc_size(element);
+                    (is_zero(operands.remove(1)) && c.as_struct(source).is_none() && !is_packed)
+                        .then_some(element)?
+                }
             };
             Some(Replaced(c.gep(source, c.flags(address), &operands, b"")))
+        }
+    }
+}
+
+/// `gep (splat p), (splat i)` → `splat (gep p, i)`
+#[rule]
+fn use_scalars_for_splats(c: &mut Combiner, address: Value) -> Outcome {
+    match address {
+        gep(source, _, ..) if c.is_vector(c.ty(address)) => {
+            let (count, mut operands) =
+                (c.fixed_lanes(c.ty(address))?, Values::from_slice(c.operands(address)));
+            for operand in &mut operands {
+                let scalar = match *operand {
+                    vector if !c.is_vector(c.ty(vector)) => None,
+                    vector if vector.is_constant() => c.splat_value(vector),
+                    vector => {
+                        find!(c, vector, shuffle(mask, insert(_, x, 0), _) if is_first_lane_splat(&c[mask]) => x)
+                    }
+                };
+                *operand = scalar.unwrap_or(*operand);
+            }
+            (operands[..] != *c.operands(address)).then_some(())?;
+            let new = c.gep(source, c.flags(address), &operands, &c.suffixed(address, ""));
+            if c.is_vector(c.ty(new)) {
+                return Some(Replaced(new));
+            }
+            let blank = c.poison_like(address);
+            let first = c.insert(blank, new, 0);
+            c.rename(first, ".splatinsert");
+            let spread = c.shuffle(first, None, &vec![0; count as usize]);
+            c.rename(spread, ".splat");
+            Some(Replaced(spread))
         }
     }
 }
@@ -134,72 +222,59 @@ fn split_indices(c: &mut Combiner, gep: Value) -> Outcome {
             let (front, back) = operands
                 .split_at((1..operands.len()).filter(|&index| !c.is_null(operands[index])).nth(1)?);
             let inner = c.gep_element_type(source, &front[1..])?;
-            let (base, zero) =
-                (c.gep(source, flags, front, &c.suffixed(gep, ".split")), c.int(operands[1], 0));
+            let (base, zero) = (
+                c.gep(source, flags, front, &c.suffixed(gep, ".split")),
+                c.null(c.index_type(c.scalar_type(c.ty(gep)))),
+            );
             c.make_op(Op::Gep(inner), flags, c.ty(gep), &[&[base, zero], back].concat())
         }
     }
 }
 
-/// `(p + c1 + x) + c2` → `(p + x) + (c1 + c2)`
+/// `p + (q - p)` → `q`, where only the address counts or both lie in one object
 #[rule]
-fn join_constant_offsets(c: &mut Combiner, gep: Value) -> Outcome {
-    match gep {
-        gep(_, gep(_, _, ..), ..) => {
-            let outer = constant_gep_offset(c, gep)?;
-            let (mut skipped, mut inner, mut flags) =
-                (Values::new(), c.operand(gep, 0), Flags::all());
-            let offset = loop {
-                is!(c, inner, once(gep(_, _, ..)) if !inner.is_constant() && inner != gep)
-                    .then_some(())?;
-                flags &= c.flags(inner);
-                match constant_gep_offset(c, inner) {
-                    Some(offset) => break offset,
-                    None => skipped.push(inner),
-                }
-                inner = c.operand(inner, 0);
+fn undo_pointer_difference(c: &mut Combiner, address: Value) -> Outcome {
+    match address {
+        gep(
+            source,
+            base,
+            sub(cast(PtrToInt | PtrToAddr, target), cast(PtrToInt | PtrToAddr, base)),
+        ) if c.alloc_size(source) == 1 && c.ty(target) == c.ty(address) && target != address => {
+            let is_same_object = underlying_object(c, base) == underlying_object(c, target);
+            let is_whole = c.width(address) == c.scalar_bits(c.index_type(c.ty(address)));
+            let is_changed = c.redirect_uses(address, target, |c, slot| match c.op(c.user(slot)) {
+                Some(Op::Cast(PtrToAddr)) => true,
+                Some(Op::ICmp(_) | Op::Cast(PtrToInt)) if is_whole => true,
+                _ => is_same_object,
+            });
+            Some(if is_changed { Changed } else { Kept })
+        }
+    }
+}
+
+/// `gep float, p, x /exact 12` → `gep i8, p, x /exact 3`, and the same for a shift
+#[rule]
+fn undo_exact_division(c: &mut Combiner, address: Value) -> Outcome {
+    match address {
+        gep(source, base, index @ exact(binary(op @ (LShr | AShr | UDiv | SDiv), x, int(k))))
+            if c.alloc_size(source) > 1 =>
+        {
+            let size = Some(ApInt::new(k.bits(), c.alloc_size(source)))
+                .filter(ApInt::is_strictly_positive)?;
+            let rest = match op {
+                UDiv => k.urem(&size).is_zero().then(|| k.udiv(&size))?,
+                SDiv => k
+                    .srem(&size)
+                    .is_zero()
+                    .then(|| k.sdiv(&size))
+                    .filter(|rest| !rest.is_all_ones())?,
+                _ => ApInt::new(k.bits(), k.to_u32()?.checked_sub(size.exact_log2()?)?.into()),
             };
-            let flags =
-                if flags.contains(Flags::NUW) { flags_of_sum(flags) } else { Flags::empty() };
-            c.set(*skipped.last()?, 0, c.operand(inner, 0));
-            skipped.iter().for_each(|&between| c.set_flags(between, flags));
-            let total = c.const_ap_int(offset.add(&outer));
-            Some(Replaced(c.gep(
-                Type::I8,
-                flags_of_sum(flags & c.flags(gep)),
-                &[skipped[0], total],
-                b"",
-            )))
-        }
-    }
-}
-
-/// `gep T, (gep T, p, i), j` → `gep T, p, i + j`, if the sum simplifies
-#[rule]
-fn join_indices(c: &mut Combiner, address: Value) -> Outcome {
-    match address {
-        gep(source, inner @ gep(source, base, i), j) if c.ty(i) == c.ty(j) && base != address => {
-            let total = c.simplified(Op::Binary(Add), Flags::empty(), c.ty(i), &[j, i])?;
-            Some(Replaced(c.gep(
-                source,
-                flags_of_sum(c.flags(address) & c.flags(inner)),
-                &[base, total],
-                b"",
-            )))
-        }
-    }
-}
-
-/// `gep float, p, x >>exact n` → `gep i8, p, x >>exact (n - 2)`
-#[rule]
-fn undo_exact_shift(c: &mut Combiner, address: Value) -> Outcome {
-    match address {
-        gep(source, base, index @ exact(binary(op @ (LShr | AShr), x, int(amount)))) => {
-            let size =
-                Some(c.alloc_size(source)).filter(|&size| size > 1 && size.is_power_of_two())?;
-            let offset = match amount.to_u32()?.checked_sub(size.ilog2())? {
-                0 => x,
-                rest => c.has_one_use(index).then(|| c.emit((op, Flags::EXACT), x, rest))?,
+            let is_gone = if op.is_shift() { rest.is_zero() } else { rest.is_one() };
+            let offset = if is_gone {
+                x
+            } else {
+                c.has_one_use(index).then(|| c.emit((op, Flags::EXACT), x, rest))?
             };
             c.make_op(Op::Gep(Type::I8), c.flags(address), c.ty(address), &[base, offset])
         }
@@ -258,10 +333,12 @@ fn split_sum(c: &mut Combiner, address: Value) -> Outcome {
 #[rule]
 fn offset_constant_arms(c: &mut Combiner, address: Value) -> Outcome {
     match address {
-        gep(source, select(p, constant(yes), constant(no)), constant(offset)) => {
+        gep(source, select @ select(p, constant(yes), constant(no)), offset @ int(_)) => {
             let [yes, no] =
                 [yes, no].map(|arm| c.gep(source, c.flags(address), &[arm, offset], b""));
-            c.make_select(p, yes, no)
+            let result = c.new_op(Op::Select, Flags::empty(), c.ty(address), &[p, yes, no]);
+            c.copy_metadata(result, select.as_inst()?);
+            Some(Made(result))
         }
     }
 }

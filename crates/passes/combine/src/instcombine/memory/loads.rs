@@ -1,21 +1,23 @@
 //! Rules for loads.
 
-use wavepass_analysis::tracking::is_dereferenceable;
-use wavepass_ir::MdKind;
+use wavepass_analysis::tracking::{is_safe_to_load, is_same_address, strip_constant_offsets};
+use wavepass_ir::{Access, MdKind};
 
 use super::{
-    ALIASING, MAX_SCAN, can_be_atomic, earlier, is_invalid_null, is_same_address, part_address,
-    unpacked_count,
+    ALIASING, MAX_SCAN, can_be_atomic, earlier, is_invalid_null, is_swift_error, part_address,
+    pointers, unpacked_count,
 };
 use crate::instcombine::prelude::*;
 
 pub static RULES: Rules = rules! {
-    keep_ordered_load,
     load_as_cast_type,
+    pointers::index_only_element,
+    keep_ordered_load,
     unpack_aggregate_load,
     forward_available_value,
     drop_undefined_load,
     load_both_arms,
+    pointers::rule_out_null,
 };
 
 /// A load like `old`, of another type or from another pointer, named after it if there is a `suffix`.
@@ -32,7 +34,7 @@ pub fn reload(
     new
 }
 
-/// No rule touches a load that is volatile, or that orders other accesses.
+/// No later rule touches a load that is volatile, or that orders other accesses.
 #[rule]
 fn keep_ordered_load(c: &mut Combiner, value: Value) -> Outcome {
     match value {
@@ -44,7 +46,7 @@ fn keep_ordered_load(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn load_as_cast_type(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        load(access, pointer) => {
+        load(access, pointer) if access.is_unordered() && !is_swift_error(c, pointer) => {
             let cast = Some(c.user(c.sole_use(value)?)).filter(|&user| is!(c, user, bitcast(_)))?;
             let ty = Some(c.ty(cast)).filter(|&ty| {
                 ty != Type::X86_AMX && (!access.is_atomic() || can_be_atomic(c, ty))
@@ -90,7 +92,50 @@ fn unpack_aggregate_load(c: &mut Combiner, load: Value) -> Outcome {
     }
 }
 
-/// `store x, p; load p` → `x`, and the same after another load
+/// What a load of a `ty` from `pointer` gives right after `source`.
+fn available_value(
+    c: &mut Combiner,
+    source: Inst,
+    pointer: Value,
+    ty: Type,
+    access: Access,
+) -> Option<Value> {
+    let value = match c[source].op {
+        Op::Load(other) | Op::Store(other) if access.is_atomic() && !other.is_atomic() => {
+            return None;
+        }
+        Op::Load(_) => source.into(),
+        Op::Store(_) => c.operand(source, 0),
+        Op::Call(_) if !access.is_atomic() => return filled_value(c, source, pointer, ty),
+        _ => return None,
+    };
+    is_same_address(c, c.strip_pointer_casts(c.accessed_pointer(source)?), pointer).then_some(())?;
+    if c.reinterpreting_cast(c.ty(value), ty).is_some() {
+        return Some(value);
+    }
+    let is_covered = value.is_constant()
+        && !c.is_scalable(ty)
+        && c.size_in_bits(ty) <= c.size_in_bits(c.ty(value));
+    is_covered.then(|| c.fold_load(value, ty))?
+}
+
+/// The same, if `fill` is a `memset` of those bytes.
+fn filled_value(c: &mut Combiner, fill: Inst, pointer: Value, ty: Type) -> Option<Value> {
+    let (target, byte, length) = find!(c, fill, call(MEMSET | MEMSET_INLINE, target, int(byte), int(length)) => (target, byte, length.to_u64()?))?;
+    let [(base, start), (other, offset)] =
+        [target, pointer].map(|address| strip_constant_offsets(c, address, Flags::empty()));
+    let skipped = u64::try_from(offset.to_i64()?.checked_sub(start.to_i64()?)?).ok()?;
+    (base == other
+        && c.is_single_value(ty)
+        && !c.is_scalable(ty)
+        && skipped.checked_add(c.store_size(ty))? <= length)
+        .then_some(())?;
+    let bits = u32::try_from(c.size_in_bits(ty)).ok().filter(|&bits| bits > 0 && bits < 1 << 23)?;
+    let value = c.const_ap_int(ApInt::splat(bits.next_multiple_of(8), &byte).zext_or_trunc(bits));
+    c.reinterpreting_cast(c.ty(value), ty).and(Some(value))
+}
+
+/// `store x, p; load p` → `x`, and the same after another load or a `memset`
 #[rule]
 fn forward_available_value(c: &mut Combiner, load: Value) -> Outcome {
     match load {
@@ -99,27 +144,7 @@ fn forward_available_value(c: &mut Combiner, load: Value) -> Outcome {
             let earlier: Vec<Inst> = earlier(c, inst).take(MAX_SCAN).collect();
             let (distance, value) =
                 earlier.iter().enumerate().find_map(|(distance, &source)| {
-                    let value = match c[source].op {
-                        Op::Load(other) | Op::Store(other)
-                            if access.is_atomic() && !other.is_atomic() =>
-                        {
-                            return None;
-                        }
-                        Op::Load(_) => source.into(),
-                        Op::Store(_) => c.operand(source, 0),
-                        _ => return None,
-                    };
-                    is_same_address(c, c.strip_pointer_casts(c.accessed_pointer(source)?), pointer)
-                        .then_some(())?;
-                    let is_covered = value.is_constant()
-                        && !c.is_scalable(ty)
-                        && c.size_in_bits(ty) <= c.size_in_bits(c.ty(value));
-                    let value = if c.reinterpreting_cast(c.ty(value), ty).is_some() {
-                        value
-                    } else {
-                        is_covered.then(|| c.fold_load(value, ty))??
-                    };
-                    Some((distance, value))
+                    Some((distance, available_value(c, source, pointer, ty, access)?))
                 })?;
             if c.may_overwrite(&earlier[..distance], inst) {
                 return None;
@@ -153,16 +178,38 @@ fn drop_undefined_load(c: &mut Combiner, value: Value) -> Outcome {
 fn load_both_arms(c: &mut Combiner, value: Value) -> Outcome {
     let ty = c.ty(value);
     match value {
-        load(access, once(select(p, yes, no)))
-            if !c.is_scalable(ty)
-                && [yes, no]
-                    .iter()
-                    .all(|&arm| is_dereferenceable(c, arm, access.align, c.store_size(ty))) =>
-        {
+        load(
+            access,
+            pointer @ once(
+                select @ select(p, yes, no)
+                | cast(AddrSpaceCast, select @ once(select(p, yes, no))),
+            ),
+        ) => {
+            let select = select.as_inst()?;
+            [yes, no]
+                .iter()
+                .all(|&arm| is_safe_to_load(c, arm, ty, access.align, select))
+                .then_some(())?;
             let [yes, no] = [yes, no].map(|arm| {
-                c.emit_op(Op::Load(access), Flags::empty(), ty, &[arm], &c.suffixed(arm, ".val"))
+                let arm = c.cast(AddrSpaceCast, arm, c.ty(pointer), c.suffixed(arm, ".cast"));
+                let load = c.emit_op(
+                    Op::Load(access),
+                    Flags::empty(),
+                    ty,
+                    &[arm],
+                    &c.suffixed(arm, ".val"),
+                );
+                c.copy_attachments(
+                    load,
+                    c.current,
+                    &[MdKind::RANGE, MdKind::NONNULL, MdKind::ALIGN],
+                );
+                load
             });
-            c.make_select(p, yes, no)
+            let result = c.new_op(Op::Select, Flags::empty(), ty, &[p, yes, no]);
+            c.copy_metadata(result, select);
+            c.set_location(result, None);
+            Some(Made(result))
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Rules for addresses and for accesses to memory.
 
 pub mod allocas;
+pub mod atomics;
+mod constant_copies;
 pub mod gep;
+mod gep_chains;
 pub mod loads;
+mod pointers;
 pub mod stores;
 pub mod transfers;
 
 use wavepass_analysis::tracking::is_null_defined;
 use wavepass_ir::{Access, MdKind};
-use wavepass_transform::are_identical;
 
 use crate::instcombine::prelude::*;
 
@@ -23,6 +26,14 @@ pub const ALIASING: &[MdKind] = &[
     MdKind::NOALIAS,
     MdKind::NOALIAS_ADDRSPACE,
 ];
+
+/// Such a slot may be accessed only as the pointer that it holds.
+fn is_swift_error(m: &Module, pointer: Value) -> bool {
+    matches!(m.op(pointer), Some(Op::Alloca { swift_error: true, .. }))
+        || pointer
+            .as_arg()
+            .is_some_and(|arg| m.arg_attrs(arg).has(wavepass_ir::AttrKind::SwiftError))
+}
 
 fn can_be_atomic(m: &Module, ty: Type) -> bool {
     m.is_int(ty) || m.is_ptr(ty) || m.is_float(ty)
@@ -47,21 +58,18 @@ fn part_address(
     index: u64,
     name: &[u8],
 ) -> Option<(Value, Access)> {
-    let (index_type, offset) = match c.as_struct(ty) {
-        Some(_) => (Type::I32, c.struct_layout(ty).offsets[index as usize]),
-        None => (Type::I64, index * c.alloc_size(c.element_type(ty, 0)?)),
+    let (offset, source, operands) = match c.as_struct(ty) {
+        Some(_) => {
+            let offset = c.struct_layout(ty).offsets[index as usize];
+            (offset, Type::I8, vec![pointer, c.const_u64(c.index_type(c.ty(pointer)), offset)])
+        }
+        None => {
+            let offset = index * c.alloc_size(c.element_type(ty, 0)?);
+            (offset, ty, vec![pointer, c.null(Type::I64), c.const_u64(Type::I64, index)])
+        }
     };
-    let operands = [pointer, c.null(index_type), c.const_u64(index_type, index)];
-    let address = c.emit_op(Op::Gep(ty), Flags::INBOUNDS, c.ty(pointer), &operands, name);
+    let address = c.emit_op(Op::Gep(source), Flags::INBOUNDS, c.ty(pointer), &operands, name);
     Some((address, Access::simple(access.align.at_offset(offset))))
-}
-
-/// Whether two pointers are one value, or the same computation.
-fn is_same_address(c: &Combiner, a: Value, b: Value) -> bool {
-    let is_twin = |(a, b): (Inst, Inst)| {
-        matches!(c[a].op, Op::Gep(_) | Op::Cast(_) | Op::Phi) && are_identical(c, a, b)
-    };
-    a == b || a.as_inst().zip(b.as_inst()).is_some_and(is_twin)
 }
 
 fn is_invalid_null(c: &Combiner, pointer: Value) -> bool {

@@ -1,25 +1,30 @@
 //! Rules for stores.
 
+use wavepass_analysis::tracking::is_same_address;
 use wavepass_ir::{Block, MdKind};
 
 use super::{
-    ALIASING, MAX_SCAN, can_be_atomic, earlier, is_invalid_null, is_same_address, part_address,
-    unpacked_count,
+    ALIASING, MAX_SCAN, can_be_atomic, earlier, is_invalid_null, is_swift_error, part_address,
+    pointers, unpacked_count,
 };
 use crate::instcombine::flow::terminators::drop_doomed_instruction;
 use crate::instcombine::prelude::*;
 
 pub static RULES: Rules = rules! {
-    keep_ordered_store,
     store_before_cast,
+    store_as_vector,
     unpack_aggregate_store,
-    end_at_undefined_store,
+    pointers::index_only_element,
+    keep_ordered_store,
     drop_unobservable_store,
     drop_overwritten_store,
     store_poison_to_null,
+    end_at_undefined_store,
+    drop_store_of_undef,
+    pointers::rule_out_null,
 };
 
-/// No rule touches a store that is volatile, or that orders other accesses.
+/// No later rule touches a store that is volatile, or that orders other accesses.
 #[rule]
 fn keep_ordered_store(c: &mut Combiner, value: Value) -> Outcome {
     match value {
@@ -47,10 +52,32 @@ fn restore(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn store_before_cast(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        store(access, bitcast(x), _)
-            if c.ty(x) != Type::X86_AMX && (!access.is_atomic() || can_be_atomic(c, c.ty(x))) =>
+        store(access, cast @ bitcast(x), pointer)
+            if access.is_unordered()
+                && !cast.is_constant()
+                && !is_swift_error(c, pointer)
+                && c.ty(x) != Type::X86_AMX
+                && (!access.is_atomic() || can_be_atomic(c, c.ty(x))) =>
         {
             restore(c, x)
+        }
+    }
+}
+
+/// `store {v[0], v[1]}, p` → `store v, p`
+#[rule]
+fn store_as_vector(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        store(access, whole @ insertvalue(_, _, extract(vector, _)), _) if access.is_simple() => {
+            let (ty, count) = (c.ty(whole), c.fixed_lanes(c.ty(vector))?);
+            let link = |&link: &Value| find!(c, link, insertvalue(path, rest, extract(&vector, int(lane))) if c[path] == [lane.to_u32()?] => rest);
+            let start =
+                std::iter::successors(Some(whole), link).take(2 * count as usize + 1).last()?;
+            (c.is_undef_like(start)
+                && c.element_count(ty) == Some(count.into())
+                && c.store_size(ty) == c.store_size(c.ty(vector))
+                && c.subtypes(ty).all(|field| field == c.scalar_type(c.ty(vector))))
+            .then(|| restore(c, vector))?
         }
     }
 }
@@ -106,7 +133,7 @@ fn end_at_undefined_store(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
-/// `store x, p` → nothing, if `x` is undefined, or `p` is constant or a local that nothing reads
+/// `store x, p` → nothing, if `p` is constant or a local that nothing reads
 #[rule]
 fn drop_unobservable_store(c: &mut Combiner, value: Value) -> Outcome {
     match value {
@@ -115,12 +142,15 @@ fn drop_unobservable_store(c: &mut Combiner, value: Value) -> Outcome {
         {
             Some(Erased)
         }
-        store(_, x, pointer)
-            if (c.is_undef_or_poison(x) && !is_invalid_null(c, pointer))
-                || c.is_constant_memory(pointer) =>
-        {
-            Some(Erased)
-        }
+        store(_, _, pointer) if c.is_constant_memory(pointer) => Some(Erased),
+    }
+}
+
+/// `store undef, p` → nothing
+#[rule]
+fn drop_store_of_undef(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        store(_, constant(x), _) if c.is_undef_or_poison(x) => Some(Erased),
     }
 }
 
@@ -150,9 +180,11 @@ fn drop_overwritten_store(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn store_poison_to_null(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        store(_, x, constant(pointer)) if is_invalid_null(c, pointer) && !c.is_poison(x) => {
+        store(_, x, pointer @ (constant(base) | gep(_, base, ..)))
+            if is_invalid_null(c, base) && (pointer == base || !pointer.is_constant()) =>
+        {
             let poison = c.poison_like(x);
-            c.change(0, poison)
+            if x == poison { Some(Kept) } else { c.change(0, poison) }
         }
     }
 }
@@ -180,14 +212,13 @@ pub fn merge_stores(c: &mut Combiner, jump: Value) -> Outcome {
         }
         None => return None,
     };
-    (c[other].op == c[store].op
-        && c.operand(other, 1) == c.operand(store, 1)
-        && c.accessed_type(other) == c.accessed_type(store))
-    .then_some(())?;
+    (c[other].op == c[store].op && c.operand(other, 1) == c.operand(store, 1)).then_some(())?;
     let ((ours, pointer), theirs) = (c.pair(store.into()), c.operand(other, 0));
+    let cast = c.reinterpreting_cast(c.ty(theirs), c.ty(ours))?;
     let loc = c.merged_location([store, other]);
     let mut value = theirs;
     if ours != theirs {
+        let theirs = c.at(other, |c| c.cast(cast, theirs, c.ty(ours), ""));
         value = c.new_phi_of(c.ty(ours), &[(ours, block), (theirs, other_block)]);
         c.go_to_with(c.block_start(join), loc);
         c.place(value, "storemerge");
@@ -195,6 +226,7 @@ pub fn merge_stores(c: &mut Combiner, jump: Value) -> Outcome {
     c.go_to_with(c.first_insertion_point(join), loc);
     let merged = c.emit_op(c[store].op, Flags::empty(), Type::VOID, &[value, pointer], b"");
     c.copy_common_attachments(merged, [store, other], ALIASING);
+    c.merge_assignments(merged, [store, other]);
     c.erase(store);
     c.erase(other);
     Some(Changed)

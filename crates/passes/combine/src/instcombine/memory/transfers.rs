@@ -3,15 +3,19 @@
 use wavepass_analysis::tracking::is_null_defined;
 use wavepass_ir::{Access, Align, AttrKind, AttrPlace, Attribute, MdKind};
 
-use super::earlier;
+use super::{earlier, is_invalid_null};
 use crate::instcombine::prelude::*;
 
 /// `memcpy(p, q, 0)` and `memcpy(p, p, n)` → nothing
 #[rule]
 pub fn drop_empty_transfer(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(MEMCPY | MEMMOVE | MEMSET, _, _, 0)
-        | call(MEMCPY | MEMMOVE, pointer, pointer, _, 0) => Some(Erased),
+        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE, _, _, 0) => Some(Erased),
+        call(MEMCPY | MEMCPY_INLINE | MEMMOVE, target, source, _, 0)
+            if c.strip_pointer_casts(target) == c.strip_pointer_casts(source) =>
+        {
+            Some(Erased)
+        }
     }
 }
 
@@ -19,13 +23,13 @@ pub fn drop_empty_transfer(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn keep_volatile_transfer(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(MEMCPY | MEMMOVE | MEMSET, _, _, _, 1) => Some(Kept),
+        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE, _, _, _, 1) => Some(Kept),
     }
 }
 
 /// The arguments of a memory intrinsic that are pointers.
 fn pointer_places(c: &Combiner, call: Value) -> std::ops::Range<usize> {
-    0..if is!(c, call, call(MEMSET)) { 1 } else { 2 }
+    0..if is!(c, call, call(MEMSET | MEMSET_INLINE)) { 1 } else { 2 }
 }
 
 fn declared_alignment(c: &Combiner, call: Inst, index: usize) -> Option<Align> {
@@ -36,49 +40,94 @@ fn declared_alignment(c: &Combiner, call: Inst, index: usize) -> Option<Align> {
 #[rule]
 pub fn raise_alignment(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(MEMCPY | MEMMOVE | MEMSET) => pointer_places(c, value).find_map(|index| {
-            let zeros = c.facts().known_bits(c.operand(value, index)).trailing_zeros();
-            let known = Align::from_log2(zeros).min(Align::MAX);
-            (declared_alignment(c, c.current, index) < Some(known)).then(|| {
-                c.add_call_attr(c.current, AttrPlace::Param(index), Attribute::align(known));
-                Changed
-            })
-        }),
+        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE) => pointer_places(c, value)
+            .find_map(|index| {
+                let zeros = c.facts().known_bits(c.operand(value, index)).trailing_zeros();
+                let known = Align::from_log2(zeros).min(Align::MAX);
+                (declared_alignment(c, c.current, index) < Some(known)).then(|| {
+                    c.add_call_attr(c.current, AttrPlace::Param(index), Attribute::align(known));
+                    Changed
+                })
+            }),
     }
+}
+
+static SHORTCUTS: Rules = rules! {
+    drop_pointless_transfer,
+    transfer_in_one_access,
+    assume_empty_at_null,
+    copy_from_constant,
+};
+
+/// A copy or a fill → nothing, or something cheaper
+#[rule]
+pub fn transfer_as_scalar(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE) => {
+            c.apply(&SHORTCUTS, value)
+        }
+    }
+}
+
+/// A transfer into constant memory, or of undefined bytes → nothing
+#[rule]
+fn drop_pointless_transfer(c: &mut Combiner, value: Value) -> Outcome {
+    let (target, source) = c.pair(value);
+    let base =
+        |&pointer: &Value| find!(c, pointer, once(gep(_, base, ..)) if base != pointer => base);
+    let is_unset = if c.is_ptr(c.ty(source)) {
+        let object = std::iter::successors(Some(source), base).take(64).last()?;
+        matches!(c.op(object), Some(Op::Alloca { .. })) && c.has_one_use(object)
+    } else {
+        c.is_undef_or_poison(source)
+    };
+    (is_unset || c.is_constant_memory(target)).then_some(Erased)
 }
 
 /// `memcpy(p, q, 4)` → `store (load i32 q), p`, and `memset(p, c, 4)` → `store cccc, p`
 #[rule]
-pub fn transfer_as_scalar(c: &mut Combiner, value: Value) -> Outcome {
+fn transfer_in_one_access(c: &mut Combiner, value: Value) -> Outcome {
+    let (call, (target, source)) = (c.current, c.pair(value));
+    let bits =
+        8 * c.as_u64(c.operand(call, 2)).filter(|size| matches!(size, 1 | 2 | 4 | 8))? as u32;
+    let access = |c: &Combiner, index| declared_alignment(c, call, index).map(Access::simple);
+    let (read, write, none) = (access(c, 1), Op::Store(access(c, 0)?), Flags::empty());
+    let store = if c.is_ptr(c.ty(source)) {
+        let load = c.emit_op(Op::Load(read?), none, c.int_type(bits), &[source], b"");
+        let store = c.emit_op(write, none, Type::VOID, &[load, target], b"");
+        for new in [load, store] {
+            c.copy_alias_tags(new, call);
+            c.copy_attachments(new, call, &[MdKind::PARALLEL_LOOP_ACCESS, MdKind::ACCESS_GROUP]);
+        }
+        store
+    } else {
+        let contents = c.const_ap_int(ApInt::splat(bits, c.as_int(source)?));
+        c.emit_op(write, none, Type::VOID, &[contents, c.strip_pointer_casts(target)], b"")
+    };
+    c.copy_attachments(store, call, &[MdKind::ASSIGN_ID]);
+    Some(Erased)
+}
+
+/// `memcpy(null, q, n)` → `assume(n == 0)`
+#[rule]
+fn assume_empty_at_null(c: &mut Combiner, value: Value) -> Outcome {
+    pointer_places(c, value).find(|&index| is_invalid_null(c, c.operand(value, index)))?;
+    let is_empty = c.emit(Eq, c.operand(value, 2), 0);
+    let assume = c.new_call(Intrinsic::ASSUME, &[], &[is_empty], Flags::empty());
+    c.place(assume, "");
+    c.learn_from(assume.as_inst()?);
+    Some(Erased)
+}
+
+/// `memmove(p, @constant, n)` → `memcpy(p, @constant, n)`
+#[rule]
+fn copy_from_constant(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(intrinsic @ (MEMCPY | MEMMOVE | MEMSET), target, source, int(size)) => {
-            let (call, bits) =
-                (c.current, 8 * size.to_u32().filter(|size| matches!(size, 1 | 2 | 4 | 8))?);
-            let access =
-                |c: &Combiner, index| declared_alignment(c, call, index).map(Access::simple);
-            let kinds = [MdKind::TBAA, MdKind::ALIAS_SCOPE, MdKind::NOALIAS, MdKind::ACCESS_GROUP];
-            let contents = if intrinsic == Intrinsic::MEMSET {
-                c.const_ap_int(ApInt::splat(bits, c.as_int(source)?))
-            } else {
-                let load = c.emit_op(
-                    Op::Load(access(c, 1)?),
-                    Flags::empty(),
-                    c.int_type(bits),
-                    &[source],
-                    b"",
-                );
-                c.copy_attachments(load, call, &kinds);
-                load
-            };
-            let store = c.emit_op(
-                Op::Store(access(c, 0)?),
-                Flags::empty(),
-                Type::VOID,
-                &[contents, target],
-                b"",
-            );
-            c.copy_attachments(store, call, &kinds);
-            Some(Erased)
+        call(MEMMOVE, target, source, length)
+            if c[c.strip_pointer_casts(source).as_variable()?].constant =>
+        {
+            let copy = c.declare(Intrinsic::MEMCPY, &[target, source, length].map(|arg| c.ty(arg)));
+            c.change(c.operands(value).len() - 1, copy.into())
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Rules for `extractelement`.
 
+use wavepass_analysis::lane_wise::splat_lane;
+use wavepass_analysis::tracking::is_safe_to_speculate;
 use wavepass_ir::POISON_LANE;
 
-use super::{MAX_CHAIN, lane_of, widen_index};
+use super::{MAX_CHAIN, as_insertion, lane_of, widen_index};
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::cases::into_select;
 use crate::instcombine::shared::demanded_lanes::{Lanes, all_lanes};
@@ -10,10 +12,13 @@ use crate::instcombine::shared::demanded_lanes::{Lanes, all_lanes};
 pub static RULES: Rules = rules! {
     extract_from_arms,
     widen_index,
+    read_step_vector,
     extract_from_integer,
     extract_before_bitcast,
+    extract_from_wide_lane,
     scalarize_recurrence,
     scalarize,
+    scalarize_address,
     look_through_lanes,
     drop_unread_lanes,
 };
@@ -24,6 +29,18 @@ fn extract_from_arms(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         extract(cases @ select(p, _, _), imm(_)) if c.ty(p) == Type::I1 => {
             into_select(c, cases, false)
+        }
+    }
+}
+
+/// `stepvector()[i]` → `i`
+#[rule]
+fn read_step_vector(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        extract(steps @ call(STEPVECTOR), int(index)) => {
+            let lane = lane_of(c, steps, &index)?;
+            let fits = index.active_bits() <= c.width(value);
+            Some(Replaced(if fits { c.int(value, lane) } else { c.poison_like(value) }))
         }
     }
 }
@@ -60,6 +77,36 @@ fn extract_before_bitcast(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
+/// `(bitcast insert(v, x, 0))[1]` → `trunc (x >> bits)`, if the cast splits each lane
+#[rule]
+fn extract_from_wide_lane(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        extract(recast @ bitcast(vector @ insert(_, _, _)), index @ int(lane)) => {
+            let ((rest, scalar, place), lane) =
+                (as_insertion(c, vector)?, lane_of(c, recast, &lane)?);
+            let (wide, narrow) = (c.width(vector), c.width(value));
+            let ratio = (wide > narrow && wide.is_multiple_of(narrow)).then_some(wide / narrow)?;
+            let is_private = c.has_one_use(vector) && c.has_one_use(recast);
+            if lane / ratio != place {
+                let bypass = is_private.then(|| c.cast(BitCast, rest, c.ty(recast), ""))?;
+                return c.make_extract(bypass, index);
+            }
+            let piece =
+                if c.data_layout.is_big_endian() { ratio - 1 - lane % ratio } else { lane % ratio };
+            let floats = [scalar, value].iter().filter(|&&x| c.is_float(c.ty(x))).count();
+            (floats <= usize::from(is_private) && (piece == 0 || c.has_one_use(recast)))
+                .then_some(())?;
+            let bits = c.cast(BitCast, scalar, c.int_type(wide), "");
+            let shifted = if piece == 0 { bits } else { c.emit(LShr, bits, piece * narrow) };
+            if c.is_int(c.ty(value)) {
+                return c.make_cast(Trunc, shifted);
+            }
+            let part = c.cast(Trunc, shifted, c.int_type(narrow), "");
+            c.make_cast(BitCast, part)
+        }
+    }
+}
+
 /// Whether one lane of `vector` can be had without more work than the whole.
 fn is_cheap_to_scalarize(c: &Combiner, vector: Value, index: Value, depth: u32) -> bool {
     match c.op(vector) {
@@ -68,6 +115,7 @@ fn is_cheap_to_scalarize(c: &Combiner, vector: Value, index: Value, depth: u32) 
                 || c.int_or_splat(vector).is_some()
                 || c.float_or_splat(vector).is_some()
         }
+        Some(Op::Call(_)) => index.is_constant() && is!(c, vector, call(STEPVECTOR)),
         Some(Op::InsertElement) => c.operand(vector, 2).is_constant() && index.is_constant(),
         _ if !c.has_one_use(vector) || depth > MAX_CHAIN / 4 => false,
         Some(Op::Load(_) | Op::FNeg) => true,
@@ -125,7 +173,11 @@ fn scalarize(c: &mut Combiner, extract: Value) -> Outcome {
     match extract {
         extract(vector, index) => {
             let is_worth_it = match c[vector.as_inst()?].op {
-                Op::Binary(op) if op.is_int_div_rem() && !index.is_constant() => false,
+                Op::Binary(_)
+                    if c.as_int(index).is_none() && !is_safe_to_speculate(c, vector.as_inst()?) =>
+                {
+                    false
+                }
                 Op::Binary(_) | Op::FNeg | Op::ICmp(_) | Op::FCmp(_) => {
                     is_cheap_to_scalarize(c, vector, index, 0)
                 }
@@ -145,15 +197,33 @@ fn scalarize(c: &mut Combiner, extract: Value) -> Outcome {
     }
 }
 
+/// `(gep p, v)[i]` → `gep p, v[i]`, if only one operand is a vector
+#[rule]
+fn scalarize_address(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        extract(address @ once(gep(source, _, ..)), index @ int(_)) if !address.is_constant() => {
+            let mut operands = Values::from_slice(c.operands(address));
+            let mut vectors = operands.iter_mut().filter(|operand| c.is_vector(c.ty(**operand)));
+            let only = vectors.next().filter(|_| vectors.next().is_none())?;
+            *only = c.extract(*only, index, "");
+            c.make_op(Op::Gep(source), c.flags(address), c.ty(value), &operands)
+        }
+    }
+}
+
 /// `insert(v, x, 0)[1]` → `v[1]`, and `shuffle(a, b, m)[i]` → `a[m[i]]`
 #[rule]
 fn look_through_lanes(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         extract(insert(rest, _, imm(_)), int(_)) => c.change(0, rest),
-        extract(shuffle(mask, a, b), int(lane)) => {
-            let (count, from) = (c.fixed_lanes(c.ty(a))?, *c[mask].get(lane.to_u32()? as usize)?);
-            let index =
-                (from != POISON_LANE).then(|| c.const_u64(Type::I64, (from % count).into()))?;
+        extract(shuffle(mask, a, b), index) => {
+            let count = c.fixed_lanes(c.ty(a))?;
+            let from = splat_lane(&c[mask])
+                .or_else(|| c[mask].get(usize::try_from(c.as_u64(index)?).ok()?).copied())?;
+            if from == POISON_LANE {
+                return Some(Replaced(c.poison_like(value)));
+            }
+            let index = c.const_u64(Type::I64, (from % count).into());
             c.make_extract(if from < count { a } else { b }, index)
         }
     }

@@ -2,8 +2,7 @@
 
 use wavepass_ir::POISON_LANE;
 
-use super::shuffle::is_lane_select;
-use super::{MAX_CHAIN, as_insertion, lane_of, widen_index};
+use super::{MAX_CHAIN, as_insertion, gather, is_inner_link, lane_of, widen_index};
 use crate::instcombine::casts;
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::demanded_lanes;
@@ -12,18 +11,19 @@ pub static RULES: Rules = rules! {
     widen_index,
     sort_insertions,
     casts::insert_before_cast,
-    widen_source,
-    gather_into_shuffle,
+    gather::gather_into_shuffle,
     demanded_lanes::simplify_lanes,
     merge_constant_lanes,
     insert_constant_first,
     recognize_splat,
     extend_shuffle,
+    insert_before_extension,
+    insert_both_halves,
 };
 
-/// Whether the chain of insertions goes on after `insert`.
-fn is_inner_link(m: &Module, insert: Value) -> bool {
-    m.sole_use(insert).is_some_and(|slot| is!(m, m.user(slot), insert(_, _, _)))
+fn is_lane_select(mask: &[u32], count: u32) -> bool {
+    mask.len() == count as usize
+        && mask.iter().zip(0..).all(|(&lane, index)| lane == POISON_LANE || lane % count == index)
 }
 
 /// `insert(insert(v, x, 1), y, 0)` → `insert(insert(v, y, 0), x, 1)`
@@ -34,91 +34,6 @@ fn sort_insertions(c: &mut Combiner, value: Value) -> Outcome {
             let (first, second) = (lane_of(c, vector, &first)?, lane_of(c, vector, &second)?);
             let sorted = (first > second).then(|| c.insert(vector, y, second))?;
             c.make_insert(sorted, x, first)
-        }
-    }
-}
-
-/// `insert(v, a[0], 0)` → `insert(v, widen(a)[0], 0)`, so that the chain can become a shuffle
-#[rule]
-fn widen_source(c: &mut Combiner, insert: Value) -> Outcome {
-    match insert {
-        insert(_, extract @ extract(source, int(_)), int(_)) if !is_inner_link(c, insert) => {
-            let (narrow, wide) = (c.fixed_lanes(c.ty(source))?, c.fixed_lanes(c.ty(insert))?);
-            let block = c.block_of(c.current);
-            let position = match source.as_inst().filter(|&inst| c[inst].op != Op::Phi) {
-                Some(inst) => c.after(inst),
-                None => c.first_insertion_point(c.block_of(extract.as_inst()?)),
-            };
-            (narrow < wide && c.block_at(position) == block && !source.is_constant())
-                .then_some(())?;
-            let mask: Vec<u32> =
-                (0..wide).map(|lane| if lane < narrow { lane } else { POISON_LANE }).collect();
-            let widened = c.at(position, |c| c.shuffle(source, None, &mask));
-            if source.as_inst().is_some_and(|inst| c[inst].op != Op::Phi) {
-                c.set_location(widened, None);
-            }
-            for old in c
-                .inst_users(source)
-                .filter(|&user| c[user].op == Op::ExtractElement && c.block_of(user) == block)
-                .collect::<Vec<_>>()
-            {
-                let new = c.at(old, |c| c.extract(widened, c.operand(old, 1), ""));
-                c.replace(old.into(), new);
-                c.requeue(old);
-            }
-            gather_into_shuffle(c, insert).or(Some(Changed))
-        }
-    }
-}
-
-/// `insert(insert(v, a[0], 0), a[1], 1)` → `shuffle(v, a, ...)`
-#[rule]
-fn gather_into_shuffle(c: &mut Combiner, insert: Value) -> Outcome {
-    match insert {
-        insert(_, extract(_, _), _) => {
-            let count = c.fixed_lanes(c.ty(insert)).filter(|_| !is_inner_link(c, insert))?;
-            let moved = |link: Value| {
-                let (rest, scalar, to) = as_insertion(c, link)?;
-                let (source, from) =
-                    find!(c, scalar, extract(source, int(from)) => (source, from))?;
-                Some((rest, source, lane_of(c, source, &from)?, to))
-            };
-            // The last link names the right side. The chain ends at the left side, or takes lanes from it.
-            let ((_, right, ..), mut left, mut link) = (moved(insert)?, None, insert);
-            let (width, mut mask) = (c.fixed_lanes(c.ty(right))?, vec![None; count as usize]);
-            let mut first_from_left = None;
-            for _ in 0..MAX_CHAIN {
-                let Some((rest, source, from, to)) = moved(link) else { break };
-                if source != right && *left.get_or_insert(source) != source {
-                    break;
-                }
-                if source != right {
-                    first_from_left.get_or_insert((link, mask.clone()));
-                }
-                mask[to as usize].get_or_insert(from + if source == right { width } else { 0 });
-                link = rest;
-            }
-            let is_complete =
-                c.is_poison(link) || link == right || left.is_none_or(|left| left == link);
-            if let Some((start, early)) = first_from_left
-                .filter(|_| !is_complete || left.map(|left| c.ty(left)) != Some(c.ty(right)))
-            {
-                (link, mask, left) = (start, early, None);
-            }
-            let rest = |lane: u32| {
-                if c.is_poison(link) {
-                    POISON_LANE
-                } else if link == right && left.is_some() {
-                    lane + width
-                } else {
-                    lane
-                }
-            };
-            let mask: Vec<u32> =
-                mask.iter().zip(0..).map(|(source, lane)| source.unwrap_or(rest(lane))).collect();
-            let left =
-                left.unwrap_or_else(|| if c.is_poison(link) { c.poison_like(right) } else { link });
-            (c.ty(left) == c.ty(right)).then(|| c.make_shuffle(left, Some(right), &mask))?
         }
     }
 }
@@ -209,13 +124,58 @@ fn extend_shuffle(c: &mut Combiner, value: Value) -> Outcome {
                     .zip(0..)
                     .all(|(&from, place)| from == POISON_LANE || from == wanted(place))
             };
-            let is_splat = all(&|_| 0) && is!(c, source, insert(UNDEF, &scalar, 0));
+            let is_splat = c.ty(source) == c.ty(value)
+                && all(&|_| 0)
+                && is!(c, source, insert(UNDEF, &scalar, 0));
             let is_own_lane = find!(c, scalar, extract(&source, int(i)) => lane_of(c, source, &i))
                 == Some(Some(lane));
-            (is_splat || (is_own_lane && all(&|place| place) && c.ty(source) != c.ty(value)))
-                .then_some(())?;
+            (is_splat
+                || (is_own_lane
+                    && mask[lane as usize] != lane
+                    && all(&|place| place)
+                    && c.ty(source) != c.ty(value)))
+            .then_some(())?;
             mask[lane as usize] = if is_splat { 0 } else { lane };
             c.make_shuffle(source, None, &mask)
+        }
+    }
+}
+
+/// `insert(ext v, ext x, i)` → `ext insert(v, x, i)`
+#[rule]
+fn insert_before_extension(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        insert(once(cast(op @ (FPExt | SExt | ZExt), vector)), cast(op, x), index)
+            if c.scalar_type(c.ty(vector)) == c.ty(x) =>
+        {
+            let narrow = c.emit_op(
+                Op::InsertElement,
+                Flags::empty(),
+                c.ty(vector),
+                &[vector, x, index],
+                b"",
+            );
+            c.make_cast(op, narrow)
+        }
+    }
+}
+
+/// `insert(insert(undef, trunc x, 0), trunc (x >> half), 1)` → `bitcast insert(undef, x, 0)`
+#[rule]
+fn insert_both_halves(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        insert(insert(blank @ UNDEF, trunc(a), int(first)), trunc(b), int(second)) => {
+            let count = c.fixed_lanes(c.ty(value)).filter(|count| count.is_multiple_of(2))?;
+            let (first, half) = (lane_of(c, value, &first)?, c.width(value));
+            let (low, high) = if c.data_layout.is_big_endian() { (b, a) } else { (a, b) };
+            (first.is_multiple_of(2)
+                && second.to_u32() == Some(first + 1)
+                && c.width(low) == 2 * half
+                && is!(c, high, lshr(&low, int(amount)) if amount.to_u32() == Some(half)))
+            .then_some(())?;
+            let blank = c.cast(BitCast, blank, c.vector_type(c.ty(low), count / 2), "");
+            let whole = c.insert(blank, low, first / 2);
+            c.make_cast(BitCast, whole)
         }
     }
 }

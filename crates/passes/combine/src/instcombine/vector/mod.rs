@@ -1,9 +1,15 @@
 //! Rules that take vectors and aggregates apart, or put them together.
 
 pub mod aggregates;
+mod blends;
 pub mod extract;
+mod gather;
+mod hoisted;
 pub mod insert;
+mod masks;
+pub mod rebuilt;
 pub mod shuffle;
+mod subvectors;
 
 use crate::instcombine::prelude::*;
 
@@ -31,4 +37,9 @@ fn lane_of(m: &Module, vector: Value, index: &ApInt) -> Option<u32> {
 /// The vector, the scalar and the constant lane.
 fn as_insertion(m: &Module, value: Value) -> Option<(Value, Value, u32)> {
     find!(m, value, insert(vector, x, int(index)) => (vector, x, lane_of(m, vector, &index)?))
+}
+
+/// Whether the chain of insertions goes on after `insert`.
+fn is_inner_link(m: &Module, insert: Value) -> bool {
+    m.sole_use(insert).is_some_and(|slot| is!(m, m.user(slot), insert(_, _, _)))
 }
