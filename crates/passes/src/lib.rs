@@ -14,8 +14,10 @@ pub use wavepass_pipeline::*;
 /// Every pass. Lists that users see are sorted by name, so the order here means nothing.
 #[rustfmt::skip]
 pub static PASSES: &[&PassEntry] = &[
+    &wavepass_combine::aggressive_instcombine::PASS,
     &wavepass_combine::instcombine::PASS,
     &wavepass_combine::instsimplify::PASS,
+    &wavepass_combine::vector_combine::PASS,
     &wavepass_gpu::fix_irreducible::PASS,
     &wavepass_gpu::infer_address_spaces::PASS,
     &wavepass_gpu::kernel_info::PASS,

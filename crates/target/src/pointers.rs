@@ -1,9 +1,9 @@
 //! What each target knows about where flat pointers point.
 
-use wavepass_ir::{AttrKind, CallingConv, Def, Intrinsic, Module, Op, Os, Triple, Value};
+use wavepass_ir::{Align, AttrKind, CallingConv, Def, Intrinsic, Module, Op, Os, Triple, Value};
 
 use crate::address_space::{amdgpu, nvptx};
-use crate::{Subtarget, is_amdgpu_graphics};
+use crate::{Feature, Subtarget, is_amdgpu_graphics};
 
 /// What becomes of a target's intrinsic once the space of its pointer is known.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -41,6 +41,27 @@ impl Subtarget {
                 }
                 _ => has_flat_addresses(from) && has_flat_addresses(to),
             }
+    }
+
+    /// Whether the target says that an access of at most 64 bits is fast, aligned or not.
+    pub fn is_fast_access(&self, m: &Module, bits: u32, space: u32, align: Align) -> bool {
+        let Some(gpu) = self.as_amdgcn() else { return false };
+        let is_lenient =
+            gpu.has(Feature::UNALIGNED_ACCESS_MODE) || Triple::parse(&m.triple).os == Os::AmdHsa;
+        let (is_word, is_whole) = (align.bytes() >= 4, align.bytes() * 8 >= bits.into());
+        match space {
+            amdgpu::LOCAL | amdgpu::REGION => {
+                let is_free = is_lenient && gpu.has(Feature::UNALIGNED_DS_ACCESS);
+                if bits == 64 { is_word || is_free } else { is_whole && (is_word || is_free) }
+            }
+            amdgpu::PRIVATE | amdgpu::FLAT => {
+                is_word || (is_lenient && gpu.has(Feature::UNALIGNED_SCRATCH_ACCESS))
+            }
+            _ if has_flat_addresses(space) || space == amdgpu::CONSTANT_32_BIT => {
+                is_word || (is_lenient && gpu.has(Feature::UNALIGNED_BUFFER_ACCESS))
+            }
+            _ => bits >= 32 && is_word && is_whole,
+        }
     }
 
     /// Whether a cast between the spaces takes no instruction.

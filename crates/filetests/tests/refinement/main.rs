@@ -21,7 +21,14 @@ use self::campaign::check;
 use self::fault::read;
 use self::generate::{branches, straight, vary};
 
-const SCALAR: &[&str] = &["instcombine<no-verify-fixpoint>", "instsimplify", "early-cse", "sccp"];
+const SCALAR: &[&str] = &[
+    "instcombine<no-verify-fixpoint>",
+    "instsimplify",
+    "aggressive-instcombine",
+    "vector-combine",
+    "early-cse",
+    "sccp",
+];
 
 const FULL_SIMPLIFYCFG: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;\
     switch-to-arithmetic;switch-to-lookup;hoist-common-insts;sink-common-insts>";

@@ -2,6 +2,9 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+pub mod aggressive_instcombine;
 pub mod instcombine;
 pub mod instsimplify;
 mod remarks;
+mod rewriter;
+pub mod vector_combine;

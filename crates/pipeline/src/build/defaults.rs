@@ -34,7 +34,11 @@ impl Builder<'_> {
         };
         let registry = self.registry;
         let with = |words: &str| registry.instance(&spell(words), level).ok();
-        let words = words.trim_end_matches('>');
+        // LLVM prints its two runs of `vector-combine` alike, though the first does less.
+        self.has_vectorized =
+            name == "loop-vectorize" || (self.has_vectorized && name != "forceattrs");
+        let is_early = name == "vector-combine" && !self.has_vectorized;
+        let words = if is_early { "early" } else { words.trim_end_matches('>') };
         let instance = with(words).or_else(|| {
             with("")?;
             let (kept, lacking): (Vec<&str>, Vec<&str>) =

@@ -30,8 +30,13 @@ impl Registry {
         let elements = syntax::parse(text)?;
         let first = elements[0].text;
         let level = self.level_of(first).unwrap_or(Level::Module);
-        let mut builder =
-            Builder { registry: self, triple, left_out: Vec::new(), is_in_default: false };
+        let mut builder = Builder {
+            registry: self,
+            triple,
+            left_out: Vec::new(),
+            is_in_default: false,
+            has_vectorized: false,
+        };
         let list = builder.list(&elements, level)?;
         let nodes = builder.descend(Level::Module, level, first, list, true)?;
         Ok(Pipeline { nodes, left_out: builder.left_out })
@@ -55,6 +60,8 @@ struct Builder<'a> {
     left_out: Vec<String>,
     /// Within `default<On>`, what wavepass lacks is left out and listed, not refused.
     is_in_default: bool,
+    /// Whether the current `default<On>` is past its loop vectorizer.
+    has_vectorized: bool,
 }
 
 impl Builder<'_> {

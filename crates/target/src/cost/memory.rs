@@ -34,7 +34,7 @@ impl Pricer<'_> {
         m.ty(narrowed.unwrap_or(load.into()))
     }
 
-    fn transfer(&self, shape: Shape, is_store: bool) -> u32 {
+    pub fn transfer(&self, shape: Shape, is_store: bool) -> u32 {
         let registers = self.registers(shape);
         let goes_by_lane = self.is(CostKind::Throughput)
             && shape.bits().next_multiple_of(8) < registers.shape.bits()

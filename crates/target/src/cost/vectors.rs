@@ -67,6 +67,17 @@ impl Movement {
             .collect()
     }
 
+    /// The one step that LLVM takes a shuffle to be, before it is an instruction.
+    pub fn of_planned(len: u32, lanes: &[u32]) -> Movement {
+        let mask = Mask { len, lanes };
+        if mask.chosen().any(|(_, lane)| lane >= len) {
+            return Self::of_two(mask);
+        }
+        mask.extracted()
+            .filter(|_| !mask.is_splat())
+            .map_or_else(|| Self::of_one(mask), Movement::Extract)
+    }
+
     fn keeping_length(mask: Mask) -> Movement {
         match mask.inserted() {
             _ if mask.has_one_source() => Self::of_one(mask),
