@@ -180,13 +180,19 @@ fn into_arms(c: &mut Combiner, select: Value, if_shared: bool, needed: usize) ->
 /// Applies the current instruction to each entry of `phi`, one of its operands, if all but one of
 /// them simplify.
 pub fn into_phi(c: &mut Combiner, phi: Value) -> Outcome {
+    into_entries(c, phi, false)
+}
+
+/// The same, but `if_shared` the phi may have any other users, provided that all entries simplify.
+pub fn into_entries(c: &mut Combiner, phi: Value, if_shared: bool) -> Outcome {
     let (user, phi) = (c.current, c.as_phi(phi)?);
     let block = c.block_of(phi);
     let is_available = |operand: Inst| {
         (c[operand].op == Op::Phi && c.block_of(operand) == block)
             || c.dominators.dominates_block(c, operand, block)
     };
-    if !c.inst_users(phi).all(|other| are_identical(c, user, other))
+    let stays = if_shared && !c.has_one_use(phi);
+    if !(stays || c.inst_users(phi).all(|other| are_identical(c, user, other)))
         || !c.operands(user).iter().filter_map(|x| x.as_inst()).all(is_available)
     {
         return None;
@@ -202,7 +208,7 @@ pub fn into_phi(c: &mut Combiner, phi: Value) -> Outcome {
             copies += 1;
             let is_forward_jump =
                 c.as_jump(c.terminator(from)).is_some() && c.is_forward_edge(from, block);
-            if copies > 1 || !is_forward_jump {
+            if stays || copies > 1 || !is_forward_jump {
                 return None;
             }
         }
@@ -222,7 +228,7 @@ pub fn into_phi(c: &mut Combiner, phi: Value) -> Outcome {
     c.place_before(merged, phi);
     c.take_name(merged, phi);
     c.set_location(merged, c[phi].loc);
-    for twin in c.inst_users(phi).filter(|&other| other != user).collect::<Vec<_>>() {
+    for twin in c.inst_users(phi).filter(|&other| other != user && !stays).collect::<Vec<_>>() {
         if c.is_placed(twin) {
             c.replace(twin.into(), merged);
             c.erase(twin);

@@ -183,7 +183,7 @@ impl Step<'_, '_> {
                     let (a, b) = if is_left { (a, b) } else { (b, a) };
                     same == op && ((b == other && is_spread(a)) || (op.is_commutative() && a == other && is_spread(b)))
                 }) && c.dominators.dominates_inst(c, user, inst)
-                    
+
             })
         })
     }

@@ -5,7 +5,7 @@ use wavepass_ir::POISON_LANE;
 use super::masks::Shuffle;
 use super::{as_insertion, blends, hoisted, subvectors};
 use crate::instcombine::prelude::*;
-use crate::instcombine::shared::cases::{into_phi, into_select};
+use crate::instcombine::shared::cases::{into_entries, into_select};
 use crate::instcombine::shared::demanded_lanes;
 use crate::instcombine::shared::shuffles::is_first_lane_splat;
 
@@ -113,7 +113,7 @@ fn shuffle_cases(c: &mut Combiner, value: Value) -> Outcome {
         {
             into_select(c, cases, false)
         }
-        shuffle(_, cases @ phi(_), constant(_)) => into_phi(c, cases),
+        shuffle(_, cases @ phi(_), constant(_)) => into_entries(c, cases, true),
     }
 }
 
