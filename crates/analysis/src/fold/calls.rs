@@ -5,7 +5,7 @@ use wavepass_ir::{
 };
 use wavepass_target::Family;
 
-use super::{amdgpu, constrained, fold_binary, integer, math, vectors};
+use super::{amdgpu, constrained, fold_binary, integer, math, nvptx, vectors};
 use crate::pattern::MinMax;
 
 /// The `double` name of the C library function that `call` calls, if it is one that folds and the
@@ -120,7 +120,8 @@ fn fold_scalar(
         }
         _ => integer::fold(m, intrinsic, ty, args)
             .or_else(|| math::fold(m, intrinsic, ty, args, context))
-            .or_else(|| amdgpu::fold(m, intrinsic, ty, args)),
+            .or_else(|| amdgpu::fold(m, intrinsic, ty, args))
+            .or_else(|| nvptx::fold(m, intrinsic, ty, args)),
     }
 }
 

@@ -8,6 +8,7 @@ mod constrained;
 mod integer;
 mod loads;
 mod math;
+mod nvptx;
 mod vectors;
 
 use rustc_hash::FxHashMap;

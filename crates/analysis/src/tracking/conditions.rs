@@ -16,6 +16,7 @@ const MAX_LOOKAHEAD: usize = 15;
 #[derive(Default)]
 pub struct Conditions {
     tests: FxHashMap<Value, SmallVec<[Inst; 2]>>,
+    has_assumptions: bool,
 }
 
 impl Conditions {
@@ -31,6 +32,7 @@ impl Conditions {
 
     /// Takes note of an assumption or a conditional branch, and of its current condition.
     pub fn add(&mut self, m: &Module, test: Inst) {
+        self.has_assumptions |= m[test].op != Op::Br;
         for value in Self::affected_by(m, test) {
             let tests = self.tests.entry(value).or_default();
             if !tests.iter().rev().take(8).any(|&known| known == test) {
@@ -42,8 +44,18 @@ impl Conditions {
     /// The values about which `test` may tell something.
     pub fn affected_by(m: &Module, test: Inst) -> SmallVec<[Value; 8]> {
         let is_assume = m[test].op != Op::Br;
+        let mut affected = Self::tested_in(m, m.operand(test, 0), is_assume);
+        if is_assume {
+            let subjects = m.bundles(test).filter_map(|(_, inputs)| inputs.first().copied());
+            affected.extend(subjects.filter(|subject| subject.as_const().is_none()));
+        }
+        affected
+    }
+
+    /// The values about which `condition` may tell something, if it is assumed or branched on.
+    pub fn tested_in(m: &Module, condition: Value, is_assume: bool) -> SmallVec<[Value; 8]> {
         let mut affected: SmallVec<[Value; 8]> = SmallVec::new();
-        let mut parts: SmallVec<[Value; 8]> = SmallVec::from_slice(&[m.operand(test, 0)]);
+        let mut parts: SmallVec<[Value; 8]> = SmallVec::from_slice(&[condition]);
         let mut next = 0;
         // Deeper parts than these are out of the reach of any question.
         while let Some(&part) = parts.get(next).filter(|_| next < 1 << super::MAX_DEPTH) {
@@ -57,9 +69,7 @@ impl Conditions {
                 tested_values(m, part, is_assume, &mut affected);
             }
         }
-        if is_assume {
-            affected.extend(m.bundles(test).filter_map(|(_, inputs)| inputs.first().copied()));
-        }
+
         let narrowed = |&value: &Value| match m.as_cast(value)? {
             (CastOp::Trunc | CastOp::PtrToInt, source) => Some(source),
             _ => None,
@@ -81,7 +91,7 @@ fn tested_values(m: &Module, test: Value, is_assume: bool, affected: &mut SmallV
     let is_equality = is!(m, test, icmp(Eq | Ne, _, _));
     affected.extend((is_assume || is_equality || right.is_constant()).then_some(left));
     affected.extend(is_assume.then_some(right));
-    affected.extend(find!(m, left, fabs(x) | call(CTPOP, x) => x));
+    affected.extend(find!(m, left, fneg(fabs(x)) | fneg(x) | fabs(x) | call(CTPOP, x) => x));
     if m.as_int(right).is_none() {
         return;
     }
@@ -111,12 +121,25 @@ impl<'a> Facts<'a> {
 
     /// Each condition about `value` whose outcome is known at the context, with that outcome.
     pub fn known_conditions(self, value: Value) -> impl Iterator<Item = (Value, bool)> + use<'a> {
-        self.tests_of(value).filter_map(move |test| match self.as_conditional_branch(test) {
-            Some(_) if !self.uses_branches => None,
-            Some((condition, ..)) => Some((condition, self.taken_edge(test)?)),
-            None => (self[test].op != Op::Br && self.holds_here(test))
-                .then(|| (self.operand(test, 0), true)),
+        let tested =
+            self.tests_of(value).filter_map(move |test| match self.as_conditional_branch(test) {
+                Some(_) if !self.uses_branches => None,
+                Some((condition, ..)) => Some((condition, self.taken_edge(test)?)),
+                None => (self[test].op != Op::Br && self.holds_here(test))
+                    .then(|| (self.operand(test, 0), true)),
+            });
+        self.premise.into_iter().chain(tested)
+    }
+
+    /// The same, from branches alone.
+    pub fn branch_conditions(self, value: Value) -> impl Iterator<Item = (Value, bool)> + use<'a> {
+        self.tests_of(value).filter_map(move |test| {
+            Some((self.as_conditional_branch(test)?.0, self.taken_edge(test)?))
         })
+    }
+
+    pub fn has_assumptions(&self) -> bool {
+        self.query.conditions.is_some_and(|conditions| conditions.has_assumptions)
     }
 
     /// Which way `branch` must have gone for the context to be reached.

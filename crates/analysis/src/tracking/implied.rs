@@ -38,6 +38,8 @@ impl Comparison {
 enum Goal {
     Int(Comparison),
     Float(FloatPredicate, Value, Value),
+    /// `trunc nuw`, which asks whether its operand is not zero.
+    NonZero(Value),
 }
 
 /// Given that one of the outcomes `known` came about, whether one of `wanted` did.
@@ -56,6 +58,9 @@ impl Facts<'_> {
         }
         if let Some(comparison) = self.comparison(goal) {
             return self.implied_goal(condition, holds, Goal::Int(comparison));
+        }
+        if let Some(x) = find!(self, goal, nuw(trunc(x)) => x) {
+            return self.implied_goal(condition, holds, Goal::NonZero(x));
         }
         if let Some((predicate, left, right)) = self.as_fcmp(goal) {
             return self.implied_goal(condition, holds, Goal::Float(predicate, left, right));
@@ -138,12 +143,37 @@ impl Facts<'_> {
             let known = if holds { known } else { known.inverse() };
             return self.implied_by_float_comparison((known, a, b), (wanted, x, y));
         }
+        if let Some(verdict) = self.implied_by_truncation(condition, holds, goal) {
+            return Some(verdict);
+        }
         if let Some(inner) = find!(self, condition, not(inner) => inner) {
             return self.deeper().implied_goal(inner, !holds, goal);
         }
         let (_, a, b) =
             self.as_logical(condition).filter(|&(op, ..)| holds == (op == BinOp::And))?;
         [a, b].into_iter().find_map(|part| self.deeper().implied_goal(part, holds, goal))
+    }
+
+    /// Where the condition or the goal is a `trunc nuw`, and the other tests the same value.
+    fn implied_by_truncation(self, condition: Value, holds: bool, goal: Goal) -> Option<bool> {
+        let non_zero = |x: Value| (x, ConstantRange::non_zero(self.width(x)));
+        let bounded = |Comparison { predicate, left, right, .. }| {
+            Some((left, ConstantRange::where_holds(predicate, &self.int_or_splat(right)?)))
+        };
+        let truncated = find!(self, condition, nuw(trunc(x)) => non_zero(x));
+        let ((x, known), (y, wanted)) = match goal {
+            Goal::Int(goal) => (truncated?, bounded(goal)?),
+            Goal::NonZero(y) => {
+                (truncated.or_else(|| bounded(self.comparison(condition)?))?, non_zero(y))
+            }
+            Goal::Float(..) => return None,
+        };
+        let known = (x == y).then(|| if holds { known } else { known.inverse() })?;
+        if wanted.contains_range(&known) {
+            Some(true)
+        } else {
+            wanted.inverse().contains_range(&known).then_some(false)
+        }
     }
 
     fn implied_by_float_comparison(

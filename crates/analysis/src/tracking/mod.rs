@@ -69,7 +69,7 @@ impl<'a> Query<'a> {
     }
 
     pub fn facts(self, m: &'a Module) -> Facts<'a> {
-        Facts { m, query: self, depth: 0, uses_branches: true }
+        Facts { m, query: self, depth: 0, uses_branches: true, premise: None }
     }
 }
 
@@ -80,6 +80,8 @@ pub struct Facts<'a> {
     query: Query<'a>,
     depth: u32,
     uses_branches: bool,
+    /// A condition, and the outcome that it is taken to have.
+    premise: Option<(Value, bool)>,
 }
 
 impl Deref for Facts<'_> {
@@ -115,6 +117,11 @@ impl<'a> Facts<'a> {
         Facts { uses_branches: false, ..self }
     }
 
+    /// Takes `condition` to have this outcome, as it has in an arm of a `select`.
+    pub fn given(self, condition: Value, holds: bool) -> Self {
+        Facts { premise: Some((condition, holds)), ..self }
+    }
+
     fn deeper(self) -> Self {
         self.at_depth(self.depth + 1)
     }
@@ -125,7 +132,8 @@ impl<'a> Facts<'a> {
 
     fn at_end_of(self, block: Block) -> Self {
         let context = self.find_terminator(block);
-        Facts { query: Query { context, ..self.query }, ..self }
+        // The premise may speak of another trip round a loop.
+        Facts { query: Query { context, ..self.query }, premise: None, ..self }
     }
 
     /// With no place given, a question about an instruction is asked at that instruction.

@@ -161,6 +161,10 @@ pub fn implies_poison(m: &Module, cause: Value, value: Value) -> bool {
                 && operands.any(|(index, &x)| {
                     propagates_poison(m, value, index) && spreads(m, cause, x, depth + 1)
                 }))
+            || (depth < 2
+                && checked_source(m, value).is_some_and(|call| {
+                    checked_source(m, cause) == Some(call) || m.operands(call).contains(&cause)
+                }))
     }
     fn search(m: &Module, cause: Value, value: Value, depth: u32) -> bool {
         super::Query::default().facts(m).is_never_poison(cause)
@@ -353,4 +357,10 @@ pub fn checked_operation(intrinsic: Intrinsic) -> Option<(BinOp, bool)> {
         Intrinsic::SMUL_WITH_OVERFLOW => (BinOp::Mul, true),
         _ => return None,
     })
+}
+
+/// The arithmetic with an overflow bit of which `value` is a field: both are poison, or neither.
+fn checked_source(m: &Module, value: Value) -> Option<Value> {
+    let whole = matches!(m.op(value)?, Op::ExtractValue(_)).then(|| m.operand(value, 0))?;
+    checked_operation(m.called_intrinsic(whole)?).map(|_| whole)
 }

@@ -37,6 +37,8 @@ impl Facts<'_> {
         let defined = |x| self.is_never_undef(x);
         is!(self, a, and(not(m), _) if (m == b || is!(self, b, and(&m, _))) && defined(m))
             || is!(self, a, xor(and(&b, y), y) if defined(b) && defined(y))
+            || is!(self, a, binary(op @ (Shl | LShr), _, n) if is!(self, b, binary(other @ (Shl | LShr), _, sub(int(span), &n))
+                if other != op && span.limited(u64::MAX) >= span.bits().into()))
             || is!(self, a, ext(y) if is!(self, b, ext(not(&y))) && defined(y))
             || is!(self, a, and(x, y) if is!(self, b, not(or(&x, &y))) && defined(x) && defined(y))
     }

@@ -206,7 +206,8 @@ fn check_named_architecture(
             Diagnostic::warning(Topic::Arguments, "without a triple, -march does nothing");
         return Ok(Some(warning.with_hint(hint)));
     }
-    if Triple::parse(name.replace('-', "_").as_bytes()).arch == triple.arch {
+    let named = Triple::parse(name.replace('-', "_").as_bytes());
+    if named.arch == triple.arch || (named.is_nvptx() && triple.is_nvptx()) {
         return Ok(None);
     }
     let message =

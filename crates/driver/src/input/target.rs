@@ -26,13 +26,15 @@ pub(crate) fn apply(module: &mut Module, arguments: &Arguments, report: &mut Rep
     }
     report.input_target = Some(own);
 
-    if triple.arch != Arch::default() {
-        flags.stamp(module);
-    } else if !(flags.processor.is_empty() && flags.features.is_empty()) {
+    if triple.arch == Arch::default() && !(flags.processor.is_empty() && flags.features.is_empty())
+    {
         let warning =
             Diagnostic::warning(Topic::Target, "without a triple, -mcpu and -mattr do nothing");
         report.diagnostics.push(warning.with_hint("add one, such as -mtriple=amdgcn-amd-amdhsa"));
+        flags.processor.clear();
+        flags.features.clear();
     }
+    flags.stamp(module);
     if triple.is_empty() {
         report.diagnostics.extend(offer_a_triple(&arguments.passes));
     }

@@ -2,6 +2,7 @@
 
 use wavepass_ir::ApFloat;
 
+use super::integers::known_sign;
 use crate::instcombine::float::classes;
 use crate::instcombine::prelude::*;
 use Intrinsic as I;
@@ -16,9 +17,12 @@ pub static RULES: Rules = rules! {
     extreme_of_negations,
     float_extreme_of_constants,
     float_extreme_before_extension,
+    extreme_as_magnitude,
     copy_known_sign,
     skip_inner_sign,
     scale_by_multiplying,
+    scale_once,
+    split_again,
     small_power,
     classes::test_before_sign,
     classes::test_by_comparison,
@@ -43,7 +47,10 @@ fn split_trivial_product(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         // Only `fmuladd` may round a product of constants.
         call(intrinsic @ (FMA | FMULADD), x, y, z)
-            if intrinsic == I::FMULADD || !x.is_constant() || is!(c, y, 1.0) =>
+            if intrinsic == I::FMULADD
+                || !x.is_constant()
+                || is!(c, x, 1.0 | ANY_ZERO)
+                || is!(c, y, 1.0 | ANY_ZERO) =>
         {
             let product = c.simplified(Op::Binary(FMul), flags, c.ty(value), &[x, y])?;
             c.make((FAdd, flags), product, z)
@@ -61,7 +68,14 @@ fn split_trivial_product(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn ignore_sign(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(FABS | COS | AMDGCN_COS, fneg(x) | fabs(x) | call(COPYSIGN, x)) => c.change(0, x),
+        fabs(fneg(x) | copysign(x)) => replace!(c, fabs(x), c.flags(value)),
+        fabs(select(_, fneg(x), x) | select(_, x, fneg(x)))
+        | call(COS | AMDGCN_COS, fneg(x) | fabs(x) | copysign(x)) => c.change(0, x),
+        powi(fneg(x) | fabs(x) | copysign(x), int(exponent))
+            if !exponent.bit(0) && exponent.to_i64() != Some(2) =>
+        {
+            c.change(0, x)
+        }
     }
 }
 
@@ -91,9 +105,8 @@ fn magnitude_of_arms(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn negate_after_odd_function(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(SIN, once(fneg(x))) => {
-            let plain = c.call(I::SIN, &[x], c.flags(value));
-            c.make_fneg(plain, c.flags(value))
+        call(kind @ (SIN | AMDGCN_SIN), once(fneg(x))) => {
+            make!(c, fneg(call(kind, x)), c.flags(value))
         }
     }
 }
@@ -216,6 +229,58 @@ fn small_power(c: &mut Combiner, value: Value) -> Outcome {
         call(POWI, x, -1) => {
             let one = c.const_f64(c.ty(x), 1.0);
             c.make((FDiv, c.flags(value)), one, x)
+        }
+    }
+}
+
+/// `maxnum(x, -x)` → `fabs(x)`, and `minnum` is its negation
+#[rule]
+fn extreme_as_magnitude(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        call(MAXNUM | MAXIMUM, fneg(x), x) | call(MAXNUM | MAXIMUM, x, fneg(x)) => {
+            replace!(c, fabs(x), c.flags(value))
+        }
+        call(MINNUM | MINIMUM, once(fneg(x)), x) | call(MINNUM | MINIMUM, x, once(fneg(x))) => {
+            replace!(c, fneg(fabs(x)), c.flags(value))
+        }
+    }
+}
+
+/// `ldexp(ldexp(x, a), b)` → `ldexp(x, a + b)`, and `ldexp(x, p ? a : 0)` → `p ? ldexp(x, a) : x`
+#[rule]
+fn scale_once(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        call(LDEXP, inner @ once(call(LDEXP, x, a)), b) if c.ty(a) == c.ty(b) => {
+            let may_regroup = (c.flags(value) & c.flags(inner)).contains(Flags::REASSOC);
+            let total = (may_regroup || known_sign(c, a, false)? == known_sign(c, b, false)?)
+                .then(|| c.emit(Add, a, b))?;
+            c.set(value, 1, total);
+            c.set_flags(value, c.flags(value) | c.flags(inner));
+            c.change(0, x)
+        }
+        call(LDEXP, x, once(select(p, a, 0))) => {
+            replace!(c, select(p, call(I::LDEXP, x, a).with(c.flags(value)), x))
+        }
+        call(LDEXP, x, once(select(p, 0, a))) => {
+            replace!(c, select(p, x, call(I::LDEXP, x, a).with(c.flags(value))))
+        }
+    }
+}
+
+/// `frexp(frexp(x).0)` → `{frexp(x).0, 0}`
+#[rule]
+fn split_again(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        call(FREXP, extractvalue(_, parts @ call(FREXP))) if c.ty(parts) == c.ty(value) => {
+            let exponent = c.subtypes(c.ty(value)).nth(1)?;
+            let operands = [parts, c.null(exponent)];
+            Some(Replaced(c.emit_op(
+                Op::InsertValue(c.indices(&[1])),
+                Flags::empty(),
+                c.ty(value),
+                &operands,
+                b"",
+            )))
         }
     }
 }

@@ -2,6 +2,7 @@
 //! edit gets past the worklist.
 
 mod build;
+mod composite;
 mod constants;
 mod debug;
 mod driver;

@@ -15,9 +15,10 @@ pub struct BitTest {
 impl BitTest {
     /// Also reads `x <u 8` as `x & -8 == 0`, and the like.
     pub fn of(m: &Module, icmp: Value) -> Option<BitTest> {
-        let (predicate, value, bound) = m.as_icmp_with_int(icmp)?;
+        let (predicate, value, bound) =
+            find!(m, icmp, icmp(predicate, value, lax_int(bound)) => (predicate, value, bound))?;
         if predicate.is_equality() {
-            let masked = find!(m, value, and(x, int(mask)) => (x, mask));
+            let masked = find!(m, value, and(x, lax_int(mask)) => (x, mask));
             let (value, mask) = masked.unwrap_or((value, ApInt::all_ones(bound.bits())));
             return Some(BitTest { value, mask, predicate, bound });
         }

@@ -3,27 +3,65 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use wavepass_analysis::tracking::{Denormals, denormal_mode};
-use wavepass_ir::FloatPredicate;
+use wavepass_ir::{ApFloat, FloatPredicate};
 
-use super::{compare_before_shuffle, keep_for_min_max, order_operands};
+use super::{choices, decided, equality, keep_for_min_max, order_operands, tables, vectors};
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::cases;
 
 pub static RULES: Rules = rules! {
     order_operands,
     test_for_nan,
+    choices::compare_symmetric_pair,
     compare_negations,
     keep_for_min_max,
-    compare_negation_with_constant,
     compare_with_positive_zero,
     compare_with_infinity,
+    test_bits_for_zero,
+    test_either_sign,
     cases::into_cases,
     compare_converted_integer,
     compare_float_difference,
+    compare_reciprocal,
+    tables::look_up_in_table,
+    compare_before_rounding,
     compare_magnitude,
+    compare_square_root,
+    compare_with_own_rounding,
+    compare_negation_with_constant,
+    drop_added_zero,
     compare_narrow,
-    compare_before_shuffle,
+    test_copied_sign,
+    compare_canonical,
+    vectors::compare_before_reversal,
+    vectors::compare_before_shuffle,
 };
+
+/// The predicate that holds where the left side is less, equal, greater, or either is a NaN.
+fn holding_for([less, equal, greater, unordered]: [bool; 4]) -> FloatPredicate {
+    FloatPredicate::from_outcomes(
+        u8::from(equal) | u8::from(greater) << 1 | u8::from(less) << 2 | u8::from(unordered) << 3,
+    )
+}
+
+/// The inverse of [`holding_for`].
+fn outcomes(predicate: FloatPredicate) -> [bool; 4] {
+    [Some(Less), Some(Equal), Some(Greater), None].map(|order| predicate.holds(order))
+}
+
+/// A test of `x` that gives one result for every number, and one for a NaN.
+fn by_nan_alone(
+    c: &mut Combiner,
+    x: Value,
+    if_number: bool,
+    if_nan: bool,
+    flags: Flags,
+) -> Outcome {
+    if if_number == if_nan {
+        return decided(c, if_nan);
+    }
+    c.make((holding_for([if_number, if_number, if_number, if_nan]), flags), x, 0)
+}
 
 /// `x != x` → `uno x, 0.0`, and `ord x, c` → `ord x, 0.0`
 #[rule]
@@ -31,7 +69,9 @@ fn test_for_nan(c: &mut Combiner, test: Value) -> Outcome {
     let is_redundant = |c: &Combiner, x| !is!(c, x, 0.0) && c.facts().fp_class(x).is_never_nan();
     let zero = |c: &mut Combiner| c.int(c.operand(test, 0), 0);
     match test {
-        fcmp(predicate, x, x) => {
+        fcmp(predicate @ (Uno | Ult | Ugt | Une | Ord | Oeq | Oge | Ole), x, x)
+            if !is!(c, x, 0.0) =>
+        {
             let (zero, if_nan) = (zero(c), predicate.holds(None));
             c.set_op(
                 test,
@@ -41,17 +81,150 @@ fn test_for_nan(c: &mut Combiner, test: Value) -> Outcome {
         }
         fcmp(Ord | Uno, x, y) => {
             let (index, zero) =
-                (if is_redundant(c, y) { 1 } else { is_redundant(c, x).then_some(0)? }, zero(c));
+                (if is_redundant(c, x) { 0 } else { is_redundant(c, y).then_some(1)? }, zero(c));
             c.change(index, zero)
         }
     }
 }
 
-/// `-x < -y` → `x > y`
+/// `-x < -y` → `x > y`, and `x < -x` → `x < 0.0`
 #[rule]
 fn compare_negations(c: &mut Combiner, test: Value) -> Outcome {
     match test {
         fcmp(predicate, fneg(x), fneg(y)) => c.make((predicate.swapped(), c.flags(test)), x, y),
+        fcmp(predicate, fneg(x), x) => c.make((predicate.swapped(), c.flags(test)), x, 0),
+        fcmp(predicate, x, fneg(x)) => c.make((predicate, c.flags(test)), x, 0),
+    }
+}
+
+/// `bitcast x == 0.0` → `x & ~sign == 0`
+#[rule]
+fn test_bits_for_zero(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(predicate @ (Oeq | Une), float @ once(bitcast(x)), 0.0)
+            if c.is_int_like(c.ty(x)) && c.compare_type(c.ty(x)) == c.ty(test) =>
+        {
+            let kind = c.float_kind(c.scalar_type(c.ty(float)))?;
+            (denormal_mode(c, Some(c.function), kind).0 == Denormals::Ieee).then_some(())?;
+            let magnitude = c.emit(And, x, ApInt::signed_max(c.width(x)));
+            c.make(equality(predicate == FloatPredicate::Oeq), magnitude, 0)
+        }
+    }
+}
+
+/// `(p ? -x : x) == 0.0` → `x == 0.0`
+#[rule]
+fn test_either_sign(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(Oeq | One | Ueq | Une, select(_, fneg(x), x) | select(_, x, fneg(x)), ANY_ZERO) => {
+            c.change(0, x)
+        }
+    }
+}
+
+/// `c / x < 0.0` → `x < 0.0`, if nothing is infinite
+#[rule]
+fn compare_reciprocal(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        ninf(fcmp(
+            predicate @ (Ogt | Olt | Oge | Ole),
+            ninf(fdiv(float(dividend), x)),
+            zero @ ANY_ZERO,
+        )) if !dividend.is_zero() => {
+            let predicate = if dividend.is_negative() { predicate.swapped() } else { predicate };
+            c.make((predicate, c.flags(test)), x, zero)
+        }
+    }
+}
+
+/// `fptrunc x < c` → `x < d`, where `d` is the last value that rounds to `c`
+#[rule]
+fn compare_before_rounding(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(predicate, rounded @ fptrunc(x), float(bound)) if bound.is_finite() => {
+            let [less, equal, greater, _] = outcomes(predicate);
+            let wide = c
+                .float_kind(c.scalar_type(c.ty(x)))
+                .filter(|wide| less != greater && wide.bits() != 80)?;
+            let is_upper_end = less == equal;
+            // The neighbour away from zero has the next bits.
+            let step = |from: ApFloat, up: bool| match from.is_zero() {
+                true => ApFloat::smallest(from.kind()).negated_if(!up),
+                false if up != from.is_negative() => {
+                    ApFloat::from_bits(from.kind(), from.to_bits() + 1)
+                }
+                false => ApFloat::from_bits(from.kind(), from.to_bits() - 1),
+            };
+            let [here, next, previous] =
+                [bound, step(bound, is_upper_end), step(bound, !is_upper_end)]
+                    .map(|n| n.convert(wide).0);
+            let gap = if next.is_finite() { next.sub(here) } else { here.sub(previous) };
+            let middle = here.add(gap.scalbn(-1));
+            let is_within = middle.convert(bound.kind()).0.compare(bound) == Some(Equal);
+            let last = c.float(x, if is_within { middle } else { step(middle, !is_upper_end) });
+            c.make((predicate, c.flags(test) & c.flags(rounded)), x, last)
+        }
+    }
+}
+
+/// `sqrt(x) > 0.0` → `x > 0.0`, and the like
+#[rule]
+fn compare_square_root(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(predicate, root @ call(SQRT, x), 0.0) => {
+            let [_, equal, greater, unordered] = outcomes(predicate);
+            c.set_op(test, Op::FCmp(holding_for([unordered, equal, greater, unordered])));
+            c.set_flags(test, c.flags(test) - (Flags::NINF - c.flags(root)));
+            c.change(0, x)
+        }
+    }
+}
+
+/// `floor(x) <= x` → `ord x, 0.0`, and the like
+#[rule]
+fn compare_with_own_rounding(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(predicate @ (Ole | Ogt | Ule | Ugt), call(FLOOR, x), x)
+        | fcmp(predicate @ (Oge | Olt | Uge | Ult), call(CEIL, x), x)
+        | fcmp(predicate @ (Oge | Olt | Uge | Ult), x, call(FLOOR, x))
+        | fcmp(predicate @ (Ole | Ogt | Ule | Ugt), x, call(CEIL, x)) => {
+            by_nan_alone(c, x, predicate.holds(Some(Equal)), predicate.holds(None), c.flags(test))
+        }
+    }
+}
+
+/// `x + 0.0 < y` → `x < y`
+#[rule]
+fn drop_added_zero(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(predicate, fadd(x, ANY_ZERO), y) | fcmp(predicate, x, fadd(y, ANY_ZERO)) => {
+            c.make((predicate, c.flags(test)), x, y)
+        }
+    }
+}
+
+/// `copysign(c, x) < 0.0` → `bitcast x < 0`
+#[rule]
+fn test_copied_sign(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(Olt, once(call(COPYSIGN, float(magnitude), x)), ANY_ZERO)
+            if !magnitude.is_zero() && !magnitude.is_nan() =>
+        {
+            let bits = c.cast(BitCast, x, c.with_scalar_type(c.ty(x), c.int_type(c.width(x))), "");
+            c.make(Slt, bits, 0)
+        }
+    }
+}
+
+/// `canonicalize(x) < canonicalize(y)` → `x < y`
+#[rule]
+fn compare_canonical(c: &mut Combiner, test: Value) -> Outcome {
+    match test {
+        fcmp(predicate, call(CANONICALIZE, x), y @ x)
+        | fcmp(predicate, x, call(CANONICALIZE, y @ x))
+        | fcmp(predicate, call(CANONICALIZE, x), call(CANONICALIZE, y)) => {
+            c.make((predicate, c.flags(test)), x, y)
+        }
     }
 }
 
@@ -97,13 +270,23 @@ fn compare_with_infinity(c: &mut Combiner, test: Value) -> Outcome {
 fn compare_converted_integer(c: &mut Combiner, fcmp: Value) -> Outcome {
     match fcmp {
         fcmp(predicate, cast(cast @ (SIToFP | UIToFP), x), float(bound)) => {
+            let (signed, bits, kind) = (cast == SIToFP, c.width(x), bound.kind());
             // Beyond the precision, several integers convert to the bound.
-            let is_precise = bound.is_zero()
-                || bound.ilogb()? < bound.kind().precision() as i32
-                || c.width(x) <= bound.kind().precision();
-            let int = bound
-                .to_int(c.width(x), cast == SIToFP)
-                .filter(|_| is_precise && (cast == SIToFP || !bound.is_negative()))?;
+            let (precision, most) = (kind.precision() as i32, (bits - u32::from(signed)) as i32);
+            let is_blurred = match bound.ilogb() {
+                Some(exponent) => (precision..=most).contains(&exponent),
+                None => bound.is_infinite() && kind.max_exponent() < most,
+            };
+            if bound.is_nan() || (bits as i32 > precision && is_blurred) {
+                return None;
+            }
+            let is_below = !signed && bound.is_negative() && !bound.is_zero();
+            let Some(int) = bound.to_int(bits, signed).filter(|_| !is_below) else {
+                return decided(
+                    c,
+                    predicate.holds(Some(if bound.is_negative() { Greater } else { Less })),
+                );
+            };
             let (inputs, _) = denormal_mode(c, Some(c.function), bound.kind());
             if bound.is_denormal()
                 && inputs != Denormals::Ieee
@@ -129,7 +312,7 @@ fn compare_converted_integer(c: &mut Combiner, fcmp: Value) -> Outcome {
                     [true, false, true] => Ne,
                     [false, false, true] => Ugt,
                     [false, true, true] => Uge,
-                    [always, ..] => return Some(Replaced(c.verdict(always))),
+                    [always, ..] => return decided(c, always),
                 };
             c.make(if cast == SIToFP { int_predicate.signed() } else { int_predicate }, x, int)
         }
@@ -155,14 +338,23 @@ fn compare_float_difference(c: &mut Combiner, test: Value) -> Outcome {
     }
 }
 
-/// `|x| > 0.0` → `x != 0.0`, and the like
+/// `|x| > 0.0` → `x != 0.0`, and `|x| < least normal` → `x == 0.0` if subnormals are flushed
 #[rule]
 fn compare_magnitude(c: &mut Combiner, test: Value) -> Outcome {
     match test {
-        fcmp(predicate, fabs(x), 0.0) => {
-            let outcomes = predicate as u8 & !4;
-            c.set_op(test, Op::FCmp(FloatPredicate::from_outcomes(outcomes | (outcomes & 2) << 1)));
+        fcmp(predicate, fabs(x), splat(0.0)) => {
+            let [_, equal, greater, unordered] = outcomes(predicate);
+            c.set_op(test, Op::FCmp(holding_for([greater, equal, greater, unordered])));
             c.change(0, x)
+        }
+        fcmp(predicate @ (Olt | Uge | Oge | Ult), fabs(x), float(bound))
+            if bound == ApFloat::smallest_normal(bound.kind()) =>
+        {
+            let (inputs, _) = denormal_mode(c, Some(c.function), bound.kind());
+            let [less, _, greater, unordered] = outcomes(predicate);
+            matches!(inputs, Denormals::PreserveSign | Denormals::PositiveZero).then(|| {
+                c.make((holding_for([greater, less, greater, unordered]), c.flags(test)), x, 0)
+            })?
         }
     }
 }
@@ -181,10 +373,13 @@ fn compare_narrow(c: &mut Combiner, test: Value) -> Outcome {
                     c.make((predicate, c.flags(test)), x, narrow)
                 }
                 // No value of the narrow type is equal to the bound.
-                None if predicate.is_equality() && number.is_finite() => {
-                    let outcomes = predicate as u8 & !1 | u8::from(predicate.holds(Some(Less)));
-                    c.make(FloatPredicate::from_outcomes(outcomes), x, 0)
-                }
+                None if predicate.is_equality() && number.is_finite() => by_nan_alone(
+                    c,
+                    x,
+                    predicate.holds(Some(Less)),
+                    predicate.holds(None),
+                    Flags::empty(),
+                ),
                 _ => None,
             }
         }

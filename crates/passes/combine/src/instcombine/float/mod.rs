@@ -12,11 +12,6 @@ pub mod sums;
 use wavepass_ir::ApFloat;
 
 use crate::instcombine::prelude::*;
-use crate::instcombine::shared::demanded_classes;
-
-pub static RETURN: Rules = rules! {
-    demanded_classes::simplify_returned_classes,
-};
 
 /// The flags of one operation that stands for two: what either says of its values, and what both allow.
 fn merged_flags(a: Flags, b: Flags) -> Flags {

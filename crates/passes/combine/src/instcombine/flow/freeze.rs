@@ -7,6 +7,7 @@ use crate::instcombine::shared::cases::into_phi;
 
 pub static RULES: Rules = rules! {
     freeze_entries,
+    freeze_before_loop,
     freeze_the_operand,
     choose_for_undefined,
     freeze_for_all_users,
@@ -49,16 +50,94 @@ fn freeze_the_operand(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
-/// `freeze undef` → the constant that all users would fold best with, or else zero
+/// `freeze phi(x, next)` → `phi(freeze x, next)`, if the loop makes no poison of its own
+#[rule]
+fn freeze_before_loop(c: &mut Combiner, value: Value) -> Outcome {
+    const MAX_STEPS: usize = 32;
+    match value {
+        freeze(looping @ phi(phi)) => {
+            let is_back_edge = |&index: &usize| {
+                c.dominators.dominates(c.block_of(phi), c.incoming_block(phi, index))
+            };
+            let (back, entering): (Vec<usize>, Vec<usize>) =
+                (0..c.operands(phi).len()).partition(is_back_edge);
+            let (&[index], false) = (&entering[..], back.is_empty()) else { return None };
+            let (start, end) = (c.operand(phi, index), c.terminator(c.incoming_block(phi, index)));
+            let mut pending: Values = back.iter().map(|&index| c.operand(phi, index)).collect();
+            let (mut seen, mut steps) = (Values::new(), Vec::new());
+            while let Some(next) = pending.pop() {
+                if !seen.contains(&next) {
+                    seen.push(next);
+                    if next != looping && !c.facts().is_well_defined(next) {
+                        steps.push(
+                            next.as_inst()
+                                .filter(|_| !can_create(c, next, Undefined::Either, false))?,
+                        );
+                        pending.extend_from_slice(c.operands(next));
+                    }
+                }
+                (seen.len() <= MAX_STEPS && start != end).then_some(())?;
+            }
+            steps.into_iter().for_each(|step| c.drop_poison_promises(step));
+            if !c.facts().at(end).is_well_defined(start) {
+                let frozen = c.at(end, |c| c.freeze(start, c.suffixed(start, ".fr")));
+                c.set(phi, index, frozen);
+            }
+            Some(Replaced(looping))
+        }
+    }
+}
+
+/// `freeze undef` → the value that all users would fold best with, or else zero
 #[rule]
 fn choose_for_undefined(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         freeze(UNDEF) if !c.users(value).any(|user| is!(c, user, shuffle(_, _, _))) => {
-            let prefers_ones =
-                c.users(value).all(|user| is!(c, user, or(_, _) | select(&value, imm(_), _)));
-            Some(Replaced(c.int(value, if prefers_ones { -1 } else { 0 })))
+            let zero = c.int(value, 0);
+            let mut wishes = Values::new();
+            for user in c.users(value).collect::<Values>() {
+                let is_usable = |other: Value| {
+                    other != value
+                        && c.facts().is_well_defined(other)
+                        && c.dominators.dominates_inst(c, other, c.current)
+                };
+                let other = find!(c, user, select(_, &value, other) | select(_, other, &value) if is_usable(other) => other)
+                    .or_else(|| sole_constant_entry(c, user, value));
+                wishes.push(if is!(c, user, or(_, _) | select(&value, constant(_), _)) {
+                    c.int(value, -1)
+                } else {
+                    other.unwrap_or(zero)
+                });
+            }
+            Some(Replaced(
+                wishes
+                    .first()
+                    .copied()
+                    .filter(|first| wishes.iter().all(|wish| wish == first))
+                    .unwrap_or(zero),
+            ))
+        }
+        freeze(imm(partial))
+            if c.is_vector(c.ty(partial))
+                && !c.is_undef_like(partial)
+                && c.has_undefined_lane(partial) =>
+        {
+            let first = |c: &mut Combiner, lanes: &[Value]| {
+                lanes.iter().copied().find(|&lane| !c.is_undef_or_poison(lane))
+            };
+            c.with_lanes_defined(partial, first).map(Replaced)
         }
     }
+}
+
+/// The constant that all entries of `phi` are, but for `ignored`.
+fn sole_constant_entry(c: &Combiner, phi: Value, ignored: Value) -> Option<Value> {
+    let mut entries = c.operands(c.as_phi(phi)?).iter().copied().filter(|&entry| entry != ignored);
+    entries.next().filter(|&first| {
+        first.is_constant()
+            && c.facts().is_well_defined(first)
+            && entries.all(|other| other == first)
+    })
 }
 
 /// `f(x); freeze x` → `y = freeze x; f(y)`

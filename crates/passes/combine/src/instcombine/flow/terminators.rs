@@ -18,7 +18,9 @@ pub static BRANCH: Rules = rules! {
 
 pub static SWITCH: Rules = rules! {
     switch_before_offset,
+    switch_before_shift,
     switch_before_extension,
+    switch_before_select,
     switch_on_fewer_bits,
     cut_dead_edges,
 };
@@ -128,6 +130,7 @@ fn switch_on(
 /// `switch x + 4 { 1 }` → `switch x { -3 }`, and the same for `c - x` and `x ^ c`
 #[rule]
 fn switch_before_offset(c: &mut Combiner, terminator: Value) -> Outcome {
+    c.operand(terminator, 0).as_inst()?;
     match terminator {
         switch(sub(int(minuend), x)) => switch_on(c, x, &|case| Some(minuend.sub(case))),
         switch(sum(x, int(addend))) => switch_on(c, x, &|case| Some(case.sub(&addend))),
@@ -171,4 +174,46 @@ pub fn drop_doomed_instruction(c: &mut Combiner, end: Value) -> Outcome {
         .filter(|&inst| always_continues(c, inst) && !c[inst].op.is_eh_pad())?;
     c.erase(doomed);
     Some(Changed)
+}
+
+/// `switch x << 2 { 8 }` → `switch x & low { 2 }`
+#[rule]
+fn switch_before_shift(c: &mut Combiner, terminator: Value) -> Outcome {
+    match terminator {
+        switch(shift @ shl(x, int(amount)))
+            if c.has_one_use(shift) || !c.flags(shift).is_empty() =>
+        {
+            let amount = amount.to_u32().filter(|&amount| amount < c.width(x))?;
+            c.case_values(c.current)
+                .iter()
+                .all(|&case| c.every_int(case, &|case| case.trailing_zeros() >= amount))
+                .then_some(())?;
+            let back = if c.has_flags(shift, Flags::NSW) { ApInt::ashr } else { ApInt::lshr };
+            let kept = if c.flags(shift).is_empty() {
+                c.emit(And, x, ApInt::all_ones(c.width(x)).lshr(amount))
+            } else {
+                x
+            };
+            switch_on(c, kept, &|case| Some(back(case, amount)))
+        }
+    }
+}
+
+/// `switch (x <u 4 ? x : 7)` → `switch x`, if what the `select` replaces goes the default way anyway
+#[rule]
+fn switch_before_select(c: &mut Combiner, terminator: Value) -> Outcome {
+    match terminator {
+        switch(
+            chosen @ (select(icmp(predicate, x, int(bound)), constant(other), x)
+            | select(icmp(predicate, x, int(bound)), x, constant(other))),
+        ) => {
+            let keeping = if x == c.operand(chosen, 1) { predicate } else { predicate.inverse() };
+            let is_idle = |(case, target)| {
+                c.every_int(case, &|case| keeping.holds(case, &bound))
+                    && (case != other || target == c.successor(c.current, 0))
+            };
+            (c.as_int(other).is_some() && c.cases(c.current).all(is_idle))
+                .then(|| c.change(0, x))?
+        }
+    }
 }

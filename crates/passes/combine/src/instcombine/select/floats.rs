@@ -1,32 +1,112 @@
 //! Rules that turn a `select` on a floating-point comparison into an intrinsic.
 
-use std::cmp::Ordering::{Greater, Less};
-
 use wavepass_analysis::tracking::sign_test;
+use wavepass_ir::{AttrPlace, FpClass};
 
+use super::choose;
+use crate::instcombine::compare::picks::picks_greater;
+use crate::instcombine::float::classes::classes_of;
 use crate::instcombine::prelude::*;
 use Intrinsic as I;
 
 /// Whether the sign of `value` cannot matter when it is a zero (`NSZ`) or a NaN (`NNAN`).
 fn ignores_sign(c: &Combiner, value: Value, case: Flags) -> bool {
+    let ignores = |user: Value, index: usize| match (c.op(user), c.called_intrinsic(user)) {
+        _ if c.has_flags(user, case) => true,
+        (Some(Op::FCmp(_) | Op::Cast(FPToSI | FPToUI)), _) | (_, Some(I::FABS)) => true,
+        (_, Some(I::COPYSIGN)) => index == 0,
+        (_, Some(I::IS_FPCLASS)) => {
+            let zeros = c.as_int(c.operand(user, 1)).map(|mask| classes_of(mask) & FpClass::ZERO);
+            case == Flags::NNAN
+                || zeros.is_some_and(|zeros| zeros.is_empty() || zeros == FpClass::ZERO)
+        }
+        _ if case == Flags::NSZ => false,
+        (Some(Op::Binary(_) | Op::Cast(FPTrunc | FPExt)), _) => true,
+        (_, Some(intrinsic)) => matches!(
+            intrinsic,
+            I::MAXNUM
+                | I::MINNUM
+                | I::MAXIMUM
+                | I::MINIMUM
+                | I::MAXIMUMNUM
+                | I::MINIMUMNUM
+                | I::CANONICALIZE
+                | I::FMA
+                | I::FMULADD
+                | I::SQRT
+                | I::POW
+                | I::POWI
+                | I::FPTOUI_SAT
+                | I::FPTOSI_SAT
+        ),
+        (Some(Op::Ret), _) => c
+            .attrs_at(c[c.function].attrs, AttrPlace::Return)
+            .no_fp_class()
+            .intersects(FpClass::NAN),
+        _ => false,
+    };
     c.has_flags(value, case)
-        || c.sole_use(value).is_some_and(|slot| {
-            let user = c.user(slot);
-            let computes = matches!(c.op(user), Some(Op::Binary(_) | Op::Cast(FPTrunc | FPExt)))
-                || matches!(
-                    c.called_intrinsic(user),
-                    Some(I::MAXNUM | I::MINNUM | I::FMA | I::FMULADD | I::SQRT | I::POW)
-                );
-            c.has_flags(user, case)
-                || matches!(c.op(user), Some(Op::FCmp(_) | Op::Cast(FPToSI | FPToUI)))
-                || is!(c, user, fabs(_))
-                || (case == Flags::NNAN && computes)
-        })
+        || c.sole_use(value).is_some_and(|slot| ignores(c.user(slot), c.operand_index(slot)))
 }
 
-/// Whether an ordering of two numbers holds for the greater one on the left.
-fn picks_greater(predicate: wavepass_ir::FloatPredicate) -> Option<bool> {
-    Some(predicate.holds(Some(Greater))).filter(|&greater| greater != predicate.holds(Some(Less)))
+/// `x == 0.0 ? x * y : x` → `x`, if the product is that same zero
+#[rule]
+pub fn skip_product_with_zero(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        select(fcmp(Oeq | Ueq, x, 0.0), product @ fmul(x, y), x)
+        | select(fcmp(One | Une, x, 0.0), x, product @ fmul(x, y)) => {
+            let flags = (c.flags(product) - Flags::NSZ) | (c.flags(value) & Flags::NSZ);
+            let factor = c.facts().fp_class_under(y, flags);
+            (factor.is_never(FpClass::NAN | FpClass::INF)
+                && (flags.contains(Flags::NSZ) || factor.is_never(FpClass::NEGATIVE)))
+            .then_some(Replaced(x))
+        }
+    }
+}
+
+/// `bitcast x < 0 ? -x : x` → `fabs(x)`, and its negation
+#[rule]
+pub fn recognize_magnitude_by_sign_bit(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        select(test @ icmp(predicate, lanewise(x), int(bound)), negation @ fneg(x), x)
+        | select(test @ icmp(predicate, lanewise(x), int(bound)), x, negation @ fneg(x)) => {
+            match sign_test(predicate, &bound)? == (negation == c.operand(value, 1)) {
+                true => replace!(c, fabs(x), c.flags(value)),
+                false => c
+                    .either_is_sole(test, negation)
+                    .then(|| make!(c, fneg(fabs(x)), c.flags(value)))?,
+            }
+        }
+    }
+}
+
+/// `x > 0.0 ? x + c : c` → `(x > 0.0 ? x : 0.0) + c`, under `nnan nsz`
+#[rule]
+pub fn select_before_adding(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        nnan(nsz(
+            select(
+                once(fcmp(predicate, x, zero @ ANY_ZERO)),
+                sum @ once(binary(FAdd, x, addend)),
+                constant(addend),
+            )
+            | select(
+                once(fcmp(predicate, x, zero @ ANY_ZERO)),
+                constant(addend),
+                sum @ once(binary(FAdd, x, addend)),
+            ),
+        )) if !predicate.is_equality() => {
+            let of_values = Flags::NNAN | Flags::NINF | Flags::NSZ;
+            let flags =
+                (c.flags(value) & c.flags(sum)) | ((c.flags(value) | c.flags(sum)) & of_values);
+            let chosen = choose(c, sum, x, zero, "");
+            c.take_name(chosen, value);
+            c.set_flags(chosen, flags);
+            let moved = c.emit((FAdd, flags), chosen, addend);
+            c.take_name(moved, sum);
+            Some(Replaced(moved))
+        }
+    }
 }
 
 /// `x ugt y ? x : y` → `x ole y ? y : x`
@@ -40,11 +120,10 @@ pub fn order_float_choice(c: &mut Combiner, value: Value) -> Outcome {
             let flags = c.flags(condition);
             let inverse =
                 c.emit_named((predicate.inverse(), flags), x, y, c.suffixed(condition, ".inv"));
-            c.make_op(
-                Op::Select,
-                (flags & (Flags::NNAN | Flags::NINF)) | c.flags(value),
-                c.ty(value),
-                &[inverse, no, yes],
+            replace!(
+                c,
+                select(inverse, no, yes),
+                (flags & (Flags::NNAN | Flags::NINF)) | c.flags(value)
             )
         }
     }
@@ -71,9 +150,22 @@ pub fn recognize_float_extreme(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn recognize_magnitude(c: &mut Combiner, value: Value) -> Outcome {
     match value {
+        select(test @ fcmp(Ole | Ule, x, ANY_ZERO), fsub(0.0, x), x)
+        | select(test @ fcmp(Ogt | Ugt, x, ANY_ZERO), x, fsub(0.0, x))
+            if c.has_flags(test, Flags::NNAN)
+                || ignores_sign(c, value, Flags::NNAN)
+                || c.facts().fp_class(x).is_never_nan() =>
+        {
+            replace!(c, fabs(x), c.flags(value))
+        }
         select(condition @ fcmp(predicate, x, ANY_ZERO), yes @ fneg(x), x)
         | select(condition @ fcmp(predicate, x, ANY_ZERO), yes @ x, fneg(x)) => {
-            let strengthened = c.add_flags(c.flags(condition) & (Flags::NNAN | Flags::NINF));
+            let negation = if yes == x { c.operand(value, 2) } else { yes };
+            let negates_nan =
+                predicate.holds(None) == (yes != x) && c.has_flags(negation, Flags::NNAN);
+            let strengthened = c.add_flags(
+                (c.flags(condition) & (Flags::NNAN | Flags::NINF)) | Flags::NNAN.when(negates_nan),
+            );
             let is_signless =
                 ignores_sign(c, value, Flags::NSZ) && ignores_sign(c, value, Flags::NNAN);
             let Some(greater) = picks_greater(predicate).filter(|_| is_signless) else {
@@ -93,9 +185,12 @@ pub fn recognize_magnitude(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn recognize_copysign(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        select(once(icmp(predicate, bitcast(x), int(bound))), float(yes), float(no))
-            if no == yes.neg() && c.ty(x) == c.ty(value) && c.width(x) == bound.bits() =>
+        select(once(icmp(predicate, bitcast(x), int(bound))), constant(yes), constant(no))
+            if c.ty(x) == c.ty(value) && c.width(x) == bound.bits() =>
         {
+            let yes = c
+                .float_allowing_poison(yes)
+                .filter(|yes| c.float_allowing_poison(no) == Some(yes.neg()))?;
             let follows = sign_test(predicate, &bound)? == yes.is_negative();
             let (sign, magnitude) =
                 (if follows { x } else { c.fneg(x, Flags::empty()) }, c.float(x, yes.abs()));

@@ -10,6 +10,7 @@ pub mod funnel;
 mod invert;
 mod logarithm;
 mod negate;
+pub mod offsets;
 pub mod permute;
 mod retype;
 pub mod shuffles;

@@ -25,11 +25,13 @@ pub fn recognize_reversal(c: &mut Combiner, value: Value) -> Outcome {
                     .enumerate()
                     .all(|(place, from)| from.is_none_or(|from| usize::from(from) == origin(place)))
             };
-            let intrinsic =
-                match origins.len().is_multiple_of(16) && moves_all(&|place| (top - place) ^ 7) {
-                    true => Intrinsic::BSWAP,
-                    false => moves_all(&|place| top - place).then_some(Intrinsic::BITREVERSE)?,
-                };
+            let intrinsic = match !is!(c, value, call(BSWAP))
+                && origins.len().is_multiple_of(16)
+                && moves_all(&|place| (top - place) ^ 7)
+            {
+                true => Intrinsic::BSWAP,
+                false => moves_all(&|place| top - place).then_some(Intrinsic::BITREVERSE)?,
+            };
             let mut mask = ApInt::zero(origins.len() as u32);
             (0..).zip(origins).for_each(|(place, from)| mask.set_bit(place, from.is_some()));
             let ty = c.with_scalar_type(c.ty(value), c.int_type(mask.bits()));

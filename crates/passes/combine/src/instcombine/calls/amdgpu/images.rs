@@ -119,9 +119,9 @@ pub fn read_half_lanes(c: &mut Combiner, call: Value) -> Outcome {
     let halves = call_for_halves(c, call)?;
     for extract in c.users(call).collect::<Values>() {
         let truncation = sole_truncation(c, extract)?;
-        c.go_to(extract.as_inst()?);
+        c.go_to(truncation.as_inst()?);
         let lane = c.extract(halves, c.operand(extract, 1), "");
-        c.take_name(lane, extract);
+        c.take_name(lane, truncation);
         c.replace(truncation, lane);
         c.erase(truncation);
         c.erase(extract);

@@ -308,3 +308,36 @@ pub fn ordinary_product(c: &mut Combiner, value: Value) -> Outcome {
         call(AMDGCN_FMA_LEGACY, x, y) if is_plain(c, [x, y]) => c.change_callee(I::FMA),
     }
 }
+
+/// The binary digits of 2/π, as far as the hardware has them.
+#[rustfmt::skip]
+const TWO_OVER_PI: [u32; 37] = [
+    0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab, 0xdebbc561,
+    0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e, 0xe88235f5, 0x2ebb4484,
+    0xe99c7026, 0xb45f7e41, 0x3991d639, 0x835339f4, 0x9c845f8b, 0xbdf9283b, 0x1ff897ff, 0xde05980f,
+    0xef2f118b, 0x5a0a6d1f, 0x6d367ecf, 0x27cb09b7, 0x4f463f66, 0x9e5fea2d, 0x7527bac7, 0xebe5f17b,
+    0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08, 0x56033046,
+];
+
+/// `trig.preop(c, n)` → the `n`th run of 53 digits of 2/π that matter to an angle as large as `c`
+#[rule]
+pub fn digits_of_two_over_pi(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        call(AMDGCN_TRIG_PREOP, float(angle), segment)
+            if c.ty(value) == Type::DOUBLE && !is_strict(c) =>
+        {
+            let exponent = (angle.to_bits() >> 52) as u32 & 0x7ff;
+            let skipped = (c.as_u64(segment)? % 32) as u32 * 53 + exponent.saturating_sub(1077);
+            let words =
+                TWO_OVER_PI.get(skipped as usize / 32..).and_then(|rest| rest.first_chunk::<3>());
+            let window =
+                words.into_iter().flatten().fold(0, |all, &word| all << 32 | u128::from(word));
+            let digits = (window >> (96 - 53 - skipped % 32)) & ((1 << 53) - 1);
+            // For the largest angles the result is scaled up, so as to stay a normal number.
+            let scale = if exponent >= 1968 { 128 } else { 0 } - 53 - skipped as i32;
+            Some(Replaced(
+                c.float(value, ApFloat::from_f64(FloatKind::Double, digits as f64).scalbn(scale)),
+            ))
+        }
+    }
+}

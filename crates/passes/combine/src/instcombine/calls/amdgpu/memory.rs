@@ -73,10 +73,14 @@ pub fn drop_default_channels(c: &mut Combiner, call: Value) -> Outcome {
         ),
     };
     let mut lanes = all;
-    while lanes > 1
-        && c.scalar_in_lane(data, lanes.ilog2().into())
-            .is_some_and(|last| Some(last) == default || c.is_undef_or_poison(last))
-    {
+    let sources = find!(c, data, shuffle(mask, _, _) if gpu.has(Feature::DEFAULT_COMPONENT_BROADCAST) => c.mask(mask));
+    let mut is_default = |lane: u32| match &sources {
+        Some(sources) => [sources[0], POISON_LANE].contains(&sources[lane as usize]),
+        None => c
+            .scalar_in_lane(data, lane.into())
+            .is_some_and(|last| Some(last) == default || c.is_undef_or_poison(last)),
+    };
+    while lanes > 1 && is_default(lanes.ilog2()) {
         lanes >>= 1;
     }
     if is_image {
@@ -93,17 +97,14 @@ pub fn drop_default_channels(c: &mut Combiner, call: Value) -> Outcome {
 
 /// What stands for `call` if only the lanes `wanted` of its result are read.
 pub fn demand_lanes(c: &mut Combiner, call: Value, wanted: Lanes) -> Option<Value> {
-    let (inst, all) = (call.as_inst()?, all_lanes(c, call).filter(|&all| all > 1)?);
+    let (inst, all) = (call.as_inst()?, all_lanes(c, call)?);
     let intrinsic = c.called_intrinsic(call).filter(|_| gpu(c).is_some())?;
     let mut args = Values::from_slice(c.call_args(inst));
     let span = up_to_last(wanted) & Lanes::MAX << wanted.trailing_zeros();
     c.at(inst, |c| {
         let lanes = match intrinsic {
-            I::AMDGCN_READFIRSTLANE => {
-                (span != all && is_legal(c, narrow_type(c, call, span))).then_some(())?;
-                args[0] = gather(c, args[0], &members(span));
-                span
-            }
+            I::AMDGCN_READFIRSTLANE => return read_fewer_lanes(c, call, wanted, span),
+            _ if all == 1 => return None,
             // Three lanes would be widened to four again.
             I::AMDGCN_S_BUFFER_LOAD if span == 0b1110 => 0b1111,
             I::AMDGCN_RAW_BUFFER_LOAD | I::AMDGCN_RAW_PTR_BUFFER_LOAD | I::AMDGCN_S_BUFFER_LOAD => {
@@ -132,11 +133,7 @@ pub fn demand_lanes(c: &mut Combiner, call: Value, wanted: Lanes) -> Option<Valu
         }
         let narrow = call_again(c, call, intrinsic, narrow_type(c, call, lanes), &args)?;
         c.set_flags(narrow, Flags::empty());
-        if intrinsic == I::AMDGCN_READFIRSTLANE {
-            c.rename(narrow, "");
-        } else {
-            c.set_call_attrs(narrow.as_inst()?, c.call_site(inst).attrs);
-        }
+        c.set_call_attrs(narrow.as_inst()?, c.call_site(inst).attrs);
         scatter(c, narrow, lanes, call)
     })
 }
@@ -147,4 +144,23 @@ fn skip_to(c: &mut Combiner, load: Value, offset: &mut Value, lanes: Lanes) -> L
         *offset = c.emit(Add, *offset, i64::from(lanes.trailing_zeros() * c.width(load) / 8));
     }
     lanes
+}
+
+/// Narrows a `readfirstlane` to the `span` from the first to the last lane that is `wanted`.
+fn read_fewer_lanes(c: &mut Combiner, call: Value, wanted: Lanes, span: Lanes) -> Option<Value> {
+    let (ty, first, all) = (narrow_type(c, call, span), span.trailing_zeros(), all_lanes(c, call)?);
+    ((span != all || all == 1) && is_legal(c, ty)).then_some(())?;
+    let if_wanted =
+        |lane: u32, source: u32| if wanted >> lane & 1 == 1 { source } else { POISON_LANE };
+    let sources: Vec<u32> = members(span).into_iter().map(|lane| if_wanted(lane, lane)).collect();
+    let part = gather(c, c.operand(call, 0), &sources);
+    let narrow = c.new_call(I::AMDGCN_READFIRSTLANE, &[ty], &[part], Flags::empty());
+    let narrow = c.with_bundles_of(narrow.as_inst()?, call.as_inst()?);
+    c.place(narrow, "");
+    if sources.len() == 1 {
+        return scatter(c, narrow, span, call);
+    }
+    let mask: Vec<u32> =
+        members(all).into_iter().map(|lane| if_wanted(lane, lane.wrapping_sub(first))).collect();
+    Some(c.shuffle(narrow, None, &mask))
 }

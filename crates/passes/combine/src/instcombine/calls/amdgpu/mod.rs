@@ -2,6 +2,7 @@
 
 mod images;
 mod math;
+mod matrices;
 mod memory;
 mod waves;
 
@@ -33,6 +34,8 @@ pub static RULES: Rules = rules! {
     math::median_of_constants,
     math::median_in_half,
     math::ordinary_product,
+    math::digits_of_two_over_pi,
+    matrices::drop_unread_registers,
     waves::known_wave_size,
     waves::read_uniform_value,
     waves::wrap_lane_number,

@@ -1,8 +1,8 @@
 //! The classes that a floating-point value may have, and its sign.
 
-use wavepass_ir::{
-    ApFloat, BinOp, CastOp, Flags, FloatKind, FpClass, Function, Intrinsic, Module, Op, Value,
-};
+mod calls;
+
+use wavepass_ir::{ApFloat, BinOp, CastOp, Flags, FloatKind, FpClass, Function, Module, Op, Value};
 
 use super::{Facts, Lanes, MAX_DEPTH, classes_implied, sign_test, value_attrs};
 use crate::pattern::{Inspect, find, is};
@@ -111,18 +111,24 @@ impl KnownFpClass {
         groups.iter().fold(self, |known, &group| known.without_if(source.is_never(group), group))
     }
 
-    fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         Self {
             classes: self.classes | other.classes,
             sign: self.sign.filter(|_| self.sign == other.sign),
         }
     }
 
-    fn negated(self) -> Self {
+    /// With the NaNs that its signalling ones may be turned into.
+    fn with_quiet_nans(mut self) -> Self {
+        self.classes.set(FpClass::QUIET_NAN, !self.is_never_nan());
+        self
+    }
+
+    pub fn negated(self) -> Self {
         Self { classes: negated_classes(self.classes), sign: self.sign.map(|sign| !sign) }
     }
 
-    fn with_sign(self, sign: Option<bool>) -> Self {
+    pub fn with_sign(self, sign: Option<bool>) -> Self {
         Self { classes: self.or(self.negated()).classes, sign: None }.knowing_sign(sign)
     }
 
@@ -253,6 +259,25 @@ impl Facts<'_> {
             Op::Binary(op) => self.fp_class_of_binary(value, op, operand(0), operand(1))?,
             Op::Cast(op) => self.fp_class_of_cast(value, op, lanes)?,
             Op::Call(_) => self.fp_class_of_intrinsic(value, &operand)?,
+            Op::ExtractValue(_) => match find!(self, self.operand(value, 0), call(FREXP, x) => x) {
+                Some(x) => {
+                    let groups = [
+                        FpClass::NAN,
+                        FpClass::SIGNALING_NAN,
+                        FpClass::NEGATIVE,
+                        FpClass::POSITIVE,
+                        FpClass::NEG_ZERO,
+                        FpClass::POS_ZERO,
+                        FpClass::NEG_INF,
+                        FpClass::POS_INF,
+                    ];
+                    KnownFpClass::UNKNOWN.without(FpClass::SUBNORMAL).like(
+                        self.fp_class_in(x, lanes).flushed(self.denormals_of(value)?.0),
+                        &groups,
+                    )
+                }
+                None => operand(0),
+            },
             _ => return None,
         })
     }
@@ -282,9 +307,13 @@ impl Facts<'_> {
         Some(match op {
             BinOp::FAdd | BinOp::FSub => {
                 let b = if op == BinOp::FSub { b.negated() } else { b };
+                let meets = |ours, theirs| !a.is_never(ours) && !b.is_never(theirs);
+                let cancels_infinities = !(is_same && op == BinOp::FAdd)
+                    && (meets(FpClass::POS_INF, FpClass::NEG_INF)
+                        || meets(FpClass::NEG_INF, FpClass::POS_INF));
                 let keeps_zero_sign = matches!(output, Denormals::Ieee | Denormals::PositiveZero);
                 known
-                    .without_if(numbers && finite, FpClass::NAN)
+                    .without_if(numbers && !cancels_infinities, FpClass::NAN)
                     .without_if(
                         op == BinOp::FAdd && a.is_never_below_zero() && b.is_never_below_zero(),
                         BELOW_ZERO,
@@ -363,99 +392,17 @@ impl Facts<'_> {
             {
                 let bits = self.bits_in(source, lanes);
                 let exponent = ApFloat::infinity(kind).to_bits();
+                let [least, most] = [bits.min(), bits.max()]
+                    .map(|end| ApFloat::from_bits(kind, end.low_u128()).abs());
+                let may_be_infinite =
+                    exponent & !most.to_bits() == 0 && least.to_bits() & !exponent == 0;
                 known
                     .knowing_sign(bits.sign())
-                    .without_if(bits.zero.low_u128() & exponent != 0, FpClass::NAN | FpClass::INF)
+                    .without_if(!most.is_nan(), FpClass::NAN)
+                    .without_if(!may_be_infinite, FpClass::INF)
+                    .without_if(!least.is_zero(), FpClass::ZERO)
+                    .without_if(least.is_nan(), FpClass::NAN.complement())
             }
-            _ => return None,
-        })
-    }
-
-    fn fp_class_of_intrinsic(
-        self,
-        call: Value,
-        arg: &dyn Fn(usize) -> KnownFpClass,
-    ) -> Option<KnownFpClass> {
-        use Intrinsic as I;
-        let (intrinsic, known) = (self.called_intrinsic(call)?, KnownFpClass::UNKNOWN);
-        let (input, output) = self.denormals_of(call)?;
-        let is_number_at_least_zero = |x: KnownFpClass| x.is_never_nan() && x.is_never_below_zero();
-        Some(match intrinsic {
-            I::FABS => arg(0).with_sign(Some(false)),
-            I::COPYSIGN => arg(0).with_sign(arg(1).sign),
-            I::ARITHMETIC_FENCE => arg(0),
-            I::FMA | I::FMULADD if self.operand(call, 0) == self.operand(call, 1) => known
-                .without(FpClass::NEG_ZERO)
-                .without_if(arg(2).is_never_below_zero(), FpClass::NEGATIVE),
-            I::SQRT | I::EXPERIMENTAL_CONSTRAINED_SQRT => {
-                let x = arg(0).flushed(input);
-                known
-                    .without(BELOW_ZERO)
-                    .like(x, &[FpClass::POS_INF, FpClass::SIGNALING_NAN, FpClass::NEG_ZERO])
-                    .without_if(is_number_at_least_zero(x), FpClass::NAN)
-            }
-            I::SIN | I::COS => known
-                .without(FpClass::INF)
-                .without_if(arg(0).is_never(FpClass::NAN | FpClass::INF), FpClass::NAN),
-            I::MAXNUM | I::MINNUM | I::MAXIMUM | I::MINIMUM | I::MAXIMUMNUM | I::MINIMUMNUM => {
-                let (a, b) = (arg(0).flushed(input), arg(1).flushed(input));
-                let skips_nan = !matches!(intrinsic, I::MAXIMUM | I::MINIMUM);
-                let side = if matches!(intrinsic, I::MAXNUM | I::MAXIMUM | I::MAXIMUMNUM) {
-                    BELOW_ZERO
-                } else {
-                    ABOVE_ZERO
-                };
-                let bounds = |x: KnownFpClass| x.is_never(side) && (!skips_nan || x.is_never_nan());
-                KnownFpClass { sign: None, ..a.or(b) }
-                    .without(if bounds(a) || bounds(b) { side } else { FpClass::empty() })
-                    .without_if(skips_nan && (a.is_never_nan() || b.is_never_nan()), FpClass::NAN)
-            }
-            I::CANONICALIZE => {
-                let x = arg(0).flushed(input).flushed(output);
-                let quiet = if x.is_never_nan() { FpClass::empty() } else { FpClass::QUIET_NAN };
-                let flushes = [input, output]
-                    .iter()
-                    .any(|mode| matches!(mode, Denormals::PreserveSign | Denormals::PositiveZero));
-                KnownFpClass { classes: x.classes | quiet, sign: None }
-                    .without(FpClass::SIGNALING_NAN)
-                    .without_if(flushes, FpClass::SUBNORMAL)
-            }
-            I::TRUNC | I::FLOOR | I::CEIL | I::RINT | I::NEARBYINT | I::ROUND | I::ROUNDEVEN => {
-                let groups = [
-                    FpClass::NAN,
-                    FpClass::POS_INF,
-                    FpClass::NEG_INF,
-                    FpClass::POSITIVE - FpClass::POS_INF,
-                    FpClass::NEGATIVE - FpClass::NEG_INF,
-                ];
-                known.without(FpClass::SUBNORMAL).like(arg(0).flushed(input), &groups)
-            }
-            I::EXP | I::EXP2 | I::EXP10 | I::AMDGCN_EXP2 => {
-                known.without(FpClass::NEGATIVE).like(arg(0), &[FpClass::NAN])
-            }
-            I::LOG | I::LOG2 | I::LOG10 | I::AMDGCN_LOG => {
-                let x = arg(0).flushed(input);
-                known
-                    .like(x, &[FpClass::POS_INF])
-                    .without_if(is_number_at_least_zero(x), FpClass::NAN)
-                    .without_if(
-                        x.is_never(FpClass::ZERO) && intrinsic != I::AMDGCN_LOG,
-                        FpClass::NEG_INF,
-                    )
-            }
-            I::POWI => known.without_if(
-                self.known_bits(self.operand(call, 1)).zero.bit(0)
-                    || arg(0).is_never(FpClass::NEGATIVE),
-                FpClass::NEGATIVE,
-            ),
-            I::LDEXP => known.like(
-                arg(0),
-                &[FpClass::NAN, BELOW_ZERO, ABOVE_ZERO, FpClass::NEGATIVE, FpClass::POSITIVE],
-            ),
-            I::FPTRUNC_ROUND => known.like(arg(0), &[BELOW_ZERO, FpClass::NAN]),
-            I::EXPERIMENTAL_CONSTRAINED_SITOFP | I::EXPERIMENTAL_CONSTRAINED_UITOFP => known
-                .without(FpClass::NAN | FpClass::SUBNORMAL | FpClass::NEG_ZERO)
-                .without_if(intrinsic == I::EXPERIMENTAL_CONSTRAINED_UITOFP, FpClass::NEGATIVE),
             _ => return None,
         })
     }
