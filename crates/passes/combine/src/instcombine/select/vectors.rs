@@ -1,10 +1,10 @@
 //! Rules for a `select` of vectors.
 
+use wavepass_analysis::lane_wise::is_blend;
 use wavepass_ir::POISON_LANE;
 
 use super::{choose, choose_on};
 use crate::instcombine::prelude::*;
-use crate::instcombine::vector::shuffle::is_lane_select;
 
 /// `<true, false> ? a : b` → `shuffle(a, b, <0, 3>)`
 #[rule]
@@ -58,7 +58,7 @@ pub fn select_before_blend(c: &mut Combiner, value: Value) -> Outcome {
         | select(_, other, blend @ once(shuffle(mask, x, y)))
             if (other == x || other == y)
                 && !c[mask].contains(&POISON_LANE)
-                && is_lane_select(&c[mask], c.fixed_lanes(c.ty(x))?) =>
+                && is_blend(&c[mask], c.fixed_lanes(c.ty(x))?) =>
         {
             let chosen = choose(c, blend, if other == x { y } else { x }, other, "sel");
             let (x, y) = if other == x { (x, chosen) } else { (chosen, y) };
