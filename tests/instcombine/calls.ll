@@ -27,6 +27,12 @@ define <2 x i32> @masked(ptr align 8 dereferenceable(8) %in, ptr %out, <2 x i1> 
   ret <2 x i32> %read
 }
 
+define void @idle_scope(ptr %base) {
+  call void @llvm.experimental.noalias.scope.decl(metadata !0)
+  store i8 1, ptr %base, !alias.scope !0
+  ret void
+}
+
 define void @fences() {
   fence acquire
   fence seq_cst
@@ -58,3 +64,7 @@ define nonnull ptr @never_null(i1 %p, ptr %base) {
   %maybe = select i1 %p, ptr null, ptr %base
   ret ptr %maybe
 }
+
+!0 = !{!1}
+!1 = distinct !{!1, !2}
+!2 = distinct !{!2}

@@ -34,6 +34,13 @@ define i1 @offset_range(i32 %x) {
   ret i1 %test
 }
 
+define i1 @narrow_range(i8 %a) {
+  %zext = zext i8 %a to i32
+  %add = add i32 %zext, -4
+  %test = icmp ult i32 %add, 253
+  ret i1 %test
+}
+
 define i1 @offset_without_wrap(i32 %x) {
   %add = add nsw i32 %x, 11
   %test = icmp sgt i32 %add, 40

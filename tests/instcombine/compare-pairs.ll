@@ -233,6 +233,15 @@ define i1 @addresses(ptr %base, ptr %other) {
   ret i1 %test
 }
 
+define i64 @distance(ptr %base, i64 %i, i64 %j) {
+  %address = getelementptr inbounds i32, ptr %base, i64 %i
+  %ptrtoint = ptrtoint ptr %address to i64
+  %address.2 = getelementptr inbounds i32, ptr %base, i64 %j
+  %ptrtoint.2 = ptrtoint ptr %address.2 to i64
+  %sub = sub i64 %ptrtoint, %ptrtoint.2
+  ret i64 %sub
+}
+
 define i1 @null_address(i64 %i) {
   %inttoptr = inttoptr i64 %i to ptr
   %test = icmp eq ptr %inttoptr, null

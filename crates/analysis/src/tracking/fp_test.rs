@@ -34,14 +34,13 @@ pub fn classes_implied(
     let bound = m.float_allowing_poison(right)?;
     let kind = bound.kind();
     let magnitude = find!(m, left, fabs(x) if through_fabs => x);
-    let inputs = denormal_mode(m, function, kind).0;
-    let flushes = inputs != Denormals::Ieee;
+    let flushes = denormal_mode(m, function, kind).0 != Denormals::Ieee;
     if flushes && bound.is_denormal() {
         return None;
     }
     let (zero, tiny, least) =
         (ApFloat::zero(kind), ApFloat::smallest(kind), ApFloat::smallest_normal(kind));
-    let greatest = if flushes && inputs != Denormals::Dynamic { zero } else { least.sub(tiny) };
+
     let mut test = ClassTest {
         value: magnitude.unwrap_or(left),
         if_true: FpClass::empty(),
@@ -53,7 +52,7 @@ pub fn classes_implied(
     note(FpClass::NAN, None);
     for (class, low, high) in [
         (FpClass::ZERO, zero, zero),
-        (FpClass::SUBNORMAL, if flushes { zero } else { tiny }, greatest),
+        (FpClass::SUBNORMAL, if flushes { zero } else { tiny }, least.sub(tiny)),
         (FpClass::NORMAL, least, ApFloat::largest(kind)),
         (FpClass::INF, ApFloat::infinity(kind), ApFloat::infinity(kind)),
     ] {

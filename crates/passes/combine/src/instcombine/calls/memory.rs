@@ -133,5 +133,6 @@ fn drop_unread_varargs(c: &mut Combiner, value: Value) -> Outcome {
             c.erase(opens(start).then_some(start)?);
             Some(Erased)
         }
+        call(VA_END) => Some(Kept),
     }
 }

@@ -5,6 +5,7 @@ use wavepass_analysis::tracking::is_safe_to_speculate;
 use wavepass_ir::POISON_LANE;
 
 use crate::instcombine::prelude::*;
+use crate::instcombine::shared::shuffles::unshuffled;
 use Intrinsic as I;
 
 pub static RULES: Rules = rules! {
@@ -153,18 +154,6 @@ fn call_anew(
     Some(c.place(call, ""))
 }
 
-/// The constant that `mask` would shuffle into `constant`, from a vector like `shape`.
-fn unshuffled(c: &mut Combiner, constant: Value, mask: &[u32], shape: Type) -> Option<Value> {
-    let blank = c.poison(c.scalar_type(c.ty(constant)));
-    let mut sources = vec![blank; c.fixed_lanes(shape)? as usize];
-    for (lane, &from) in
-        c.const_elements(constant)?.into_iter().zip(mask).filter(|&(_, &from)| from != POISON_LANE)
-    {
-        *sources.get_mut(from as usize).filter(|source| [blank, lane].contains(source))? = lane;
-    }
-    (sources.len() <= mask.len()).then(|| c.const_vector(&sources))
-}
-
 /// `f(shuffle(x, m), shuffle(y, m))` → `shuffle(f(x, y), m)`
 #[rule]
 pub fn call_before_shuffle(c: &mut Combiner, value: Value) -> Outcome {
@@ -177,14 +166,14 @@ pub fn call_before_shuffle(c: &mut Combiner, value: Value) -> Outcome {
             let mut args = Values::from_slice(c.call_args(c.current));
             let first =
                 args.iter().copied().find(|&arg| !arg.is_constant() && c.is_vector(c.ty(arg)))?;
-            let (mask, shape) =
-                find!(c, first, shuffle(mask, source, POISON) => (mask, c.ty(source)))?;
+            let (mask, origin) = find!(c, first, shuffle(mask, source, POISON) => (mask, source))?;
+            let shape = c.ty(origin);
             args.iter().any(|&arg| is!(c, arg, once(shuffle(_, _, _)))).then_some(())?;
             for arg in &mut args {
                 *arg = match find!(c, *arg, shuffle(&mask, source, POISON) if c.ty(source) == shape => source)
                 {
                     Some(source) => source,
-                    None if c.is_vector(c.ty(*arg)) => unshuffled(c, *arg, &c.mask(mask), shape)?,
+                    None if c.is_vector(c.ty(*arg)) => unshuffled(c, *arg, &c.mask(mask), origin)?,
                     None => *arg,
                 };
             }

@@ -33,10 +33,12 @@ pub fn mask_address(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn add_to_integer_address(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        ptrtoint(address @ once(gep(_, once(inttoptr(x)), index)))
-            if c.ty(x) == c.ty(value) && c.ty(index) == c.ty(x) =>
+        ptrtoint(address @ once(gep(source, once(inttoptr(x)), ..)))
+            if c.ty(x) == c.ty(value)
+                && c.index_type(c.ty(address)) == c.ty(x)
+                && !c.is_scalable(source) =>
         {
-            let offset = c.byte_offset(address)?;
+            let offset = c.offset_of(address);
             c.make((Add, c.flags(address) & Flags::NUW), x, offset)
         }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_analysis::fold::{fold_constant, fold_inst};
-use wavepass_ir::Block;
+use wavepass_ir::{Block, MdKind};
 use wavepass_transform::{erase_with_salvage, is_trivially_dead};
 
 use crate::instcombine::prelude::*;
@@ -31,8 +31,9 @@ impl Combiner<'_> {
         }
         self.deferred = Default::default();
         self.worklist = Default::default();
+        let idle = self.idle_scope_declarations(&queue);
         for &inst in queue.iter().rev() {
-            if is_trivially_dead(self, inst) {
+            if is_trivially_dead(self, inst) || idle.contains(&inst) {
                 erase_with_salvage(self.m, inst);
                 self.changed = true;
             } else {
@@ -40,6 +41,32 @@ impl Combiner<'_> {
             }
         }
         queue.len()
+    }
+
+    /// An alias scope says nothing unless one access is inside it and another apart from it.
+    fn idle_scope_declarations(&self, insts: &[Inst]) -> FxHashSet<Inst> {
+        let declared = |&inst: &Inst| {
+            let list = find!(self, inst, call(EXPERIMENTAL_NOALIAS_SCOPE_DECL, list) => list)?;
+            Some((inst, (*self.md_tuple_operands(self.as_metadata(list)?)?.first()?)?))
+        };
+        let mut declarations: Vec<_> = insts.iter().filter_map(declared).collect();
+        if !declarations.is_empty() {
+            let [inside, apart] = [MdKind::ALIAS_SCOPE, MdKind::NOALIAS].map(|kind| {
+                let lists = insts
+                    .iter()
+                    .filter_map(|&inst| self.attachment(inst, kind))
+                    .collect::<FxHashSet<_>>();
+                lists
+                    .into_iter()
+                    .filter_map(|list| self.md_tuple_operands(list))
+                    .flatten()
+                    .flatten()
+                    .copied()
+                    .collect::<FxHashSet<_>>()
+            });
+            declarations.retain(|(_, scope)| !inside.contains(scope) || !apart.contains(scope));
+        }
+        declarations.into_iter().map(|(inst, _)| inst).collect()
     }
 
     fn fold_constants_in(&mut self, block: Block, queue: &mut Vec<Inst>) {

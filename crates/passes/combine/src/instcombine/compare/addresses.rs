@@ -31,8 +31,8 @@ fn has_constant_indices(c: &Combiner, address: Value) -> bool {
 pub fn compare_addresses(c: &mut Combiner, test: Value) -> Outcome {
     match test {
         compare(predicate, address @ gep(_, base, ..), other) if !predicate.is_signed() => {
-            let plain =
-                Some(c.strip_pointer_casts(other)).filter(|&plain| c.ty(plain) == c.ty(other));
+            let plain = Some(c.strip_pointer_casts(other))
+                .filter(|&plain| c.ty(plain) == c.ty(other) || is!(c, plain, gep(_, _, ..)));
             let other = plain.filter(|_| !is!(c, other, gep(_, _, ..))).unwrap_or(other);
             let paths = Paths::between(c, address, other).filter(|paths| {
                 !paths.are_costly(c) && (predicate.is_equality() || !paths.flags(c).is_empty())
@@ -47,15 +47,19 @@ pub fn compare_addresses(c: &mut Combiner, test: Value) -> Outcome {
             }
             if predicate.is_equality()
                 && c.is_null(other)
+                && !c.is_scalable(c.ty(other))
                 && c.has_flags(address, Flags::INBOUNDS)
                 && !is_null_defined(c, Some(c.function), c.scalar_type(c.ty(other)))
             {
                 let base = c.spread(base, c.ty(address));
                 return c.make(predicate, base, 0);
             }
-            compare_alike(c, predicate, address, other)
-                .or_else(|| by_paths(c, paths?))
-                .or_else(|| compare_as_indices(c, predicate, address, other))
+            compare_alike(c, predicate, address, other).or_else(|| by_paths(c, paths?)).or_else(
+                || {
+                    (c.ty(address) == c.ty(other))
+                        .then(|| compare_as_indices(c, predicate, address, other))?
+                },
+            )
         }
     }
 }
@@ -89,6 +93,8 @@ fn compare_alike(c: &mut Combiner, predicate: IntPredicate, a: Value, b: Value) 
             && c.strip_pointer_casts(p) == c.strip_pointer_casts(q) =>
         {
             let [x, y] = [a, b].map(|side| c.offset_of(side));
+            let narrow = c.ty(if c.width(x) < c.width(y) { x } else { y });
+            let [x, y] = [x, y].map(|offset| c.cast(Trunc, offset, narrow, ""));
             Some(Replaced(c.emit(predicate.signed(), x, y)))
         }
         _ => None,

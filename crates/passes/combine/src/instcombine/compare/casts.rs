@@ -85,7 +85,7 @@ pub fn compare_truncation(c: &mut Combiner, test: Value) -> Outcome {
         {
             c.make(predicate, x, bound.zext(c.width(x)))
         }
-        icmp(predicate @ (Eq | Ne), trunc(shl(int(bit), amount)), int(bound)) => {
+        icmp(predicate @ (Eq | Ne), trunc(shl(lax_int(bit), amount)), int(bound)) => {
             let start = bit.exact_log2().filter(|&start| start < bound.bits())?;
             match bound.is_zero() {
                 true => c.make(in_place_of(predicate, Uge), amount, bound.bits() - start),

@@ -134,6 +134,9 @@ pub fn compare_extreme(c: &mut Combiner, test: Value) -> Outcome {
                 |(x, y, holds, other)| {
                     let (holds, wins) = (holds?, kind.predicate());
                     let decides = match predicate {
+                        Eq | Ne if holds == (predicate == Eq) && x != a && first.is_some() => {
+                            return None;
+                        }
                         Eq if holds => return c.make(wins.flip_strictness(), x, y),
                         Ne if !holds => return c.make(wins.swapped(), x, y),
                         Eq | Ne => c.known_outcome(wins, x, z)?,

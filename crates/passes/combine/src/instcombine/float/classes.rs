@@ -1,6 +1,6 @@
 //! Rules for `llvm.is.fpclass`, and for the comparisons that test a class.
 
-use wavepass_analysis::tracking::{classes_implied, negated_classes};
+use wavepass_analysis::tracking::{Denormals, classes_implied, denormal_mode, negated_classes};
 use wavepass_ir::{ApFloat, AttrKind, FloatPredicate, FpClass};
 
 use crate::instcombine::prelude::*;
@@ -49,6 +49,10 @@ pub fn test_by_comparison(c: &mut Combiner, test: Value) -> Outcome {
             use FloatPredicate::*;
             let (classes, kind) = (classes_of(&mask), c.float_kind(c.scalar_type(c.ty(x)))?);
             let (infinity, equalities) = (ApFloat::infinity(kind), [Oeq, Ueq, One, Une]);
+            let flushes = matches!(
+                denormal_mode(c, Some(c.function), kind).0,
+                Denormals::PreserveSign | Denormals::PositiveZero
+            );
             let treats_signs_alike = classes == negated_classes(classes);
             let options: [(ApFloat, &[FloatPredicate], bool); 4] = [
                 (infinity, &equalities, true),
@@ -63,7 +67,14 @@ pub fn test_by_comparison(c: &mut Combiner, test: Value) -> Outcome {
                 );
                 let &predicate = predicates.iter().find(|&&predicate| {
                     let tested = classes_implied(c, Some(c.function), predicate, (x, bound), false)
-                        .and_then(|test| test.exact());
+                        .and_then(|mut test| {
+                            if flushes && c.is_null(bound) {
+                                for side in [&mut test.if_true, &mut test.if_false] {
+                                    side.set(FpClass::SUBNORMAL, side.contains(FpClass::ZERO));
+                                }
+                            }
+                            test.exact()
+                        });
                     (treats_signs_alike || !on_magnitude)
                         && tested.map(|tested| tested - ignored) == Some(classes - ignored)
                 })?;

@@ -37,29 +37,6 @@ fn flags_of_index(flags: Flags) -> Flags {
 }
 
 impl Combiner<'_> {
-    /// The element type, the base and the index of a `getelementptr` in canonical form.
-    pub fn as_indexing(&self, gep: Value) -> Option<(Type, Value, Value)> {
-        let (source, base, index) =
-            find!(self, gep, gep(source, base, index) => (source, base, index))?;
-        let is_plain = self.is_ptr(self.ty(gep)) && self.ty(index) == self.index_type(self.ty(gep));
-        (is_plain && !self.is_scalable(source) && self.alloc_size(source) > 0)
-            .then_some((source, base, index))
-    }
-
-    /// How many bytes such a `getelementptr` adds.
-    pub fn byte_offset(&mut self, gep: Value) -> Option<Value> {
-        let (source, _, index) = self.as_indexing(gep)?;
-        Some(match self.alloc_size(source) as i64 {
-            1 => index,
-            size => self.emit_named(
-                (Mul, flags_of_index(self.flags(gep))),
-                index,
-                size,
-                self.suffixed(gep, ".idx"),
-            ),
-        })
-    }
-
     pub(super) fn gep(
         &mut self,
         source: Type,

@@ -4,9 +4,6 @@ use wavepass_analysis::tracking::{is_null_defined, object_size};
 
 use crate::instcombine::prelude::*;
 
-/// How many offsets are looked through for a choice of null.
-const MAX_OFFSETS: usize = 3;
-
 /// Which operand of a load or a store is its pointer.
 fn pointer_place(c: &Combiner, access: Value) -> usize {
     c.operands(access).len() - 1
@@ -69,39 +66,12 @@ pub fn index_only_element(c: &mut Combiner, access: Value) -> Outcome {
     }
 }
 
-fn arm_that_is_not_null(m: &Module, pointer: Value) -> Option<Value> {
-    let (_, yes, no) = m.as_select(pointer)?;
-    m.is_null(yes).then_some(no).or(m.is_null(no).then_some(yes))
-}
-
 /// `load (p ? null : q)` → `load q`, also behind offsets and a phi
 #[rule]
 pub fn rule_out_null(c: &mut Combiner, access: Value) -> Outcome {
-    let (mut user, mut place) = (access, pointer_place(c, access));
-    (!is_null_defined(c, Some(c.function), c.ty(c.operand(user, place)))).then_some(())?;
-    for depth in 0..=MAX_OFFSETS {
-        let pointer = c.operand(user, place);
-        if let Some(arm) = arm_that_is_not_null(c, pointer) {
-            c.set(user, place, arm);
-            c.revisit(user);
-            return Some(Changed);
-        }
-        let inst = pointer.as_inst().filter(|&inst| c.has_one_use(inst) && depth < MAX_OFFSETS)?;
-        match c[inst].op {
-            Op::Gep(_) => (user, place) = (pointer, 0),
-            Op::Phi => {
-                let mut result = None;
-                for entry in 0..c.operands(inst).len() {
-                    if let Some(arm) = arm_that_is_not_null(c, c.operand(inst, entry)) {
-                        c.set(inst, entry, arm);
-                        c.revisit(pointer);
-                        result = Some(Changed);
-                    }
-                }
-                return result;
-            }
-            _ => break,
-        }
-    }
-    None
+    let place = pointer_place(c, access);
+    let pointer = c.operand(access, place);
+    (!is_null_defined(c, Some(c.function), c.ty(pointer))).then_some(())?;
+    let arm = c.without_null(pointer, true)?;
+    c.change(place, arm)
 }

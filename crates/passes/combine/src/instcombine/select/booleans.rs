@@ -51,14 +51,15 @@ fn select_as_logic(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn factor_condition(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        logical(outer, p @ logical(inner, a, b), q @ logical(inner, x, y))
-            if inner != outer && c.either_is_sole(p, q) =>
+        select(p @ logical(inner @ And, a, b), 1, q @ logical(And, x, y))
+        | select(p @ logical(inner @ Or, a, b), q @ logical(Or, x, y), 0)
+            if c.either_is_sole(p, q) && c.ty(p) == c.ty(value) =>
         {
             let [first_is_lazy, second_is_lazy] = [p, q].map(|side| c.as_select(side).is_some());
             let orders = [(a, b, x, y), (a, b, y, x), (b, a, x, y), (b, a, y, x)];
             let (shared, first, _, second) =
                 orders.into_iter().find(|(shared, _, same, _)| shared == same)?;
-            let rest = if outer == And {
+            let rest = if inner == Or {
                 emit!(c, select(first, second, 0))
             } else {
                 emit!(c, select(first, 1, second))

@@ -50,13 +50,18 @@ pub fn select_on_assumption(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn skip_inner_select(c: &mut Combiner, value: Value) -> Outcome {
     match value {
+        select(p, inner @ select(q, _, _), _) | select(p, _, inner @ select(q, _, _))
+            if c.ty(p) == c.ty(q) =>
+        {
+            let index = if inner == c.operand(value, 1) { 1 } else { 2 };
+            let holds = c.facts().implied(p, index == 1, q)?;
+            c.change(index, c.operand(inner, if holds { 1 } else { 2 }))
+        }
         select(p, inner @ select(q, a, b), other) | select(p, other, inner @ select(q, b, a))
             if c.ty(p) == c.ty(q) =>
         {
             let (index, op) = if inner == c.operand(value, 1) { (1, And) } else { (2, Or) };
-            if let Some(holds) = c.facts().implied(p, op == And, q) {
-                return c.change(index, c.operand(inner, if holds { 1 } else { 2 }));
-            }
+
             let (q, arm) = match c.has_one_use(inner) {
                 true if b == other => (q, a),
                 true if a == other => (emit!(c, not(q)), b),

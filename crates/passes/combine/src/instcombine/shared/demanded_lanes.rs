@@ -124,7 +124,9 @@ impl Step<'_, '_> {
                 self.operand(0, all & !unset) & self.operand(2, demanded & !set)
             }
             Op::Call(_) => {
-                return Some((amdgpu::demand_lanes(self.c, self.vector, demanded), 0));
+                let reads_lanes = is!(self.c, self.vector, call(AMDGCN_READFIRSTLANE));
+                let poison = if reads_lanes { self.operand(0, demanded) } else { 0 };
+                return Some((amdgpu::demand_lanes(self.c, self.vector, demanded), poison));
             }
             Op::Cast(BitCast) => {
                 let source = all_lanes(self.c, self.c.operand(self.vector, 0))?;

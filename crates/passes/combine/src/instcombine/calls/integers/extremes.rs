@@ -228,7 +228,7 @@ pub fn extreme_of_constants(c: &mut Combiner, value: Value) -> Outcome {
 pub fn move_bound_outwards(c: &mut Combiner, value: Value) -> Outcome {
     match value {
         extreme(kind, inner @ once(min_max(kind, x, imm(bound))), y)
-            if !x.is_constant() && !y.is_constant() =>
+            if !c.is_immediate(x) && !c.is_immediate(y) =>
         {
             let variables = c.call(kind.intrinsic(), &[x, y], Flags::empty());
             c.take_name(variables, inner);

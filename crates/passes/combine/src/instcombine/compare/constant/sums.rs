@@ -192,9 +192,13 @@ pub fn compare_sum(c: &mut Combiner, test: Value) -> Outcome {
                 }
                 _ => {
                     let narrow = find!(c, x, zext(narrow) if c.prefers_type(c.ty(x), c.ty(narrow))
-                        && region.active_bits() <= c.width(narrow) => narrow)?;
+                        => narrow)?;
+                    let bits = c.width(narrow);
+                    let [lower, upper] = [lower, upper].map(|end| {
+                        if end.active_bits() <= bits { end.trunc(bits) } else { ApInt::zero(bits) }
+                    });
                     let (predicate, bound, offset) =
-                        region.cast(Trunc, c.width(narrow)).as_comparison();
+                        (lower != upper).then(|| ConstantRange::new(lower, upper))?.as_comparison();
                     let shifted =
                         if offset.is_zero() { narrow } else { c.emit(Add, narrow, offset) };
                     c.make(predicate, shifted, bound)
