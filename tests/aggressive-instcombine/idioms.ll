@@ -103,3 +103,66 @@ define i1 @all_zero(i8 %x, i8 %y) {
   %r = icmp eq i8 %both, 0
   ret i1 %r
 }
+
+define i16 @high_half_by_ladder(i16 %x, i16 %y) {
+  %xl = and i16 %x, 255
+  %xh = lshr i16 %x, 8
+  %yl = and i16 %y, 255
+  %yh = lshr i16 %y, 8
+  %ll = mul i16 %xl, %yl
+  %hl = mul i16 %xh, %yl
+  %lh = mul i16 %xl, %yh
+  %hh = mul i16 %xh, %yh
+  %carry = lshr i16 %ll, 8
+  %first = add i16 %hl, %carry
+  %low = and i16 %first, 255
+  %second = add i16 %low, %lh
+  %a = lshr i16 %first, 8
+  %b = lshr i16 %second, 8
+  %most = add i16 %hh, %a
+  %r = add i16 %most, %b
+  ret i16 %r
+}
+
+define i16 @high_half_by_halves(i16 %x, i16 %y) {
+  %xl = and i16 %x, 255
+  %xh = lshr i16 %x, 8
+  %yl = and i16 %y, 255
+  %yh = lshr i16 %y, 8
+  %ll = mul i16 %xl, %yl
+  %hl = mul i16 %xh, %yl
+  %lh = mul i16 %xl, %yh
+  %hh = mul i16 %yh, %xh
+  %carry = lshr i16 %ll, 8
+  %p = and i16 %hl, 255
+  %q = and i16 %lh, 255
+  %some = add i16 %carry, %p
+  %lower = add i16 %some, %q
+  %a = lshr i16 %hl, 8
+  %b = lshr i16 %lh, 8
+  %c = lshr i16 %lower, 8
+  %two = add i16 %a, %hh
+  %three = add i16 %two, %b
+  %r = add i16 %three, %c
+  ret i16 %r
+}
+
+define i16 @high_half_by_overflow(i16 %x, i16 %y) {
+  %xl = and i16 %x, 255
+  %xh = lshr i16 %x, 8
+  %yl = and i16 %y, 255
+  %yh = lshr i16 %y, 8
+  %ll = mul i16 %xl, %yl
+  %hl = mul i16 %xh, %yl
+  %lh = mul i16 %xl, %yh
+  %hh = mul i16 %xh, %yh
+  %carry = lshr i16 %ll, 8
+  %some = add i16 %hl, %carry
+  %sum = add i16 %some, %lh
+  %wrapped = icmp ult i16 %sum, %lh
+  %bit = select i1 %wrapped, i16 256, i16 0
+  %a = lshr i16 %sum, 8
+  %most = add i16 %hh, %a
+  %r = add i16 %most, %bit
+  ret i16 %r
+}

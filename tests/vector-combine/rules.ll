@@ -119,3 +119,20 @@ define i8 @reductions_merged(<4 x i8> %a, <4 x i8> %b) {
   %r = sub i8 %x, %y
   ret i8 %r
 }
+
+define <4 x float> @short_vector_mixed_in(<4 x float> %v, <3 x float> %w) {
+  %x = extractelement <3 x float> %w, i32 0
+  %y = extractelement <3 x float> %w, i32 2
+  %one = insertelement <4 x float> %v, float %x, i32 0
+  %r = insertelement <4 x float> %one, float %y, i32 2
+  ret <4 x float> %r
+}
+
+define i8 @halved_twice(<4 x i8> %v) {
+  %upper = shufflevector <4 x i8> %v, <4 x i8> poison, <4 x i32> <i32 2, i32 3, i32 poison, i32 poison>
+  %two = xor <4 x i8> %v, %upper
+  %second = shufflevector <4 x i8> %two, <4 x i8> poison, <4 x i32> <i32 1, i32 poison, i32 poison, i32 poison>
+  %one = xor <4 x i8> %two, %second
+  %r = extractelement <4 x i8> %one, i32 0
+  ret i8 %r
+}

@@ -62,11 +62,18 @@ pub fn fold_intrinsic(
     {
         return Some(result);
     }
+    if intrinsic == Intrinsic::FREXP && m.is_poison(first) {
+        return Some(m.poison(ty));
+    }
     let shape = m.as_struct(ty).map_or(Some(ty), |fields| fields.fields.first().copied())?;
     if !m.is_vector(shape) {
         return fold_scalar(m, intrinsic, ty, args, context);
     }
 
+    // LLVM does not take the vectors of checked arithmetic apart.
+    if crate::tracking::checked_operation(intrinsic).is_some() {
+        return None;
+    }
     let lanes = |ty| m.as_vector(ty).map(|vector| vector.len);
     let vectors: Values = args.iter().copied().filter(|&arg| m.is_vector(m.ty(arg))).collect();
     if vectors.is_empty() || vectors.iter().any(|&vector| lanes(m.ty(vector)) != lanes(shape)) {

@@ -5,6 +5,7 @@
 mod bits;
 mod loads;
 mod narrow;
+mod products;
 
 use rustc_hash::FxHashSet;
 use wavepass_analysis::{Preserved, Query, rules, simplify_inst};
@@ -24,7 +25,7 @@ const MAX_SCAN: Switch = Switch::count(
 
 pub const PASS: PassEntry = PassEntry::function(NAME, "AggressiveInstCombinePass", run)
     .describe("Narrows whole expressions, and recognises long idioms of bits and loads")
-    .subset("library calls, saturating conversions, the high half of a product, and joining stores")
+    .subset("library calls, saturating conversions, and joining stores")
     .switches(&[&MAX_SCAN]);
 
 static NARROWING: Rules = rules! { narrow::narrow_expression };
@@ -37,6 +38,7 @@ static IDIOMS: Rules = rules! {
     loads::join_loads,
     loads::read_repeating_table,
     bits::unshift_tested_terms,
+    products::recognize_high_product,
 };
 
 fn run(context: &mut Context, function: Function) -> PassResult {

@@ -55,7 +55,12 @@ fn is_alike(m: &Module, first: Value, other: Value, count: usize) -> bool {
         Some(intrinsic) => m.called_intrinsic(other) == Some(intrinsic),
         None => m.op(first) == m.op(other),
     };
-    is_same && m.has_one_use(other) && arity(m, other) == Some(count) && (0..count).all(agree)
+    let has_one_user = m.users(other).all(|user| Some(user) == m.users(other).next());
+    is_same
+        && other.as_inst().is_some()
+        && has_one_user
+        && arity(m, other) == Some(count)
+        && (0..count).all(agree)
 }
 
 /// `budget` is how many more steps the recipe may have.

@@ -178,7 +178,7 @@ fn nearby_users(r: &Rewriter, is_wanted: impl Fn(Inst) -> bool) -> Option<Vec<In
             furthest = user;
         }
     }
-    (!users.is_empty()).then_some(users)
+    Some(users)
 }
 
 /// `(load p)[i]` → `load &p[i]`, if that is cheaper for all the lanes that are read
@@ -196,6 +196,7 @@ pub fn load_lanes_alone(r: &mut Rewriter, value: Value) -> Option<Value> {
             let extraction =
                 |&read: &Inst| r.costs.lane_cost(r, ty, r.lane(value, r.operand(read, 1)));
             let old = load_cost(r, load, ty) + reads.iter().map(extraction).sum::<u32>();
+            // A load that nothing reads is erased when it is visited again.
             (reads.len() as u32 * load_cost(r, load, lane_type) < old).then(|| r.revisit(value))?;
             let zero = r.null(Type::I32);
             for read in reads {

@@ -3,6 +3,7 @@
 //!
 //! `-pass-remarks=vector-combine` names the rule behind each change.
 
+mod chains;
 mod identity;
 mod lanes;
 mod memory;
@@ -55,6 +56,7 @@ static ON_VECTORS: Rules = rules! {
     shuffles::merge_selects,
     shuffles::merge_casts,
     shuffles::merge_shuffles,
+    chains::merge_resized_pieces,
     shuffles::merge_calls,
     identity::cancel_shuffles,
     memory::load_used_lanes,
@@ -66,6 +68,7 @@ static ON_VECTORS: Rules = rules! {
 static ON_SCALARS: Rules = rules! {
     reductions::sort_reduced_lanes,
     reductions::reduce_before_cast,
+    reductions::recognize_halving,
     lanes::operate_before_extraction,
     reductions::merge_reductions,
 };

@@ -1,19 +1,23 @@
 //! Rules for reductions of a vector of integers to one.
 
 use wavepass_analysis::lane_wise::is_splat;
+use wavepass_ir::POISON_LANE;
 
 use crate::rewriter::prelude::*;
 
+const REDUCTIONS: [(BinOp, Intrinsic); 5] = [
+    (Add, Intrinsic::VECTOR_REDUCE_ADD),
+    (Mul, Intrinsic::VECTOR_REDUCE_MUL),
+    (And, Intrinsic::VECTOR_REDUCE_AND),
+    (Or, Intrinsic::VECTOR_REDUCE_OR),
+    (Xor, Intrinsic::VECTOR_REDUCE_XOR),
+];
+
 /// The operation by which `value` reduces a vector of fixed length, and that vector.
 fn as_reduction(m: &Module, value: Value) -> Option<(BinOp, Value)> {
-    let op = match m.called_intrinsic(value)? {
-        Intrinsic::VECTOR_REDUCE_ADD => Add,
-        Intrinsic::VECTOR_REDUCE_MUL => Mul,
-        Intrinsic::VECTOR_REDUCE_AND => And,
-        Intrinsic::VECTOR_REDUCE_OR => Or,
-        Intrinsic::VECTOR_REDUCE_XOR => Xor,
-        _ => return None,
-    };
+    let (op, _) = REDUCTIONS
+        .into_iter()
+        .find(|&(_, intrinsic)| m.called_intrinsic(value) == Some(intrinsic))?;
     m.fixed_lanes(m.ty(m.operand(value, 0))).and(Some((op, m.operand(value, 0))))
 }
 
@@ -90,6 +94,28 @@ pub fn merge_reductions(r: &mut Rewriter, value: Value) -> Option<Value> {
             let flags = r.flags(value) & Flags::DISJOINT;
             let merged = r.operate(op, flags, &[a, b]);
             r.call_like(x, Flags::empty(), ty, &[merged])
+        }
+    }
+}
+
+/// `(v + upper half of v)[0]`, repeated until one lane is left → `reduce v`
+#[rule]
+pub fn recognize_halving(r: &mut Rewriter, value: Value) -> Option<Value> {
+    match value {
+        extract(last @ binary(op, _, _), 0) => {
+            let (_, intrinsic) = REDUCTIONS.into_iter().find(|&(known, _)| known == op)?;
+            let (ty, count) =
+                (r.ty(last), r.lanes(last).filter(|&count| count > 1 && count.is_power_of_two())?);
+            let (mut vector, mut old) = (last, 0);
+            for half in (0..count.ilog2()).map(|level| 1 << level) {
+                let upper: Vec<u32> = (0..count)
+                    .map(|lane| if lane < half { half + lane } else { POISON_LANE })
+                    .collect();
+                vector = find!(r, vector, commuted(step, whole, shuffle(mask, whole, _)) if step == op && r[mask] == upper[..] => whole)?;
+                old += r.operation_cost(Op::Binary(op), ty) + r.shuffle_cost(vector, &upper);
+            }
+            (r.costs.reduction_cost(r, op, ty) < old)
+                .then(|| r.build().call_intrinsic(intrinsic, &[ty], &[vector], "").into())
         }
     }
 }

@@ -232,7 +232,8 @@ impl Simplifier<'_> {
             }
             drop_undefined_behaviour_promises(m, inst, &[]);
             keep_only_assignments(m, inst);
-            m.move_inst_with_records(inst, Position::Before(branch));
+            m.move_records(inst, Position::Before(branch));
+            m.move_inst(inst, Position::Before(branch));
         }
         for inst in body(m, side).rev().collect::<Insts>() {
             m.erase_inst(inst);

@@ -129,10 +129,18 @@ fn movable_users(c: &Combiner, alloca: Value, source: Value) -> Option<Vec<Inst>
     users.reverse();
     let (from, mut types) =
         (c.address_space(c.ty(source))?, FxHashMap::from_iter([(alloca, c.ty(source))]));
+    let members: FxHashSet<Inst> = users.iter().copied().collect();
     for &user in &users {
+        // A pointer from elsewhere may be mixed in, where the type has not changed.
+        let new_type = |pointer: &Value| {
+            types
+                .get(pointer)
+                .copied()
+                .or(pointer.as_inst().filter(|inst| !members.contains(inst)).map(|inst| c.ty(inst)))
+        };
         let common = |pointers: &[Value]| {
-            let ty = *types.get(pointers.first()?)?;
-            pointers.iter().all(|pointer| types.get(pointer) == Some(&ty)).then_some(ty)
+            let ty = new_type(pointers.first()?)?;
+            pointers.iter().all(|pointer| new_type(pointer) == Some(ty)).then_some(ty)
         };
         let ty = match c[user].op {
             Op::Load(_) => continue,

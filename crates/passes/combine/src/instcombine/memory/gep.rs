@@ -8,7 +8,6 @@ use wavepass_analysis::tracking::{
 use super::gep_chains;
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::demanded_lanes;
-use crate::instcombine::shared::shuffles::is_first_lane_splat;
 
 pub static RULES: Rules = rules! {
     keep_scalable_address,
@@ -163,29 +162,16 @@ fn drop_zero_index(c: &mut Combiner, address: Value) -> Outcome {
 fn use_scalars_for_splats(c: &mut Combiner, address: Value) -> Outcome {
     match address {
         gep(source, _, ..) if c.is_vector(c.ty(address)) => {
-            let (count, mut operands) =
-                (c.fixed_lanes(c.ty(address))?, Values::from_slice(c.operands(address)));
+            let mut operands =
+                c.fixed_lanes(c.ty(address)).and(Some(Values::from_slice(c.operands(address))))?;
             for operand in &mut operands {
-                let scalar = match *operand {
-                    vector if !c.is_vector(c.ty(vector)) => None,
-                    vector if vector.is_constant() => c.splat_value(vector),
-                    vector => {
-                        find!(c, vector, shuffle(mask, insert(_, x, 0), _) if is_first_lane_splat(&c[mask]) => x)
-                    }
-                };
-                *operand = scalar.unwrap_or(*operand);
+                if c.is_vector(c.ty(*operand)) {
+                    *operand = c.splatted(*operand).unwrap_or(*operand);
+                }
             }
             (operands[..] != *c.operands(address)).then_some(())?;
             let new = c.gep(source, c.flags(address), &operands, &c.suffixed(address, ""));
-            if c.is_vector(c.ty(new)) {
-                return Some(Replaced(new));
-            }
-            let blank = c.poison_like(address);
-            let first = c.insert(blank, new, 0);
-            c.rename(first, ".splatinsert");
-            let spread = c.shuffle(first, None, &vec![0; count as usize]);
-            c.rename(spread, ".splat");
-            Some(Replaced(spread))
+            Some(Replaced(c.spread_named(new, c.ty(address), "")))
         }
     }
 }
