@@ -2,6 +2,7 @@
 
 use wavepass_ir::{ApInt, BinOp, Flags, IntPredicate};
 
+use crate::fold::evaluate_checked;
 use crate::pattern::MinMax;
 
 /// The bits known to be zero and to be one. A bit is in both only if the value cannot exist.
@@ -419,6 +420,42 @@ impl KnownBits {
             _ => at_least(&a, b.min()).common(&at_least(&b, a.min())),
         };
         result.xor(&flipped)
+    }
+
+    /// A sum or a difference that stops at the ends of the range.
+    pub fn saturating(&self, op: BinOp, signed: bool, other: &KnownBits) -> KnownBits {
+        let (bits, is_add) = (self.bits(), op == BinOp::Add);
+        let ends = |x: &KnownBits| {
+            if signed { [x.signed_min(), x.signed_max()] } else { [x.min(), x.max()] }
+        };
+        let (left, mut right) = (ends(self), ends(other));
+        if !is_add {
+            right.reverse();
+        }
+        // For the least and the greatest result, the end that it stops at, if any.
+        let [low, high] = [0, 1].map(|end| {
+            let is_upward = if signed { !left[end].is_negative() } else { is_add };
+            let limit = [[MinMax::UMin, MinMax::UMax], [MinMax::SMin, MinMax::SMax]]
+                [usize::from(signed)][usize::from(is_upward)];
+            evaluate_checked(op, signed, &left[end], &right[end])
+                .1
+                .then(|| KnownBits::from(limit.limit(bits)))
+        });
+        if let Some(limit) = low.clone().filter(|_| low == high) {
+            return limit;
+        }
+        let exact = self.binary(op, if signed { Flags::NSW } else { Flags::NUW }, other);
+        [low, high].iter().flatten().fold(exact, |known, limit| known.common(limit))
+    }
+
+    /// An associative operation over `count` values, of each of which this is known.
+    pub fn repeated(&self, op: BinOp, count: u32) -> KnownBits {
+        if count <= 1 {
+            return self.clone();
+        }
+        let half = self.repeated(op, count / 2);
+        let even = half.binary(op, Flags::empty(), &half);
+        if count.is_multiple_of(2) { even } else { even.binary(op, Flags::empty(), self) }
     }
 
     pub fn abs(&self, min_is_poison: bool) -> KnownBits {

@@ -18,6 +18,7 @@ pub const SHAPES: &[Extreme] = &[
         });
         HEAD.to_owned() + &kernel(0, &format!("b0:\n%v0 = add i32 %id, 0\n{code}"))
     }),
+    ("hash", |n| HEAD.to_owned() + &kernel(0, &hash(n / 4))),
     ("branches and loops", |n| HEAD.to_owned() + &kernel(0, &chain(n * 2 / 5, branch_and_loop))),
     ("switches", |n| HEAD.to_owned() + &kernel(0, &chain(n, switch))),
 ];
@@ -32,6 +33,40 @@ fn kernel(number: usize, body: &str) -> String {
          store i32 %id, ptr addrspace(5) %slot\nbr label %b0\n{body}\
          %result = load i32, ptr addrspace(5) %slot\nstore i32 %result, ptr %flat\nret void\n}}"
     )
+}
+
+/// Rounds of SHA-256 in one block, with each rotation written as two shifts and an `or`.
+fn hash(rounds: usize) -> String {
+    let start = lines(4, |i, _| format!("%a{i} = add i32 %id, {i}\n%e{i} = mul i32 %id, 4{i}7"));
+    let round = |i: usize, _| {
+        let [[d, c, b, a, next_a], [h, g, f, e, next_e]] =
+            ['a', 'e'].map(|word| [0, 1, 2, 3, 4].map(|age| format!("%{word}{}", i + age)));
+        let mix = |x: &str, [first, second, third]: [u32; 3]| {
+            let rotate = |n| {
+                format!(
+                    "{x}.l{n} = lshr i32 {x}, {n}\n{x}.h{n} = shl i32 {x}, {}\n\
+                     {x}.r{n} = or i32 {x}.l{n}, {x}.h{n}\n",
+                    32 - n
+                )
+            };
+            [first, second, third].map(rotate).concat()
+                + &format!(
+                    "{x}.x = xor i32 {x}.r{first}, {x}.r{second}\n{x}.s = xor i32 {x}.x, {x}.r{third}\n"
+                )
+        };
+        mix(&a, [2, 13, 22])
+            + &mix(&e, [6, 11, 25])
+            + &format!(
+                "%ef{i} = and i32 {e}, {f}\n%not{i} = xor i32 {e}, -1\n%eg{i} = and i32 %not{i}, {g}\n\
+                 %choice{i} = xor i32 %ef{i}, %eg{i}\n%ab{i} = and i32 {a}, {b}\n%ac{i} = and i32 {a}, {c}\n\
+                 %bc{i} = and i32 {b}, {c}\n%two{i} = xor i32 %ab{i}, %ac{i}\n%most{i} = xor i32 %two{i}, %bc{i}\n\
+                 %t{i} = add i32 {h}, {e}.s\n%u{i} = add i32 %t{i}, %choice{i}\n%v{i} = add i32 %u{i}, {}\n\
+                 %w{i} = add i32 {a}.s, %most{i}\n{next_e} = add i32 {d}, %v{i}\n{next_a} = add i32 %v{i}, %w{i}",
+                (i as u32).wrapping_mul(0x9e37_79b9)
+            )
+    };
+    let (body, last) = (lines(rounds, round), rounds + 3);
+    format!("b0:\n{start}{body}store i32 %a{last}, ptr addrspace(5) %slot\n")
 }
 
 fn chain(count: usize, link: fn(usize, usize) -> String) -> String {

@@ -1,14 +1,13 @@
 //! The bits of an integer or a pointer that are the same on every execution.
 
 use wavepass_ir::{
-    ApFloat, ApInt, BinOp, Block, CastOp, Flags, FpClass, Inst, IntPredicate, Intrinsic, MdKind,
-    Op, Value,
+    ApFloat, ApInt, BinOp, Block, CastOp, Flags, FpClass, Inst, IntPredicate, MdKind, Op, Value,
 };
 
 use super::{
     Facts, GepIndex, Lanes, MAX_DEPTH, Recurrence, gep_indices, pointer_alignment, value_attrs,
 };
-use crate::pattern::{Inspect, MinMax, find, is};
+use crate::pattern::{Inspect, find, is};
 use crate::{ConstantRange, KnownBits};
 
 impl Facts<'_> {
@@ -75,7 +74,11 @@ impl Facts<'_> {
         let operand = |index| self.deeper().bits_in(self.operand(value, index), lanes);
         Some(match op {
             Op::Binary(op) if !op.is_float() => {
-                self.bits_of_binary(value, &operand(0), &operand(1))
+                let right = operand(1);
+                if right.is_unknown() && self.is_blinded_by_operand(value, op) {
+                    return None;
+                }
+                self.bits_of_binary(value, &operand(0), &right)
             }
             Op::Cast(op) => self.bits_of_cast(value, op, lanes)?,
             Op::Select => {
@@ -117,6 +120,18 @@ impl Facts<'_> {
         })
     }
 
+    /// Whether nothing is known of a result if nothing is of its second operand. Not looking at the
+    /// first then turns the walk through a hash from a tree into a path.
+    fn is_blinded_by_operand(self, value: Value, op: BinOp) -> bool {
+        match op {
+            BinOp::Add | BinOp::Sub => {
+                self.trusted_flags(value).is_empty() && !is!(self, value, add(x, x))
+            }
+            BinOp::Xor => !is!(self, value, xor(x, add(x, _) | sub(x, _) | sub(_, x))),
+            _ => false,
+        }
+    }
+
     fn bits_of_range_metadata(self, value: Value) -> Option<KnownBits> {
         let pieces = ConstantRange::pieces_of(self.m, self.trusted_metadata(value, MdKind::RANGE)?);
         pieces.map(|piece| piece.known_bits()).reduce(|a, b| a.common(&b))
@@ -132,6 +147,9 @@ impl Facts<'_> {
             let in_range = right.max().limited(bits.into()) < bits.into();
             let moves = right.is_non_zero() || (in_range && self.deeper().is_non_zero(b));
             return left.shift(op, flags, right, moves);
+        }
+        if op == BinOp::Add && a == b && bits > 1 && self.deeper().is_never_undef(a) {
+            return left.shift(BinOp::Shl, flags, &ApInt::one(bits).into(), true);
         }
         let mut known = left.binary(op, flags, right);
         match op {
@@ -160,7 +178,11 @@ impl Facts<'_> {
     ) {
         let (flags, (a, b)) = (self.trusted_flags(product), self.pair(product));
         if a == b && known.bits() > 1 && self.deeper().is_never_undef(a) {
-            known.zero.set_bit(1, true);
+            // The square of an odd number is one more than a multiple of eight.
+            let lowest = 2 * left.trailing_zeros();
+            let is_exact = left.one.trailing_zeros() == left.trailing_zeros();
+            let end = (lowest + 2 + u32::from(is_exact)).min(known.bits());
+            known.zero = known.zero.or(&ApInt::bits_set(known.bits(), (lowest + 1).min(end), end));
         }
         if !flags.contains(Flags::NSW) || known.sign().is_some() {
             return;
@@ -231,9 +253,9 @@ impl Facts<'_> {
             CastOp::BitCast if self.is_float_like(from) && self.width(source) == bits => {
                 Some(self.bits_of_float(source))
             }
-            CastOp::BitCast if self.is_int_like(from) && self.is_vector(from) => {
-                self.bits_of_regrouped_lanes(source, bits)
-            }
+            CastOp::BitCast if self.is_int_like(from) && self.is_vector(from) => self
+                .bits_of_regrouped_lanes(source, bits, lanes)
+                .filter(|_| self.is_int_like(self.ty(value))),
             _ => None,
         }
     }
@@ -258,16 +280,32 @@ impl Facts<'_> {
         known
     }
 
-    /// A vector of narrow lanes, read as `bits` at a time.
-    fn bits_of_regrouped_lanes(self, vector: Value, bits: u32) -> Option<KnownBits> {
+    /// A vector, read as `bits` at a time.
+    fn bits_of_regrouped_lanes(self, vector: Value, bits: u32, lanes: Lanes) -> Option<KnownBits> {
         let (narrow, count) = (self.width(vector), self.fixed_lanes(self.ty(vector))?);
+        if narrow > bits && narrow.is_multiple_of(bits) {
+            let whole = self.deeper().bits_in(vector, Lanes::ALL);
+            let group = narrow / bits;
+            let wanted = (0..count * group)
+                .filter(|&lane| lanes.has(lane as usize))
+                .map(|lane| lane % group);
+            let places = wanted.map(|index| {
+                if self.data_layout.is_big_endian() { group - 1 - index } else { index }
+            });
+            return places
+                .map(|place| whole.map(|mask| mask.extract_bits(bits, place * bits)))
+                .reduce(|a, b| a.common(&b));
+        }
         if !bits.is_multiple_of(narrow) || count > 64 {
             return None;
         }
         let (group, mut known) = (bits / narrow, KnownBits::unknown(bits));
         for index in 0..group {
-            let lanes = (index..count).step_by(group as usize).fold(0, |all, lane| all | 1 << lane);
-            let part = self.deeper().bits_in(vector, Lanes(lanes));
+            let wanted = (index..count)
+                .step_by(group as usize)
+                .filter(|lane| lanes.has((lane / group) as usize));
+            let part =
+                self.deeper().bits_in(vector, Lanes(wanted.fold(0, |all, lane| all | 1 << lane)));
             let place = if self.data_layout.is_big_endian() { group - 1 - index } else { index };
             known.learn(&part.map(|mask| mask.zext_or_trunc(bits).shl(place * narrow)));
         }
@@ -400,59 +438,6 @@ impl Facts<'_> {
             }
             _ => KnownBits::unknown(bits),
         }
-    }
-
-    fn bits_of_intrinsic(self, call: Value, lanes: Lanes) -> Option<KnownBits> {
-        let (intrinsic, bits) = (self.called_intrinsic(call)?, self.width(call));
-        let arg = |index| self.deeper().bits_in(self.operand(call, index), lanes);
-        let flag = || self.operand(call, 1) == Value::TRUE;
-        let at_most = |count: u32| {
-            KnownBits::leading(bits, bits.saturating_sub(u32::BITS - count.leading_zeros()))
-        };
-        Some(match intrinsic {
-            Intrinsic::ABS => arg(0).abs(flag()),
-            Intrinsic::BITREVERSE => arg(0).map(ApInt::reverse_bits),
-            Intrinsic::BSWAP => arg(0).map(ApInt::swap_bytes),
-            Intrinsic::CTLZ => at_most(arg(0).one.leading_zeros().min(bits - u32::from(flag()))),
-            Intrinsic::CTTZ => at_most(arg(0).one.trailing_zeros().min(bits - u32::from(flag()))),
-            Intrinsic::CTPOP => at_most(arg(0).max().count_ones()),
-            Intrinsic::FSHL | Intrinsic::FSHR => {
-                let amount = self
-                    .int_or_splat(self.operand(call, 2))?
-                    .urem(&ApInt::new(bits, bits.into()))
-                    .low_u64() as u32;
-                let left = if intrinsic == Intrinsic::FSHL { amount } else { bits - amount };
-                let mut known = arg(0).map(|mask| mask.shl(left));
-                known.learn(&arg(1).map(|mask| mask.lshr(bits - left)));
-                known
-            }
-            Intrinsic::UADD_SAT
-            | Intrinsic::USUB_SAT
-            | Intrinsic::SADD_SAT
-            | Intrinsic::SSUB_SAT => {
-                let signed = matches!(intrinsic, Intrinsic::SADD_SAT | Intrinsic::SSUB_SAT);
-                let ranges =
-                    [0, 1].map(|index| ConstantRange::from_known_bits(&arg(index), signed));
-                ConstantRange::of_intrinsic(intrinsic, &ranges)?.known_bits()
-            }
-            Intrinsic::PTRMASK if self.width(self.operand(call, 1)) == bits => arg(0).and(&arg(1)),
-            Intrinsic::VECTOR_REDUCE_AND
-            | Intrinsic::VECTOR_REDUCE_OR
-            | Intrinsic::VECTOR_REDUCE_UMAX
-            | Intrinsic::VECTOR_REDUCE_UMIN
-            | Intrinsic::VECTOR_REDUCE_SMAX
-            | Intrinsic::VECTOR_REDUCE_SMIN
-            | Intrinsic::VECTOR_REVERSE => self.deeper().bits_in(self.operand(call, 0), Lanes::ALL),
-            Intrinsic::VSCALE => self.vscale_range(call).known_bits(),
-            _ => {
-                let kind = MinMax::of_intrinsic(intrinsic)?;
-                let mut known = arg(0).min_max(kind, &arg(1));
-                if let Some((_, low, high)) = self.as_signed_clamp(call) {
-                    known.learn(&ConstantRange::inclusive(low, high).known_bits());
-                }
-                known
-            }
-        })
     }
 
     /// The operation, signedness and operands of a call of `llvm.*.with.overflow`.

@@ -4,9 +4,11 @@
 //! question looks at most [`MAX_DEPTH`] operations deep, which decides what gets folded.
 
 mod conditions;
+mod different;
 mod fp_class;
 mod fp_test;
 mod implied;
+mod intrinsic_bits;
 mod known_bits;
 mod non_zero;
 mod pointers;

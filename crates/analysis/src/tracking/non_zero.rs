@@ -1,4 +1,4 @@
-//! Proving that a value is not zero or null, and that two values differ.
+//! Proving that a value is not zero or null.
 
 use wavepass_ir::{
     ApInt, AttrKind, AttrPlace, BinOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Linkage,
@@ -42,7 +42,14 @@ impl Facts<'_> {
             && (self
                 .op(value)
                 .is_some_and(|op| self.deeper().is_non_zero_operation(value, op, lanes))
-                || (!value.is_constant() && self.is_non_zero_by_use(value)))
+                || (!value.is_constant() && self.is_non_zero_by_use(value))
+                || self.as_rounded_up(value).is_some_and(|x| self.deeper().non_zero_in(x, lanes)))
+    }
+
+    /// The `x` of `(x >> n) + (x & low_bits(n) != 0)`, which is zero only if `x` is.
+    pub fn as_rounded_up(&self, value: Value) -> Option<Value> {
+        find!(self, value, commuted(Add | Or, lshr(x, int(n)), zext(icmp(Ne, and(x, int(mask)), 0)))
+            if mask.is_mask() && n.to_u32() == Some(mask.count_ones()) => x)
     }
 
     fn are_lanes_non_zero(self, value: Value, lanes: Lanes) -> bool {
@@ -69,10 +76,10 @@ impl Facts<'_> {
     }
 
     fn is_assumed_non_zero(self, value: Value) -> bool {
-        self.is_assumed_non_null(value)
-            || self
-                .assumptions(value)
-                .any(|assume| self.excludes_zero(self.operand(assume, 0), true, value))
+        self.is_assumed_non_null(value) || self.assumptions(value).any(|assume| {
+            is!(self, self.operand(assume, 0), compare(predicate, &value | ptrtoint(&value), other)
+                        if self.compare_excludes_zero(predicate, other))
+        })
     }
 
     /// Whether `value` cannot be zero if `condition` is `holds`.
@@ -108,7 +115,9 @@ impl Facts<'_> {
                         && self.accessed_pointer(user) == Some(value)
                         && !self.allows_null(value)
                 }
-                Op::Binary(op) => op.is_int_div_rem() && index == 1,
+                Op::Binary(op) => {
+                    return op.is_int_div_rem() && index == 1 && self.holds_here(user);
+                }
                 Op::Call(_) if index < self.call_args(user).len() => {
                     let has = |kind| self.call_has_attr_at(user, AttrPlace::Param(index), kind);
                     has(AttrKind::NonNull) && has(AttrKind::NoUndef)
@@ -145,7 +154,15 @@ impl Facts<'_> {
             Op::Cast(op) => {
                 self.cast_keeps_non_zero(value, op) && self.is_non_zero(self.operand(value, 0))
             }
-            Op::Binary(op) if !op.is_float() => self.is_non_zero_binary(value, op, lanes),
+            Op::Binary(op) if !op.is_float() => {
+                self.is_non_zero_binary(op, self.trusted_flags(value), self.pair(value), lanes)
+            }
+            Op::ExtractValue(path) if self[path] == [0] => {
+                let checked = self.as_checked_arithmetic(self.operand(value, 0));
+                checked.is_some_and(|(op, _, a, b)| {
+                    self.is_non_zero_binary(op, Flags::empty(), (a, b), lanes)
+                })
+            }
             Op::Select => [(1, true), (2, false)].into_iter().all(|(arm, taken)| {
                 operand(arm)
                     || self.excludes_zero(self.operand(value, 0), taken, self.operand(value, arm))
@@ -195,8 +212,13 @@ impl Facts<'_> {
             })
     }
 
-    fn is_non_zero_binary(self, value: Value, op: BinOp, lanes: Lanes) -> bool {
-        let ((a, b), flags) = (self.pair(value), self.trusted_flags(value));
+    fn is_non_zero_binary(
+        self,
+        op: BinOp,
+        flags: Flags,
+        (a, b): (Value, Value),
+        lanes: Lanes,
+    ) -> bool {
         let (non_zero, bits) = (|x| self.non_zero_in(x, lanes), |x| self.bits_in(x, lanes));
         let is_zero_test = |x: Value, y: Value| is!(self, y, ext(eq(&x, 0)));
         let complement = || is_zero_test(a, b) || is_zero_test(b, a);
@@ -204,13 +226,13 @@ impl Facts<'_> {
             BinOp::Sub if self.is_zero(a) => non_zero(b),
             BinOp::Sub | BinOp::Xor => complement() || self.are_different(a, b),
             BinOp::Or => complement() || non_zero(b) || non_zero(a) || self.are_different(a, b),
-            BinOp::Add if flags.contains(Flags::NUW) => non_zero(a) || non_zero(b),
-            BinOp::Add => complement() || self.is_non_zero_sum(value, &bits(a), &bits(b)),
-            BinOp::Mul if self.has_no_wrap_flag(value) => non_zero(a) && non_zero(b),
+            BinOp::Add if flags.contains(Flags::NUW) => complement() || non_zero(a) || non_zero(b),
+            BinOp::Add => complement() || self.is_non_zero_sum(flags, (a, &bits(a)), (b, &bits(b))),
+            BinOp::Mul if !flags.is_empty() => non_zero(a) && non_zero(b),
             BinOp::Mul => match (bits(a).one.trailing_zeros(), bits(b).one.trailing_zeros()) {
                 (0, _) => non_zero(b),
                 (_, 0) => non_zero(a),
-                (x, y) => x + y < self.width(value),
+                (x, y) => x + y < self.width(a),
             },
             BinOp::Shl | BinOp::LShr | BinOp::AShr | BinOp::UDiv | BinOp::SDiv
                 if !flags.is_empty() =>
@@ -218,7 +240,7 @@ impl Facts<'_> {
                 non_zero(a)
             }
             BinOp::Shl | BinOp::LShr | BinOp::AShr => {
-                let (known, width) = (bits(a), self.width(value));
+                let (known, width) = (bits(a), self.width(a));
                 // Seen from the end that bits fall off.
                 let known = if op == BinOp::Shl { known.map(ApInt::reverse_bits) } else { known };
                 let most = if known.is_unknown() {
@@ -231,21 +253,29 @@ impl Facts<'_> {
                         && (!known.one.lshr(most).is_zero()
                             || (known.trailing_zeros() >= most && non_zero(a))))
             }
+            BinOp::SDiv => {
+                bits(a).abs(false).compare(IntPredicate::Uge, &bits(b).abs(false)) == Some(true)
+            }
             BinOp::UDiv => bits(a).compare(IntPredicate::Uge, &bits(b)) == Some(true),
             _ => false,
         }
     }
 
-    fn is_non_zero_sum(self, sum: Value, left: &KnownBits, right: &KnownBits) -> bool {
-        let (a, b) = self.pair(sum);
+    fn is_non_zero_sum(
+        self,
+        flags: Flags,
+        (a, left): (Value, &KnownBits),
+        (b, right): (Value, &KnownBits),
+    ) -> bool {
         let above_min = |x: &KnownBits| x.one.count_ones() > 1;
-        match (left.sign(), right.sign()) {
+        let by_signs = match (left.sign(), right.sign()) {
             (Some(false), Some(false)) => self.is_non_zero(a) || self.is_non_zero(b),
             (Some(true), Some(true)) => above_min(left) || above_min(right),
             (Some(false), _) => self.is_power_of_two(b, false),
             (_, Some(false)) => self.is_power_of_two(a, false),
             _ => false,
-        }
+        };
+        by_signs || left.binary(BinOp::Add, flags, right).is_non_zero()
     }
 
     fn is_non_zero_phi(self, phi: Inst, lanes: Lanes) -> bool {
@@ -287,103 +317,29 @@ impl Facts<'_> {
             | Intrinsic::SSHL_SAT
             | Intrinsic::USHL_SAT => non_zero(0),
             Intrinsic::FSHL | Intrinsic::FSHR => arg(0) == arg(1) && non_zero(0),
-            Intrinsic::UMAX | Intrinsic::UADD_SAT => non_zero(0) || non_zero(1),
-            Intrinsic::SSUB_SAT => self.are_different(arg(0), arg(1)),
+            Intrinsic::UMAX | Intrinsic::UADD_SAT => {
+                self.is_non_zero_binary(BinOp::Add, Flags::NUW, self.pair(call), lanes)
+            }
+            Intrinsic::SADD_SAT => {
+                self.is_non_zero_binary(BinOp::Add, Flags::NSW, self.pair(call), lanes)
+            }
+            Intrinsic::SSUB_SAT => {
+                self.is_non_zero_binary(BinOp::Sub, Flags::NSW, self.pair(call), lanes)
+            }
+            Intrinsic::VECTOR_REVERSE
+            | Intrinsic::VECTOR_REDUCE_OR
+            | Intrinsic::VECTOR_REDUCE_UMAX
+            | Intrinsic::VECTOR_REDUCE_UMIN
+            | Intrinsic::VECTOR_REDUCE_SMAX
+            | Intrinsic::VECTOR_REDUCE_SMIN
+            | Intrinsic::LAUNDER_INVARIANT_GROUP
+            | Intrinsic::STRIP_INVARIANT_GROUP => self.is_non_zero(arg(0)),
+            Intrinsic::SMIN if self.is_negative(arg(0)) || self.is_negative(arg(1)) => true,
             Intrinsic::SMAX if self.is_positive(arg(0)) || self.is_positive(arg(1)) => true,
             Intrinsic::CTLZ => self.is_non_negative(arg(0)),
             Intrinsic::CTTZ => self.known_bits(arg(0)).zero.bit(0),
             Intrinsic::VSCALE => true,
             _ => MinMax::of_intrinsic(intrinsic).is_some() && non_zero(0) && non_zero(1),
         }
-    }
-
-    /// Whether `a != b` in every lane.
-    pub fn are_different(self, a: Value, b: Value) -> bool {
-        if a == b || self.ty(a) != self.ty(b) || self.is_too_deep() {
-            return false;
-        }
-        if let Some((x, y)) = self.differing_inputs(a, b) {
-            return self.deeper().are_different(x, y);
-        }
-        let known = if self.is_int_like(self.ty(a)) {
-            self.bits_in(a, Lanes::ALL)
-        } else {
-            KnownBits::unknown(1)
-        };
-        self.are_different_phis(a, b)
-            || self.is_changed_copy(a, b)
-            || self.is_changed_copy(b, a)
-            || (!known.is_unknown()
-                && known.compare(IntPredicate::Ne, &self.bits_in(b, Lanes::ALL)) == Some(true))
-            || self.are_tested_different(a, b)
-    }
-
-    /// The inputs in which `a` and `b` differ, if they apply the same one-to-one function to them.
-    fn differing_inputs(self, a: Value, b: Value) -> Option<(Value, Value)> {
-        let op = self.op(a).filter(|&op| self.op(b) == Some(op))?;
-        if let Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt) = op {
-            let (x, y) = (self.operand(a, 0), self.operand(b, 0));
-            return (self.width(x) <= self.width(a)).then_some((x, y));
-        }
-        let ((op, a0, a1), (b0, b1)) = (self.as_binary(a)?, self.pair(b));
-        let flagged = !(self.flags(a) & self.flags(b)).is_empty();
-        let (on_left, on_right) = match op {
-            BinOp::Add | BinOp::Xor | BinOp::Sub => (true, true),
-            BinOp::Or => (flagged, flagged),
-            BinOp::Mul => {
-                (flagged && self.int_or_splat(a1).is_some_and(|factor| !factor.is_zero()), false)
-            }
-            _ => (flagged && op.is_shift(), false),
-        };
-        let crosswise = on_right && op.is_commutative();
-        let options = [
-            (on_right && a0 == b0, a1, b1),
-            (on_left && a1 == b1, a0, b0),
-            (crosswise && a0 == b1, a1, b0),
-            (crosswise && a1 == b0, a0, b1),
-        ];
-        options.into_iter().find(|option| option.0).map(|(_, x, y)| (x, y))
-    }
-
-    fn are_different_phis(self, a: Value, b: Value) -> bool {
-        let Some((a, b)) = self.as_phi(a).zip(self.as_phi(b)) else { return false };
-        let mut recursions = 0;
-        self.block_of(a) == self.block_of(b)
-            && self.incoming(a).all(|(x, from)| {
-                let Some(y) = self.incoming_value(b, from) else { return false };
-                let are_ints = self.int_or_splat(x).is_some() && self.int_or_splat(y).is_some();
-                recursions += u32::from(!are_ints);
-                x != y
-                    && (are_ints
-                        || (recursions == 1 && self.at_end_of(from).deeper().are_different(x, y)))
-            })
-    }
-
-    /// Whether `changed` is `value` after an operation that cannot leave it as it is.
-    fn is_changed_copy(self, changed: Value, value: Value) -> bool {
-        if let Some(offset) =
-            find!(self, changed, sum(&value, offset) | xor(&value, offset) => offset)
-        {
-            return self.deeper().is_non_zero(offset);
-        }
-        if let Some((_, yes, no)) = self.as_select(changed) {
-            return [yes, no].iter().all(|&arm| self.deeper().are_different(arm, value));
-        }
-        let scales = match self.as_binary(changed) {
-            Some((BinOp::Mul, x, factor)) => {
-                x == value && self.int_or_splat(factor).is_some_and(|c| c.active_bits() > 1)
-            }
-            Some((BinOp::Shl, x, amount)) => {
-                x == value && self.int_or_splat(amount).is_some_and(|c| !c.is_zero())
-            }
-            _ => false,
-        };
-        scales && self.has_no_wrap_flag(changed) && self.deeper().is_non_zero(value)
-    }
-
-    fn are_tested_different(self, a: Value, b: Value) -> bool {
-        self.known_conditions(a).chain(self.known_conditions(b)).any(|(condition, holds)| {
-            self.implied_compare(condition, holds, IntPredicate::Ne, a, b) == Some(true)
-        })
     }
 }

@@ -54,6 +54,9 @@ impl Facts<'_> {
             }
             Op::Binary(BinOp::And) => or_zero && (operand(1) || operand(0)),
             Op::Binary(BinOp::Add) if loses_nothing => {
+                if is!(self, value, add(and(x, _), x) if self.is_power_of_two(x, or_zero)) {
+                    return true;
+                }
                 let [left, right] = [0, 1].map(|index| self.known_bits(self.operand(value, index)));
                 let has_one = or_zero || left.is_non_zero() || right.is_non_zero();
                 (has_one && left.max().or(&right.max()).is_power_of_two())

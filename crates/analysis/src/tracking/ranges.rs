@@ -227,7 +227,12 @@ impl Facts<'_> {
             BinOp::Mul => ConstantRange::from_known_bits(&self.known_bits(x), false),
             _ => self.range_with_bits(x, signed),
         };
-        range(left).overflow(op, signed, &range(right))
+        let second = range(right);
+        // Only zero can be added to anything, and that would be a constant.
+        if op == BinOp::Add && second.is_full() && left.as_const().is_none() {
+            return Overflow::Maybe;
+        }
+        range(left).overflow(op, signed, &second)
     }
 }
 

@@ -31,13 +31,17 @@ impl Facts<'_> {
         let bits = self.width(value);
         let of = |operand| self.deeper().sign_bits_in(operand, lanes);
         let operand = |index| of(self.operand(value, index));
-        // LLVM follows lanes through shuffles only.
-        if let Some(sources) =
-            lanes.sources(self.m, value).filter(|_| self.as_shuffle(value).is_some())
+        // LLVM follows lanes through shuffles and constants only.
+        if let Some(sources) = lanes
+            .sources(self.m, value)
+            .filter(|_| self.as_shuffle(value).is_some() || self.is_immediate(value))
         {
             return sources
                 .iter()
-                .map(|&(source, lanes)| self.deeper().sign_bits_in(source, lanes))
+                .map(|&(source, lanes)| {
+                    self.as_int(source)
+                        .map_or_else(|| self.deeper().sign_bits_in(source, lanes), ApInt::sign_bits)
+                })
                 .min();
         }
         if let Some((_, low, high)) = self.as_signed_clamp(value) {
@@ -49,6 +53,18 @@ impl Facts<'_> {
                 .filter(|&n| n > 0),
             Op::Binary(op) => {
                 self.sign_bits_of_binary(value, op, &operand).map(|n| n.clamp(1, bits))
+            }
+            Op::ExtractElement => {
+                Some(self.deeper().sign_bits_in(self.operand(value, 0), Lanes::ALL))
+            }
+            Op::Cast(CastOp::BitCast) => {
+                // The pieces of lanes that are all signs are all signs.
+                let source = Some(self.operand(value, 0))
+                    .filter(|&x| self.is_int_like(self.ty(x)) && self.is_vector(self.ty(x)))?;
+                let wide = self.width(source);
+                (wide.is_multiple_of(bits)
+                    && self.deeper().sign_bits_in(source, Lanes::ALL) == wide)
+                    .then_some(bits)
             }
             Op::Select => Some(operand(1).min(operand(2))),
             Op::Phi if self.operands(value).len() <= 4 => {
@@ -74,7 +90,7 @@ impl Facts<'_> {
         let constant = self.int_or_splat(right);
         let amount = constant.as_ref().and_then(ApInt::to_u32).filter(|&amount| amount < bits);
         let positive = constant.filter(ApInt::is_strictly_positive);
-        let both = || Some(operand(0)).filter(|&n| n > 1).map(|n| n.min(operand(1)));
+        let both = || Some(operand(1)).filter(|&n| n > 1).map(|n| n.min(operand(0)));
         let is_bit = |x| self.deeper().known_bits(x).active_bits() <= 1;
         match op {
             BinOp::SDiv => Some(positive?.log2()? + operand(0)),
@@ -82,7 +98,15 @@ impl Facts<'_> {
                 Some(operand(0).max(positive.map_or(1, |divisor| bits - divisor.ceil_log2())))
             }
             BinOp::AShr => Some(operand(0) + amount.unwrap_or(0)),
-            BinOp::Shl => amount.and_then(|amount| operand(0).checked_sub(amount)),
+            // An extension whose zeros are all shifted out may as well have copied the sign.
+            BinOp::Shl => {
+                match find!(self, left, zext(x) if bits - self.width(x) <= amount? => x) {
+                    Some(x) => {
+                        (self.deeper().sign_bits(x) + bits - self.width(x)).checked_sub(amount?)
+                    }
+                    None => amount.and_then(|amount| operand(0).checked_sub(amount)),
+                }
+            }
             BinOp::And | BinOp::Or | BinOp::Xor => both(),
             BinOp::Add if self.is_ones(right) && is_bit(left) => Some(bits),
             BinOp::Add if self.is_ones(right) && self.deeper().is_non_negative(left) => {

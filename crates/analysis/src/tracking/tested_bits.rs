@@ -1,6 +1,6 @@
 //! The bits of a value that follow from a condition about it.
 
-use wavepass_ir::{ApInt, BinOp, IntPredicate, Value};
+use wavepass_ir::{ApInt, BinOp, Flags, IntPredicate, Value};
 
 use super::Facts;
 use crate::pattern::{Inspect, find, is};
@@ -40,10 +40,14 @@ impl Facts<'_> {
             let narrowed = left != value && is!(self, left, trunc(&value));
             let subject = if narrowed { left } else { value };
             if let Some(found) = self.bits_from_compare(subject, predicate, left, right) {
-                known.learn(&found.map(|mask| mask.zext_or_trunc(bits)));
+                known.learn(&self.bits_before_truncation(subject, value, &found));
             }
         } else if is!(self, condition, trunc(&value)) {
-            if holds { &mut known.one } else { &mut known.zero }.set_bit(0, true);
+            known.learn(&self.bits_before_truncation(
+                condition,
+                value,
+                &ApInt::from_bool(holds).into(),
+            ));
         } else if self.is_too_deep() {
         } else if let Some((op, a, b)) = self.as_logical(condition) {
             let [mut first, mut second] = [KnownBits::unknown(bits), KnownBits::unknown(bits)];
@@ -57,6 +61,15 @@ impl Facts<'_> {
             known.learn(&first);
         } else if let Some(inner) = find!(self, condition, not(inner) => inner) {
             self.deeper().learn_from_condition(value, inner, !holds, known);
+        }
+    }
+
+    /// What is known of `value`, given the bits of `cut`, which is it or its truncation.
+    fn bits_before_truncation(self, cut: Value, value: Value, known: &KnownBits) -> KnownBits {
+        let bits = self.width(value);
+        match self.has_flags(cut, Flags::NUW) {
+            true => known.zext_or_trunc(bits),
+            false => known.map(|mask| mask.zext_or_trunc(bits)),
         }
     }
 
@@ -99,7 +112,9 @@ impl Facts<'_> {
             _ if let Some(offset) = find!(self, left, sum(&value, int(offset)) => offset) => {
                 Some(region.shifted(&offset.neg()).known_bits())
             }
-            (IntPredicate::Ugt | IntPredicate::Uge, BinOp::And) => {
+            (IntPredicate::Ugt | IntPredicate::Uge, _)
+                if is!(self, left, and(_, _) | nuw(sub(&value, _))) =>
+            {
                 Some(KnownBits::leading(bits, region.umin().leading_ones()).not())
             }
             (IntPredicate::Ult | IntPredicate::Ule, _)

@@ -29,7 +29,9 @@ pub fn compute_wide(c: &mut Combiner, value: Value) -> Outcome {
             }
             c.make(And, wide, ApInt::low_bits_set(bits, kept))
         }
-        sext(x) if c.prefers_type(c.ty(x), ty) => {
+        sext(x)
+            if c.prefers_type(c.ty(x), ty) && !is!(c, x, trunc(wider) if c.width(wider) > bits) =>
+        {
             let kept = c.width(x) - c.can_retype(x, ty, SExt, 0)?;
             let wide = c.retyped(x, ty, true);
             if c.facts().significant_bits(wide) <= kept {

@@ -21,7 +21,8 @@ pub fn cast_web_of_phis(c: &mut Combiner, value: Value) -> Outcome {
                             twins[web.iter().position(|&member| member == phi)?].into()
                         }
                         (Some(load), Some(Op::Load(_))) => {
-                            let new = c.at(load, |c| reload(c, load, ty, c.operand(load, 0), None));
+                            let new =
+                                c.at(load, |c| reload(c, load, ty, c.operand(load, 0), Some("")));
                             c.erase(load);
                             new
                         }

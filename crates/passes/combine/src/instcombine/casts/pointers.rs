@@ -29,17 +29,31 @@ pub fn mask_address(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
-/// `ptrtoint (gep (inttoptr x), i)` → `x + i * size`
+/// `ptrtoint (gep (inttoptr x), i)` → `x + i * size`, also for a chain and from `null`
 #[rule]
 pub fn add_to_integer_address(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        ptrtoint(address @ once(gep(source, once(inttoptr(x)), ..)))
-            if c.ty(x) == c.ty(value)
-                && c.index_type(c.ty(address)) == c.ty(x)
-                && !c.is_scalable(source) =>
-        {
-            let offset = c.offset_of(address);
-            c.make((Add, c.flags(address) & Flags::NUW), x, offset)
+        cast(PtrToInt | PtrToAddr, address @ once(gep(_, _, ..))) => {
+            let (mut steps, mut base) = (Vec::new(), address);
+            while let Some(next) =
+                find!(c, base, once(gep(source, next, ..)) if !c.is_scalable(source) => next)
+            {
+                steps.push(std::mem::replace(&mut base, next));
+            }
+            if c.ty(base) != c.ty(address) {
+                return None;
+            }
+            let ty = c.index_type(c.ty(address));
+            let mut sum = match find!(c, base, once(inttoptr(x)) => x) {
+                Some(x) if c.ty(x) == ty && ty == c.ty(value) => x,
+                _ if c.is_null(base) && !c.is_vector(ty) => c.null(ty),
+                _ => return None,
+            };
+            for &step in steps.iter().rev() {
+                let (offset, flags) = (c.offset_of(step), c.flags(step) & Flags::NUW);
+                sum = emit!(c, add(sum, offset).with(flags));
+            }
+            Some(Replaced(c.resize(sum, c.ty(value), false)))
         }
     }
 }

@@ -18,7 +18,8 @@ fn as_integer_operation(c: &mut Combiner, op: BinOp, [a, b]: [Value; 2], signed:
         true => {
             let (down, up) = if signed { (FPToSI, SIToFP) } else { (FPToUI, UIToFP) };
             let int = c.fold_cast_to(down, b, c.ty(x))?;
-            let keeps_sign = !(signed && op == FMul) || c.every_float(b, &|lane| !lane.is_zero());
+            let keeps_sign = !(signed && op == FMul)
+                || (!c.has_undefined_lane(b) && c.every_float(b, &|lane| !lane.is_zero()));
             (keeps_sign && c.fold_cast_to(up, int, c.ty(b))? == b).then_some((int, c.width(x)))?
         }
         false => exact_operand(c, b, op, signed).filter(|&(y, _)| c.ty(y) == c.ty(x))?,

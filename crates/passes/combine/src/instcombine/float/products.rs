@@ -37,7 +37,8 @@ fn multiply_by_sign(c: &mut Combiner, product: Value) -> Outcome {
     match product {
         fmul(x, float(factor)) if factor.is_exactly(-1.0) => c.make_fneg(x, flags),
         fmul(x, zero @ ANY_ZERO)
-            if c.facts().fp_class_under(x, flags).is_never(FpClass::NAN | FpClass::INF) =>
+            if flags.contains(Flags::NNAN)
+                || c.facts().fp_class_under(x, flags).is_never(FpClass::NAN | FpClass::INF) =>
         {
             let sign =
                 if c.float_allowing_poison(zero)?.is_negative() { c.fneg(x, flags) } else { x };

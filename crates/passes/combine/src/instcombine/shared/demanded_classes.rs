@@ -44,6 +44,14 @@ fn simplify(c: &mut Combiner, value: Value, mut demanded: FpClass, depth: u32) -
             demanded.set(demanded & classes, !c.has_flags(value, flag));
         }
         known &= simplify_operands(c, value, demanded, depth + 1)?;
+    } else if let Some((_, yes, no)) = c.as_select(value) {
+        // A value with other users cannot change, but this one may bypass it.
+        let is_unwanted = |arm| c.facts().at_depth(depth + 1).fp_class(arm).is_never(demanded);
+        if let Some((_, other)) =
+            [(yes, no), (no, yes)].into_iter().find(|&(arm, _)| is_unwanted(arm))
+        {
+            return Err(other);
+        }
     }
     only_member(c, value, demanded & known)
         .filter(|&constant| constant != value)

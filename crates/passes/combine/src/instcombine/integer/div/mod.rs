@@ -8,9 +8,10 @@ use wavepass_analysis::tracking::always_continues;
 
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::cases::{self, into_select};
-use crate::instcombine::shared::demanded_bits;
+use crate::instcombine::shared::{demanded_bits, shuffles};
 
 pub static QUOTIENT: Rules = rules! {
+    shuffles::operate_before_shuffle,
     divide_by_undefined_lane,
     cases::merge_phis,
     divide_by_shifted_power,
@@ -40,6 +41,7 @@ pub static QUOTIENT: Rules = rules! {
 };
 
 pub static REMAINDER: Rules = rules! {
+    shuffles::operate_before_shuffle,
     divide_by_undefined_lane,
     cases::merge_phis,
     divide_by_shifted_power,
