@@ -332,3 +332,9 @@ define float @negation_4(float %f, float %g) {
   %fneg = fneg float %copysign
   ret float %fneg
 }
+
+define float @unnoticed_zero(float %x) {
+  %sum = fadd float %x, 0.0
+  %r = fmul nsz float %sum, 3.0
+  ret float %r
+}

@@ -114,6 +114,13 @@ impl<'a> Facts<'a> {
         tests.into_iter().flatten().copied().filter(move |&test| self.is_placed(test))
     }
 
+    /// Whether any condition may be about `value`.
+    pub(super) fn may_be_tested(&self, value: Value) -> bool {
+        self.query.conditions.is_some_and(|all| {
+            self.premise.is_some() || (!all.tests.is_empty() && all.tests.contains_key(&value))
+        })
+    }
+
     /// The calls of `llvm.assume` about `value` that hold at the context.
     pub fn assumptions(self, value: Value) -> impl Iterator<Item = Inst> + use<'a> {
         self.tests_of(value).filter(move |&test| self[test].op != Op::Br && self.holds_here(test))

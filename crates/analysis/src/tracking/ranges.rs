@@ -228,7 +228,7 @@ impl Facts<'_> {
             _ => self.range_with_bits(x, signed),
         };
         let second = range(right);
-        // Only zero can be added to anything, and that would be a constant.
+        // Only zero can be added to anything, and a sum with a known zero becomes an `or`.
         if op == BinOp::Add && second.is_full() && left.as_const().is_none() {
             return Overflow::Maybe;
         }

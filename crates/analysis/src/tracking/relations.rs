@@ -24,12 +24,8 @@ pub fn are_negations(m: &Module, a: Value, b: Value, need_nsw: bool) -> bool {
 impl Facts<'_> {
     /// Whether `a & b` is zero.
     pub fn have_no_common_bits(self, a: Value, b: Value) -> bool {
-        if self.are_disjoint_by_form(a, b) {
-            return true;
-        }
-        let clear = self.known_bits(b).zero;
-        (!clear.is_zero() || a.as_const().is_some())
-            && self.known_bits(a).zero.or(&clear).is_all_ones()
+        self.are_disjoint_by_form(a, b)
+            || self.known_bits(a).zero.or(&self.known_bits(b).zero).is_all_ones()
     }
 
     /// The same, without a look at their known bits.

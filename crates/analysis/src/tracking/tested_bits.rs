@@ -9,7 +9,7 @@ use crate::{ConstantRange, KnownBits};
 impl Facts<'_> {
     /// Adds what the assumptions and the dominating branches say about `value`.
     pub fn learn_from_context(self, value: Value, known: &mut KnownBits) {
-        if self.query.conditions.is_none() {
+        if !self.may_be_tested(value) {
             return;
         }
         for (condition, holds) in self.known_conditions(value) {

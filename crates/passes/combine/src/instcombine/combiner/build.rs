@@ -362,9 +362,8 @@ impl Combiner<'_> {
         mask: &[u32],
     ) -> (Op, Type, [Value; 2]) {
         debug_assert!(
-            mask.iter().all(
-                |&lane| lane == POISON_LANE || Some(lane / 2) < self.fixed_lanes(self.ty(left))
-            )
+            mask.iter().all(|&lane| lane == POISON_LANE
+                || lane / 2 < self.fixed_lanes(self.ty(left)).unwrap_or(1))
         );
         let right = right.unwrap_or_else(|| self.poison_like(left));
         (

@@ -1,9 +1,10 @@
 //! Rules for `llvm.is.fpclass`, and for the comparisons that test a class.
 
 use wavepass_analysis::tracking::{Denormals, classes_implied, denormal_mode, negated_classes};
-use wavepass_ir::{ApFloat, AttrKind, FloatPredicate, FpClass};
+use wavepass_ir::{ApFloat, AttrKind, AttrPlace, FloatPredicate, FpClass};
 
 use crate::instcombine::prelude::*;
+use Intrinsic as I;
 
 /// The classes that a mask names. Higher bits mean nothing.
 pub fn classes_of(mask: &ApInt) -> FpClass {
@@ -128,4 +129,44 @@ pub fn invert_class_test(c: &mut Combiner, value: Value) -> Outcome {
             Some(Replaced(test))
         }
     }
+}
+
+/// Whether the sign of `value` cannot matter when it is a zero (`NSZ`) or a NaN (`NNAN`).
+pub fn ignores_sign(c: &Combiner, value: Value, case: Flags) -> bool {
+    let ignores = |user: Value, index: usize| match (c.op(user), c.called_intrinsic(user)) {
+        _ if c.has_flags(user, case) => true,
+        (Some(Op::FCmp(_) | Op::Cast(FPToSI | FPToUI)), _) | (_, Some(I::FABS)) => true,
+        (_, Some(I::COPYSIGN)) => index == 0,
+        (_, Some(I::IS_FPCLASS)) => {
+            let zeros = c.as_int(c.operand(user, 1)).map(|mask| classes_of(mask) & FpClass::ZERO);
+            case == Flags::NNAN
+                || zeros.is_some_and(|zeros| zeros.is_empty() || zeros == FpClass::ZERO)
+        }
+        _ if case == Flags::NSZ => false,
+        (Some(Op::Binary(_) | Op::Cast(FPTrunc | FPExt)), _) => true,
+        (_, Some(intrinsic)) => matches!(
+            intrinsic,
+            I::MAXNUM
+                | I::MINNUM
+                | I::MAXIMUM
+                | I::MINIMUM
+                | I::MAXIMUMNUM
+                | I::MINIMUMNUM
+                | I::CANONICALIZE
+                | I::FMA
+                | I::FMULADD
+                | I::SQRT
+                | I::POW
+                | I::POWI
+                | I::FPTOUI_SAT
+                | I::FPTOSI_SAT
+        ),
+        (Some(Op::Ret), _) => c
+            .attrs_at(c[c.function].attrs, AttrPlace::Return)
+            .no_fp_class()
+            .intersects(FpClass::NAN),
+        _ => false,
+    };
+    c.has_flags(value, case)
+        || c.sole_use(value).is_some_and(|slot| ignores(c.user(slot), c.operand_index(slot)))
 }

@@ -2,6 +2,7 @@
 
 use wavepass_ir::FpClass;
 
+use super::classes::ignores_sign;
 use super::{check_moved_flags, common, is_normal, linear};
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::cases::{self, into_select};
@@ -14,6 +15,7 @@ pub static FADD: Rules = rules! {
     cases::merge_counters,
     cases::merge_phis,
     cases::into_cases,
+    add_unnoticed_zero,
     add_negated_float,
     common::compute_on_integers,
     distribute::join_selects,
@@ -46,6 +48,16 @@ pub static FSUB: Rules = rules! {
     linear::collect_terms,
     join_float_subtrahends,
 };
+
+/// `x + 0.0` → `x`, if the only user takes both zeros alike
+#[rule]
+fn add_unnoticed_zero(c: &mut Combiner, sum: Value) -> Outcome {
+    match sum {
+        fadd(x, ANY_ZERO) if c.has_one_use(sum) && ignores_sign(c, sum, Flags::NSZ) => {
+            Some(Replaced(x))
+        }
+    }
+}
 
 /// `value`, a product or a quotient, built again without the one negation that it holds.
 fn without_negation(c: &mut Combiner, value: Value, flags: Flags) -> Option<Value> {

@@ -1,53 +1,13 @@
 //! Rules that turn a `select` on a floating-point comparison into an intrinsic.
 
 use wavepass_analysis::tracking::sign_test;
-use wavepass_ir::{AttrPlace, FpClass};
+use wavepass_ir::FpClass;
 
 use super::choose;
 use crate::instcombine::compare::picks::picks_greater;
-use crate::instcombine::float::classes::classes_of;
+use crate::instcombine::float::classes::ignores_sign;
 use crate::instcombine::prelude::*;
 use Intrinsic as I;
-
-/// Whether the sign of `value` cannot matter when it is a zero (`NSZ`) or a NaN (`NNAN`).
-fn ignores_sign(c: &Combiner, value: Value, case: Flags) -> bool {
-    let ignores = |user: Value, index: usize| match (c.op(user), c.called_intrinsic(user)) {
-        _ if c.has_flags(user, case) => true,
-        (Some(Op::FCmp(_) | Op::Cast(FPToSI | FPToUI)), _) | (_, Some(I::FABS)) => true,
-        (_, Some(I::COPYSIGN)) => index == 0,
-        (_, Some(I::IS_FPCLASS)) => {
-            let zeros = c.as_int(c.operand(user, 1)).map(|mask| classes_of(mask) & FpClass::ZERO);
-            case == Flags::NNAN
-                || zeros.is_some_and(|zeros| zeros.is_empty() || zeros == FpClass::ZERO)
-        }
-        _ if case == Flags::NSZ => false,
-        (Some(Op::Binary(_) | Op::Cast(FPTrunc | FPExt)), _) => true,
-        (_, Some(intrinsic)) => matches!(
-            intrinsic,
-            I::MAXNUM
-                | I::MINNUM
-                | I::MAXIMUM
-                | I::MINIMUM
-                | I::MAXIMUMNUM
-                | I::MINIMUMNUM
-                | I::CANONICALIZE
-                | I::FMA
-                | I::FMULADD
-                | I::SQRT
-                | I::POW
-                | I::POWI
-                | I::FPTOUI_SAT
-                | I::FPTOSI_SAT
-        ),
-        (Some(Op::Ret), _) => c
-            .attrs_at(c[c.function].attrs, AttrPlace::Return)
-            .no_fp_class()
-            .intersects(FpClass::NAN),
-        _ => false,
-    };
-    c.has_flags(value, case)
-        || c.sole_use(value).is_some_and(|slot| ignores(c.user(slot), c.operand_index(slot)))
-}
 
 /// `x == 0.0 ? x * y : x` → `x`, if the product is that same zero
 #[rule]

@@ -27,6 +27,7 @@ pub fn join_masked(c: &mut Combiner, value: Value) -> Outcome {
 /// `(sext p & x) | (~sext p & y)` → `p ? x : y`, also through bitcasts
 #[rule]
 pub fn recognize_select(c: &mut Combiner, value: Value) -> Outcome {
+    (!c.is_scalable(c.ty(value))).then_some(())?;
     match value {
         or(a @ and(mask, x), b @ and(other, y)) if c.either_is_sole(a, b) => {
             let (mask, other) = (under_bitcast(c, mask), under_bitcast(c, other));
@@ -54,7 +55,6 @@ fn choose(
     yes: Value,
     no: impl FnOnce(&mut Combiner) -> Value,
 ) -> Outcome {
-    (!c.is_scalable(c.ty(mask))).then_some(())?;
     let bits = u32::try_from(c.primitive_bits(c.ty(mask))).ok()?;
     let ty = c
         .fixed_lanes(c.ty(condition))
