@@ -1,6 +1,6 @@
 //! The cost of intrinsics.
 
-use wavepass_ir::{AttrKind, BinOp, CastOp, Flags, Inst, Intrinsic as I, Type, Value};
+use wavepass_ir::{AttrKind, BinOp, CastOp, Flags, Inst, Intrinsic as I, Value};
 
 use super::amdgpu::Rates;
 use super::vectors::Movement;
@@ -160,22 +160,33 @@ impl Pricer<'_> {
             _ => return None,
         };
         let shape = self.shape(vector)?;
-        let packed = self.amdgpu().and_then(|gpu| gpu.reduction(shape, step.is_err()));
-        let are_bits = self.m.scalar_type(self.m.ty(vector)) == Type::I1 && shape.len() > 1;
-        Some(match (step, packed) {
-            (Ok(op), _) if op.is_float() && !flags.contains(Flags::REASSOC) => {
+        Some(match step {
+            Ok(op) if op.is_float() && !flags.contains(Flags::REASSOC) => {
                 self.unpacking(shape) + shape.len() * self.binary(op, shape.scalar())
             }
-            (_, Some(cost)) => cost,
-            (Ok(BinOp::And | BinOp::Or), _) if are_bits => {
-                let whole = Shape { lane: Lane::Int(shape.len()), lanes: None };
-                self.cast(CastOp::BitCast, shape, whole) + self.compare(whole)
-            }
-            (Ok(op), _) => self.tree_reduction(shape, |part| self.binary(op, part)),
-            (Err(extreme), _) => {
-                self.tree_reduction(shape, |part| self.on_operands(extreme, part, 2))
+            Ok(op) => self.reduction_by(op, shape),
+            Err(extreme) => {
+                let packed = self.amdgpu().and_then(|gpu| gpu.reduction(shape, true));
+                packed.unwrap_or_else(|| {
+                    self.tree_reduction(shape, |part| self.on_operands(extreme, part, 2))
+                })
             }
         })
+    }
+
+    /// Combining the lanes of a vector by `op`, in any order.
+    pub fn reduction_by(&self, op: BinOp, shape: Shape) -> u32 {
+        if let Some(cost) = self.amdgpu().and_then(|gpu| gpu.reduction(shape, false)) {
+            cost
+        } else if matches!(op, BinOp::And | BinOp::Or)
+            && shape.lane == Lane::Int(1)
+            && shape.len() > 1
+        {
+            let whole = Shape { lane: Lane::Int(shape.len()), lanes: None };
+            self.cast(CastOp::BitCast, shape, whole) + self.compare(whole)
+        } else {
+            self.tree_reduction(shape, |part| self.binary(op, part))
+        }
     }
 
     /// A call that does not exist, whose result and `count` operands all have one shape.

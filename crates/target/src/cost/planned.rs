@@ -32,9 +32,10 @@ impl CostModel {
 
     pub fn cast_cost(&self, m: &Module, op: CastOp, from: Type, to: Type) -> u32 {
         let Some(result) = Shape::of(m, to) else { return 1 };
-        let is_free = from == to
-            || Shape::of(m, from)
-                .is_some_and(|shape| op != CastOp::BitCast && is_free_cast(m, op, shape, result));
+        let is_free = match op {
+            CastOp::BitCast => from == to,
+            _ => Shape::of(m, from).is_some_and(|shape| is_free_cast(m, op, shape, result)),
+        };
         self.priced(m, from, u32::from(!is_free), &|pricer, shape| pricer.cast(op, shape, result))
     }
 
@@ -59,10 +60,7 @@ impl CostModel {
 
     /// Combining the lanes of a vector of integers by `op`.
     pub fn reduction_cost(&self, m: &Module, op: BinOp, vector: Type) -> u32 {
-        self.priced(m, vector, 1, &|pricer, shape| {
-            let packed = pricer.amdgpu().and_then(|gpu| gpu.reduction(shape, false));
-            packed.unwrap_or_else(|| pricer.tree_reduction(shape, |part| pricer.binary(op, part)))
-        })
+        self.priced(m, vector, 1, &|pricer, shape| pricer.reduction_by(op, shape))
     }
 
     /// An intrinsic whose result and `count` operands have type `ty`.

@@ -84,7 +84,9 @@ fn best_width(r: &Rewriter, cast: Value, insts: &[Inst]) -> Option<u32> {
 #[rule]
 pub fn narrow_expression(r: &mut Rewriter, cast: Value) -> Option<Value> {
     let (root, result_type) = (r.operand(cast, 0), r.ty(cast));
-    let insts = expression(r, root)?;
+    // Where nothing runs, an instruction may be its own operand.
+    let insts = expression(r, root)
+        .filter(|insts| insts.iter().all(|&inst| r.dominators.is_reachable(r.block_of(inst))))?;
     let lane = r.int_type(best_width(r, cast, &insts)?);
     let mut narrow: FxHashMap<Value, Value> = FxHashMap::default();
     let narrowed = |m: &mut Module, narrow: &FxHashMap<Value, Value>, value: Value| {
