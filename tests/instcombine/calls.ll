@@ -33,6 +33,19 @@ define void @idle_scope(ptr %base) {
   ret void
 }
 
+define i64 @bytes_left() {
+  %room = call ptr @reserve(i64 48)
+  %inside = getelementptr i8, ptr %room, i64 10
+  %left = call i64 @llvm.objectsize(ptr %inside, i1 false, i1 false, i1 false)
+  ret i64 %left
+}
+
+define void @atomic_elements(ptr %to, ptr %from) {
+  call void @llvm.memcpy.element.unordered.atomic(ptr align 8 %to, ptr align 8 %from, i32 8, i32 4)
+  call void @llvm.memset.element.unordered.atomic(ptr align 4 %from, i8 7, i32 8, i32 4)
+  ret void
+}
+
 define void @fences() {
   fence acquire
   fence seq_cst

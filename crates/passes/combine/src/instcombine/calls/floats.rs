@@ -271,6 +271,7 @@ fn scale_once(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn split_again(c: &mut Combiner, value: Value) -> Outcome {
     match value {
+        call(FREXP, POISON) => Some(Replaced(c.poison_like(value))),
         call(FREXP, extractvalue(_, parts @ call(FREXP))) if c.ty(parts) == c.ty(value) => {
             let exponent = c.subtypes(c.ty(value)).nth(1)?;
             let operands = [parts, c.null(exponent)];

@@ -19,23 +19,13 @@ pub fn inherit_nounwind(c: &mut Combiner, call: Value) -> Outcome {
 #[rule]
 pub fn describe_allocation(c: &mut Combiner, call: Value) -> Outcome {
     let inst = call.as_inst().filter(|_| c.is_ptr(c.ty(call)))?;
-    let constant =
-        |c: &Combiner, index: u64| c.as_u64(*c.call_args(inst).get(usize::try_from(index).ok()?)?);
-    let size = || {
-        let places = c
-            .call_attrs(inst, AttrPlace::Function)
-            .iter()
-            .find_map(|attrs| attrs.int(AttrKind::AllocSize))?;
-        let count =
-            if places as u32 == u32::MAX { 1 } else { constant(c, places & u64::from(u32::MAX))? };
-        let most = ApInt::all_ones(c.scalar_bits(c.index_type(c.ty(call)))).limited(u64::MAX);
-        constant(c, places >> 32)?.checked_mul(count).filter(|size| (1..=most).contains(size))
-    };
     let kind = match c.call_has_attr_at(inst, AttrPlace::Return, AttrKind::NonNull) {
         true => AttrKind::Dereferenceable,
         false => AttrKind::DereferenceableOrNull,
     };
-    if let Some(size) = size().filter(|_| !c.call_has_attr_at(inst, AttrPlace::Return, kind)) {
+    if let Some(size) = allocated_bytes(c, inst)
+        .filter(|&size| size > 0 && !c.call_has_attr_at(inst, AttrPlace::Return, kind))
+    {
         c.add_call_attr(inst, AttrPlace::Return, Attribute::Int(kind, size));
         return Some(Changed);
     }
@@ -187,4 +177,16 @@ pub fn drop_target_check(c: &mut Combiner, call: Value) -> Outcome {
     let inst = call.as_inst().filter(|&inst| c.callee(inst).is_constant())?;
     let place = c.bundles(inst).position(|(tag, _)| &c[tag] == b"kcfi")?;
     Some(Made(c.without_bundle(inst, place)))
+}
+
+/// How much memory a call with `allocsize` returns, if that is constant.
+pub fn allocated_bytes(c: &Combiner, call: Inst) -> Option<u64> {
+    let constant = |index: u64| c.as_u64(*c.call_args(call).get(usize::try_from(index).ok()?)?);
+    let places = c
+        .call_attrs(call, AttrPlace::Function)
+        .iter()
+        .find_map(|attrs| attrs.int(AttrKind::AllocSize))?;
+    let count = if places as u32 == u32::MAX { 1 } else { constant(places & u64::from(u32::MAX))? };
+    let most = ApInt::all_ones(c.scalar_bits(c.index_type(c.ty(call)))).limited(u64::MAX);
+    constant(places >> 32)?.checked_mul(count).filter(|&size| size <= most)
 }

@@ -46,13 +46,17 @@ pub fn compare_addresses(c: &mut Combiner, test: Value) -> Outcome {
                 return by_paths(c, paths?);
             }
             if predicate.is_equality()
-                && c.is_null(other)
+                && c.is_null(c.strip_pointer_casts(other))
                 && !c.is_scalable(c.ty(other))
                 && c.has_flags(address, Flags::INBOUNDS)
-                && !is_null_defined(c, Some(c.function), c.scalar_type(c.ty(other)))
+                && !is_null_defined(
+                    c,
+                    Some(c.function),
+                    c.scalar_type(c.ty(c.strip_pointer_casts(other))),
+                )
             {
                 let base = c.spread(base, c.ty(address));
-                return c.make(predicate, base, 0);
+                return c.make(predicate, base, other);
             }
             compare_alike(c, predicate, address, other).or_else(|| by_paths(c, paths?)).or_else(
                 || {

@@ -207,8 +207,10 @@ pub fn compare_before_pointer_cast(c: &mut Combiner, test: Value) -> Outcome {
             if !a.is_constant() && c.width(x) == c.width(a) =>
         {
             let back = if cast == PtrToInt { IntToPtr } else { PtrToInt };
-            let y = find!(c, b, cast(&cast, y) if c.ty(y) == c.ty(x) => y)
-                .or_else(|| c.fold_cast_to(back, b, c.ty(x)).map(|y| c.fold_fully(y)))?;
+            let y = match find!(c, b, cast(&cast, y) => y) {
+                Some(y) => (c.ty(y) == c.ty(x)).then_some(y)?,
+                None => c.fold_cast_to(back, b, c.ty(x)).map(|y| c.fold_fully(y))?,
+            };
             c.make(predicate, x, y)
         }
     }

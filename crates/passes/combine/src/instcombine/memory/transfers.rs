@@ -1,10 +1,23 @@
 //! Rules for the intrinsics that copy or fill memory, or mark its lifetime.
 
 use wavepass_analysis::tracking::is_null_defined;
-use wavepass_ir::{Access, Align, AttrKind, AttrPlace, Attribute, MdKind};
+use wavepass_ir::{Access, Align, AttrKind, AttrPlace, Attribute, MdKind, Ordering};
 
 use super::{earlier, is_invalid_null};
 use crate::instcombine::prelude::*;
+
+/// Whether a call copies or fills memory in elements that are each read and written at once.
+fn is_atomic(c: &Combiner, call: Value) -> bool {
+    is!(
+        c,
+        call,
+        call(
+            MEMCPY_ELEMENT_UNORDERED_ATOMIC
+                | MEMMOVE_ELEMENT_UNORDERED_ATOMIC
+                | MEMSET_ELEMENT_UNORDERED_ATOMIC
+        )
+    )
+}
 
 /// `memcpy(p, q, 0)` and `memcpy(p, p, n)` → nothing
 #[rule]
@@ -13,6 +26,18 @@ pub fn drop_empty_transfer(c: &mut Combiner, value: Value) -> Outcome {
         call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE, _, _, 0) => Some(Erased),
         call(MEMCPY | MEMCPY_INLINE | MEMMOVE, target, source, _, 0)
             if c.strip_pointer_casts(target) == c.strip_pointer_casts(source) =>
+        {
+            Some(Erased)
+        }
+        call(_, _, _, int(length), int(element))
+            if is_atomic(c, value)
+                && (length.is_negative()
+                    || !length.limited(u64::MAX).is_multiple_of(element.limited(u64::MAX))) =>
+        {
+            c.mark_unreachable()
+        }
+        call(_, target, source, length)
+            if is_atomic(c, value) && (c.is_null(length) || target == source) =>
         {
             Some(Erased)
         }
@@ -29,7 +54,11 @@ pub fn keep_volatile_transfer(c: &mut Combiner, value: Value) -> Outcome {
 
 /// The arguments of a memory intrinsic that are pointers.
 fn pointer_places(c: &Combiner, call: Value) -> std::ops::Range<usize> {
-    0..if is!(c, call, call(MEMSET | MEMSET_INLINE)) { 1 } else { 2 }
+    0..if is!(c, call, call(MEMSET | MEMSET_INLINE | MEMSET_ELEMENT_UNORDERED_ATOMIC)) {
+        1
+    } else {
+        2
+    }
 }
 
 fn declared_alignment(c: &Combiner, call: Inst, index: usize) -> Option<Align> {
@@ -40,15 +69,19 @@ fn declared_alignment(c: &Combiner, call: Inst, index: usize) -> Option<Align> {
 #[rule]
 pub fn raise_alignment(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE) => pointer_places(c, value)
-            .find_map(|index| {
-                let zeros = c.facts().known_bits(c.operand(value, index)).trailing_zeros();
-                let known = Align::from_log2(zeros).min(Align::MAX);
-                (declared_alignment(c, c.current, index) < Some(known)).then(|| {
-                    c.add_call_attr(c.current, AttrPlace::Param(index), Attribute::align(known));
-                    Changed
-                })
-            }),
+        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE)
+        | call(
+            MEMCPY_ELEMENT_UNORDERED_ATOMIC
+            | MEMMOVE_ELEMENT_UNORDERED_ATOMIC
+            | MEMSET_ELEMENT_UNORDERED_ATOMIC,
+        ) => pointer_places(c, value).find_map(|index| {
+            let zeros = c.facts().known_bits(c.operand(value, index)).trailing_zeros();
+            let known = Align::from_log2(zeros).min(Align::MAX);
+            (declared_alignment(c, c.current, index) < Some(known)).then(|| {
+                c.add_call_attr(c.current, AttrPlace::Param(index), Attribute::align(known));
+                Changed
+            })
+        }),
     }
 }
 
@@ -63,9 +96,12 @@ static SHORTCUTS: Rules = rules! {
 #[rule]
 pub fn transfer_as_scalar(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE) => {
-            c.apply(&SHORTCUTS, value)
-        }
+        call(MEMCPY | MEMCPY_INLINE | MEMMOVE | MEMSET | MEMSET_INLINE)
+        | call(
+            MEMCPY_ELEMENT_UNORDERED_ATOMIC
+            | MEMMOVE_ELEMENT_UNORDERED_ATOMIC
+            | MEMSET_ELEMENT_UNORDERED_ATOMIC,
+        ) => c.apply(&SHORTCUTS, value),
     }
 }
 
@@ -90,7 +126,14 @@ fn transfer_in_one_access(c: &mut Combiner, value: Value) -> Outcome {
     let (call, (target, source)) = (c.current, c.pair(value));
     let bits =
         8 * c.as_u64(c.operand(call, 2)).filter(|size| matches!(size, 1 | 2 | 4 | 8))? as u32;
-    let access = |c: &Combiner, index| declared_alignment(c, call, index).map(Access::simple);
+    let access = |c: &Combiner, index| {
+        let plain = Access::simple(declared_alignment(c, call, index)?);
+        match is_atomic(c, value) {
+            true => (plain.align.log2() >= (bits / 8).ilog2())
+                .then_some(Access { ordering: Ordering::Unordered, ..plain }),
+            false => Some(plain),
+        }
+    };
     let (read, write, none) = (access(c, 1), Op::Store(access(c, 0)?), Flags::empty());
     let store = if c.is_ptr(c.ty(source)) {
         let load = c.emit_op(Op::Load(read?), none, c.int_type(bits), &[source], b"");
@@ -123,10 +166,15 @@ fn assume_empty_at_null(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn copy_from_constant(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(MEMMOVE, target, source, length)
+        call(kind @ (MEMMOVE | MEMMOVE_ELEMENT_UNORDERED_ATOMIC), target, source, length)
             if c[c.strip_pointer_casts(source).as_variable()?].constant =>
         {
-            let copy = c.declare(Intrinsic::MEMCPY, &[target, source, length].map(|arg| c.ty(arg)));
+            let copy = if kind == Intrinsic::MEMMOVE {
+                Intrinsic::MEMCPY
+            } else {
+                Intrinsic::MEMCPY_ELEMENT_UNORDERED_ATOMIC
+            };
+            let copy = c.declare(copy, &[target, source, length].map(|arg| c.ty(arg)));
             c.change(c.operands(value).len() - 1, copy.into())
         }
     }

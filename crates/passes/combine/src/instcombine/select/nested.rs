@@ -57,16 +57,12 @@ pub fn skip_inner_select(c: &mut Combiner, value: Value) -> Outcome {
             let holds = c.facts().implied(p, index == 1, q)?;
             c.change(index, c.operand(inner, if holds { 1 } else { 2 }))
         }
-        select(p, inner @ select(q, a, b), other) | select(p, other, inner @ select(q, b, a))
+        select(p, inner @ once(select(q, arm, other)), other)
+        | select(p, other, inner @ once(select(q, other, arm)))
             if c.ty(p) == c.ty(q) =>
         {
             let (index, op) = if inner == c.operand(value, 1) { (1, And) } else { (2, Or) };
 
-            let (q, arm) = match c.has_one_use(inner) {
-                true if b == other => (q, a),
-                true if a == other => (emit!(c, not(q)), b),
-                _ => return None,
-            };
             let joined = c.logical(op, p, q, true, b"");
             c.set(value, 0, joined);
             c.change(index, arm)

@@ -38,10 +38,13 @@ impl Paths {
 
     /// What all steps promise.
     pub fn flags(&self, m: &Module) -> Flags {
-        self.left
-            .iter()
-            .chain(&self.right)
-            .fold(Flags::INBOUNDS | Flags::NUW, |flags, &step| flags & m.flags(step))
+        let along = |path: &[Value]| {
+            path.iter()
+                .map(|&step| m.flags(step))
+                .reduce(flags_of_sum)
+                .unwrap_or(Flags::INBOUNDS | Flags::NUW)
+        };
+        along(&self.left) & along(&self.right)
     }
 
     /// Whether too many of the steps have other users, and so would be computed twice.
