@@ -34,7 +34,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
 )
 .describe("Combines instructions into fewer, simpler and canonical ones")
 .defaults("max-iterations=1;verify-fixpoint")
-.subset("LLVM's rarer rules, and those for library calls, exception handling, matrix intrinsics and CPUs")
+.subset("a few rare rules, and those for library calls, exception handling, scalable vectors, matrix intrinsics and CPUs")
 .switches(settings::SWITCHES);
 
 /// What every file of rules needs.

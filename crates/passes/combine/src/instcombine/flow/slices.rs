@@ -50,7 +50,7 @@ pub fn slice_illegal_integer(c: &mut Combiner, phi: Value) -> Outcome {
         let (whole, ty) = (phis[member], c.ty(value));
         let slice = *slices.entry((whole, start, ty)).or_insert_with(|| {
             let slice = c.new_phi(ty, c.operands(whole).len());
-            c.at(whole, |c| c.place(slice.into(), c.suffixed(whole, &format!(".off{start}"))));
+            c.at(whole, |c| c.place(slice.into(), c.suffixed(whole, format!(".off{start}"))));
             for (entry, from) in c.incoming(whole).collect::<Vec<_>>() {
                 let known =
                     c.incoming_value(slice, from).or((entry == whole).then_some(slice.into()));

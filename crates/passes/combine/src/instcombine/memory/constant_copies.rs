@@ -133,10 +133,10 @@ fn movable_users(c: &Combiner, alloca: Value, source: Value) -> Option<Vec<Inst>
     for &user in &users {
         // A pointer from elsewhere may be mixed in, where the type has not changed.
         let new_type = |pointer: &Value| {
-            types
-                .get(pointer)
-                .copied()
-                .or(pointer.as_inst().filter(|inst| !members.contains(inst)).map(|inst| c.ty(inst)))
+            types.get(pointer).copied().or(pointer
+                .as_inst()
+                .filter(|inst| !members.contains(inst) || is!(c, *inst, load(_, _)))
+                .map(|inst| c.ty(inst)))
         };
         let common = |pointers: &[Value]| {
             let ty = new_type(pointers.first()?)?;

@@ -67,7 +67,7 @@ fn factor_condition(c: &mut Combiner, value: Value) -> Outcome {
             let comes_last = first_is_lazy && second_is_lazy && shared != a && shared != x;
             let (left, right) = if comes_last { (rest, shared) } else { (shared, rest) };
             match inner {
-                _ if !second_is_lazy && !(first_is_lazy && shared == a) => {
+                _ if !(second_is_lazy || (first_is_lazy && shared == a)) => {
                     c.make(inner, left, right)
                 }
                 And => c.make_select(left, right, 0),

@@ -14,7 +14,7 @@ pub fn compare_shifted_constant(c: &mut Combiner, test: Value) -> Outcome {
             predicate @ (Eq | Ne),
             shift @ binary(op @ (Shl | LShr | AShr), int(start), amount),
             int(bound),
-        ) if !start.is_zero() && !(bound.is_zero() && c.has_flags(shift, Flags::EXACT)) => {
+        ) if !(start.is_zero() || (bound.is_zero() && c.has_flags(shift, Flags::EXACT))) => {
             if op == AShr
                 && (start.is_all_ones()
                     || start.is_negative() != bound.is_negative()
