@@ -17,6 +17,16 @@ define i32 @copy_of_a_constant(i1 %p, i32 %i, i32 %j) {
   ret i32 %r
 }
 
+define i8 @copy_of_an_argument(i1 %p, ptr addrspace(4) byref([4 x ptr]) align 8 %in) {
+  %local = alloca [4 x ptr], align 8, addrspace(5)
+  call void @llvm.memcpy.p5.p4.i64(ptr addrspace(5) %local, ptr addrspace(4) %in, i64 32, i1 false)
+  %flat = addrspacecast ptr addrspace(5) %local to ptr
+  %held = load ptr, ptr addrspace(5) %local
+  %either = select i1 %p, ptr %flat, ptr %held
+  %r = load i8, ptr %either
+  ret i8 %r
+}
+
 define void @empty_locals() {
   %a = alloca {}, align 4, addrspace(5)
   %b = alloca [0 x i64], align 8, addrspace(5)

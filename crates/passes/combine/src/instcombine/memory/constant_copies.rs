@@ -129,7 +129,8 @@ fn movable_users(c: &Combiner, alloca: Value, source: Value) -> Option<Vec<Inst>
     users.reverse();
     let (from, mut types) =
         (c.address_space(c.ty(source))?, FxHashMap::from_iter([(alloca, c.ty(source))]));
-    let members: FxHashSet<Inst> = users.iter().copied().collect();
+    let members: FxHashSet<Inst> =
+        users.iter().copied().filter(|&user| !is!(c, user, load(_, _))).collect();
     for &user in &users {
         // A pointer from elsewhere may be mixed in, where the type has not changed.
         let new_type = |pointer: &Value| {
