@@ -338,3 +338,9 @@ define float @unnoticed_zero(float %x) {
   %r = fmul nsz float %sum, 3.0
   ret float %r
 }
+
+define float @regrouped_with_signed_zeros(float %x) {
+  %triple = fmul reassoc float %x, 3.0
+  %r = fmul reassoc float %triple, 5.0
+  ret float %r
+}

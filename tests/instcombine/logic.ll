@@ -783,3 +783,10 @@ define i1 @of_casts_7(i32 %x, i1 %p, i1 %q) {
   %and = and i1 %ult, %select
   ret i1 %and
 }
+
+define i8 @arms_and_own_condition(i1 %p) {
+  %bit = zext i1 %p to i8
+  %arms = select i1 %p, i8 -16, i8 3
+  %r = xor i8 %arms, %bit
+  ret i8 %r
+}

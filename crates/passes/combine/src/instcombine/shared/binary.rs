@@ -68,7 +68,7 @@ pub fn unordered_pair(m: &Module, a: Value, b: Value) -> Option<(Value, Value)> 
 
 /// Whether the operands of this commutative operation may be grouped in another way.
 pub fn may_regroup(m: &Module, op: BinOp, value: Value) -> bool {
-    !op.is_float() || m.has_flags(value, Flags::REASSOC | Flags::NSZ)
+    !op.is_float() || m.has_flags(value, Flags::REASSOC | Flags::NSZ.when(op != FMul))
 }
 
 fn regroup(c: &mut Combiner, op: BinOp, value: Value) -> Outcome {

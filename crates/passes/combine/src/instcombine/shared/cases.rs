@@ -157,7 +157,12 @@ fn into_arms(c: &mut Combiner, select: Value, if_shared: bool, needed: usize) ->
             }
             _ => operand,
         };
-        let operands: Values = c.operands(user).iter().map(translate).collect();
+        let mut operands: Values = c.operands(user).iter().map(translate).collect();
+        for operand in &mut operands {
+            if *operand != arm && is!(c, *operand, zext(&condition)) {
+                *operand = c.int(*operand, i64::from(equality == Eq));
+            }
+        }
         c.simplified_with(&operands).filter(|&result| result != user)
     });
     if known.iter().flatten().count() < needed {

@@ -43,8 +43,9 @@ fn distance(c: &mut Combiner, p: Value, q: Value, unsigned: Flags) -> Outcome {
             "gepdiff",
         );
     } else if is_inside
-        && c.is_unused(bytes)
-        && is!(c, bytes, nsw(mul(_, int(size))) if !size.is_negative())
+        && (c.is_unused(bytes) || c.has_one_use(bytes))
+        && (is!(c, bytes, nsw(shl(_, _)))
+            || is!(c, bytes, nsw(mul(_, int(size))) if !size.is_negative()))
     {
         c.set_flags(bytes, c.flags(bytes) | unsigned);
     }
