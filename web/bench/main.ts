@@ -7,12 +7,12 @@ import { createInterface } from "node:readline";
 
 import { filesOf, host } from "../host";
 import { EnginePage, type Run } from "./engine";
-import { coldLoads, edits, firstFiles } from "./page";
+import { coldLoads, edits, firstFiles, lanes } from "./page";
 
 type Question =
   | ({ kind: "run" } & Run)
   | { kind: "texts"; run: Run }
-  | { kind: "edits" | "coldLoads" | "firstFiles" };
+  | { kind: "edits" | "coldLoads" | "firstFiles" | "lanes" };
 
 const browser = await chromium.launch({ executablePath: env.CHROMIUM });
 const serve = async (folder: string): Promise<string> => (await host(filesOf(folder), { gzip: true })).url;
@@ -22,7 +22,7 @@ const engine = await EnginePage.open(browser, npm);
 function answer(question: Question): Promise<unknown> {
   if (question.kind === "run") return engine.time(question);
   if (question.kind === "texts") return engine.texts(question.run);
-  return { edits, coldLoads, firstFiles }[question.kind](browser, site);
+  return { edits, coldLoads, firstFiles, lanes }[question.kind](browser, site);
 }
 
 for await (const line of createInterface({ input: stdin })) {

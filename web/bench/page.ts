@@ -90,3 +90,36 @@ export function edits(browser: Browser, site: string): Promise<number[]> {
     return times;
   });
 }
+
+/** 200 lines, all of which run in some lanes of a group of 256. */
+function divergentKernel(): string {
+  const steps = Array.from({ length: 20 }, (_, at) => [
+    `  %v${at} = load i32, ptr addrspace(1) %own`,
+    `  %b${at} = and i32 %id, ${at + 1}`,
+    `  %c${at} = icmp ne i32 %b${at}, 0`,
+    `  br i1 %c${at}, label %then${at}, label %join${at}`,
+    `then${at}:`,
+    `  %m${at} = mul i32 %v${at}, %id`,
+    `  %s${at} = add i32 %m${at}, ${at}`,
+    `  store i32 %s${at}, ptr addrspace(1) %own`,
+    `  br label %join${at}`,
+    `join${at}:`,
+  ]);
+  const head = ['target triple = "amdgcn-amd-amdhsa"', "define amdgpu_kernel void @k(ptr addrspace(1) %out) {"];
+  const entry = ["  %id = call i32 @llvm.amdgcn.workitem.id.x()", "  %own = getelementptr i32, ptr addrspace(1) %out, i32 %id"];
+  return [...head, ...entry, ...steps.flat(), "  ret void", "}"].join("\n");
+}
+
+/** From a click on the Lanes tab to the painting of its rows. */
+export async function lanes(browser: Browser, site: string): Promise<number[]> {
+  const open = async (page: Page): Promise<number> => {
+    const fields = { ir: divergentKernel(), args: "-mcpu=gfx900 -passes=instcombine", launch: "--block=256" };
+    await firstResult(page, `${site}#${Object.entries(fields).map(([name, it]) => `${name}=${encodeURIComponent(it)}`).join("&")}`);
+    await page.waitForTimeout(500);
+    const start = await page.getByRole("tab", { name: "Lanes" }).evaluate((tab: HTMLElement) => [performance.now(), tab.click()] as const);
+    return (await page.evaluate(painted, [".wave", "workitem.id.x"] as const)) - start[0];
+  };
+  const times: number[] = [];
+  while (times.length < 5) times.push(await visit(browser, open));
+  return times;
+}

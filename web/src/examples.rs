@@ -33,6 +33,10 @@ pub const EXAMPLES: &[Example] = examples! {
     "address-spaces"
     "structurize"
     "callees"
+    "divergent-loop"
+    "ballot"
+    "missing-barrier"
+    "miscompile"
 };
 
 const DIRECTIVES: [&str; 4] = ["TITLE", "VIEW", "ARGS", "OWN"];

@@ -27,7 +27,7 @@ impl Scene {
     }
 
     pub fn session(&self) -> Session {
-        let Selection { function, step, value } = &self.selection;
+        let Selection { function, step, value, launch } = &self.selection;
         Session {
             ir: self.work.ir.to_string(),
             args: self.work.args.clone(),
@@ -36,17 +36,23 @@ impl Scene {
             function: function.clone().unwrap_or_default(),
             step: step.map(|step| step.to_string()).unwrap_or_default(),
             value: value.map(|value| value.to_string()).unwrap_or_default(),
+            launch: launch.clone(),
         }
     }
 }
 
 impl From<Session> for Scene {
-    fn from(Session { ir, args, split, view, function, step, value }: Session) -> Self {
+    fn from(Session { ir, args, split, view, function, step, value, launch }: Session) -> Self {
         let function = Some(function).filter(|name| !name.is_empty());
         Self {
             work: Work { ir: ir.into(), args, split },
             view: view_named(&view),
-            selection: Selection { function, step: step.parse().ok(), value: value.parse().ok() },
+            selection: Selection {
+                function,
+                step: step.parse().ok(),
+                value: value.parse().ok(),
+                launch,
+            },
         }
     }
 }
@@ -123,7 +129,12 @@ mod tests {
     fn a_session_holds_the_whole_scene() {
         let work = Work { ir: "ir".into(), args: "-S".into(), split: "-j=3".into() };
         let function = Some("@f".into());
-        let selection = Selection { function, step: Some(0), value: Some(Spot::Before(-1)) };
+        let selection = Selection {
+            function,
+            step: Some(0),
+            value: Some(Spot::Before(-1)),
+            launch: "--arg=7".into(),
+        };
         for view in 0..VIEWS.len() {
             let scene = Scene { work: work.clone(), view, selection: selection.clone() };
             assert_eq!(Scene::from(scene.session()), scene);

@@ -9,13 +9,15 @@ pub struct Selection {
     /// One pass on one function, counted from 0.
     pub step: Option<u32>,
     pub value: Option<Spot>,
+    /// The options of `run` that the Lanes view has set, as one line.
+    pub launch: String,
 }
 
 impl Selection {
     /// A step and a value belong to their function, so they go with it.
     pub fn set_function(&mut self, name: String) {
         if self.function.as_ref() != Some(&name) {
-            *self = Self { function: Some(name), ..Self::default() };
+            (self.function, self.step, self.value) = (Some(name), None, None);
         }
     }
 

@@ -11,6 +11,7 @@ mod generated;
 mod intrinsics;
 mod lowering;
 mod measure;
+mod oclgrind;
 mod pipelines;
 mod processors;
 mod record;
@@ -52,6 +53,11 @@ const TASKS: &[Task] = &[
         "scaling",
         "measure how the cost of reading, or of `passes`, grows with the input",
         scaling::report,
+    ),
+    (
+        "oclgrind",
+        "compare `wavepass run` with Oclgrind on the OpenCL files of some folders",
+        oclgrind::compare,
     ),
     ("lint", "run rustfmt, clippy, ESLint and tsc", checks::lint),
     ("processors", "regenerate the GPU tables from LLVM 22, or --check them", processors::generate),

@@ -23,6 +23,21 @@ pub fn wavepass() -> Result<PathBuf> {
     Ok(root().join("target/release/wavepass"))
 }
 
+/// The program that `WAVEPASS` names, or else a build that is quick to make.
+pub fn quick_wavepass() -> Result<PathBuf> {
+    if let Some(named) = std::env::var_os("WAVEPASS") {
+        return Ok(named.into());
+    }
+    run(Command::new("cargo").current_dir(root()).args([
+        "build",
+        "--profile",
+        "quick",
+        "-p",
+        "wavepass",
+    ]))?;
+    Ok(root().join("target/quick/wavepass"))
+}
+
 /// Runs `command`, a program and its arguments, which must exit with `status`.
 pub fn cost(command: &[impl AsRef<OsStr>], status: i32) -> Result<Cost> {
     let peak = root().join("target/peak.kB");

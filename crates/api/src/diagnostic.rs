@@ -109,8 +109,14 @@ pub enum Topic {
     Output,
     /// A default pipeline ran without some of LLVM's passes.
     Partial,
-    /// A check, a RUN line or the condition of a reduction does not hold.
+    /// A check, a RUN line or the condition of a reduction does not hold, or a result has changed.
     Check,
+    /// The defaults that a run of a kernel was given.
+    Launch,
+    /// A kernel met undefined behaviour, or a trap.
+    Undefined,
+    /// A kernel met a limit or something that is not modelled, or a check cannot tell.
+    Undecided,
     /// Anything else, and any topic from a later release.
     #[default]
     #[serde(other)]

@@ -15,6 +15,7 @@ mod request;
 mod script;
 mod shell;
 mod split;
+mod verdict;
 #[doc(hidden)]
 pub mod views;
 #[doc(hidden)]
@@ -31,3 +32,4 @@ pub use request::{BROWSER_INPUT_LIMIT, Extras, InputFile, Request, Tool};
 pub use script::{Command, RunLine};
 pub use shell::shell_line;
 pub use split::{Cluster, Member, Part, Placement, Split, SplitFunction};
+pub use verdict::{Agreement, Site, Verdict};

@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Command, Diagnostic, Diff, Dump, Reduction, RunLine, Severity, Span, Split};
+use crate::{
+    Check, Command, Diagnostic, Diff, Dump, Reduction, RunLine, Severity, Span, Split, Verdict,
+};
 
 /// The result of a [`Request`](crate::Request).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +52,8 @@ pub struct Report {
     pub reduction: Option<Reduction>,
     /// How [`Tool::Split`](crate::Tool::Split) divided the module, and why.
     pub split: Option<Split>,
+    /// What [`Tool::Check`](crate::Tool::Check) found for each function.
+    pub verdicts: Vec<Verdict>,
     /// The answer to a question from one of the page's views.
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]

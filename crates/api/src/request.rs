@@ -56,7 +56,7 @@ impl InputFile {
     }
 }
 
-/// The LLVM tool that a request stands for.
+/// What a request asks for. Most stand for one of LLVM's tools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -73,6 +73,11 @@ pub enum Tool {
     Lit,
     /// `llvm-reduce`: shrinks a module while a condition holds.
     Reduce,
+    /// Runs a kernel or a function as the waves of a GPU do.
+    Run,
+    /// Runs two versions of each function on the same inputs. The second is what the passes make,
+    /// or is in the second file that the arguments name.
+    Check,
 }
 
 /// Results that cost time, and so are computed only on request.

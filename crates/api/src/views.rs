@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diff, Position, Remark};
+use crate::{Diagnostic, Diff, Position, Remark, Site};
 
 /// Asked in place of the tool's output. A step is one pass on one unit, counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,7 @@ pub enum Question {
     /// A function, or else the first kernel, around a step, or else around the whole pipeline.
     Flow(Option<String>, Option<u32>),
     Calls,
+    Lanes(LanesQuestion),
 }
 
 /// The answer to each [`Question`].
@@ -30,6 +31,7 @@ pub enum Finding {
     Compare(Option<Parting>, Diff),
     Flow(Flows),
     Calls(Vec<Caller>),
+    Lanes(Box<Lanes>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,4 +158,74 @@ pub struct Call {
     /// Whether it comes from `!callees`.
     pub is_listed: bool,
     pub is_in: [bool; 2],
+}
+
+/// How many rows of a wave are sent at a time.
+pub const PAGE_OF_ROWS: u32 = 1000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LanesQuestion {
+    /// The options of `run`.
+    pub launch: Vec<String>,
+    pub stage: Stage,
+    /// By default, where the run stops, or else where it starts.
+    pub focus: Option<Focus>,
+}
+
+/// How much of the pipeline has run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    Input,
+    AfterStep(u32),
+    Output,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Focus {
+    pub group: u32,
+    pub wave: u32,
+    /// Counts pages of [`PAGE_OF_ROWS`].
+    pub page: u32,
+}
+
+/// A run of one function, and a part of what one wave did in it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lanes {
+    pub functions: Vec<String>,
+    pub function: String,
+    /// The pass of [`Stage::AfterStep`], if there is such a step.
+    pub pass: Option<String>,
+    pub grid: String,
+    pub block: String,
+    /// The name of each parameter, and the argument that it got.
+    pub arguments: Vec<(String, String)>,
+    pub wave_size: u32,
+    pub is_wave_size_open: bool,
+    pub groups: u32,
+    pub waves: u32,
+    pub focus: Focus,
+    /// How many lanes and rows the wave has.
+    pub width: u32,
+    pub length: u32,
+    pub rows: Vec<LaneRow>,
+    /// The name and the first values of each buffer, when the run ended or stopped.
+    pub buffers: Vec<(String, String)>,
+    pub printed: String,
+    /// Why it did not start or end.
+    pub problems: Vec<Diagnostic>,
+    pub stop: Option<Site>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LaneRow {
+    pub text: String,
+    /// The label of its block, if it is the first there.
+    pub label: Option<String>,
+    pub position: Option<Position>,
+    /// How many calls deep it is.
+    pub depth: u32,
+    /// The bits of the active lanes, the low half first. JavaScript has no number that holds both.
+    pub mask: [u32; 2],
+    /// A line for each active lane, or none.
+    pub values: String,
 }

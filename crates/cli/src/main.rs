@@ -23,6 +23,8 @@ usage: wavepass COMMAND [ARGUMENT]...
 
   opt        Run passes on a module; takes the arguments of opt
   split      Divide a module into parts; takes the arguments of llvm-split
+  run        Run a kernel lane by lane, and print its buffers
+  check      Tell whether passes, or a second file, change what the code does
   filecheck  Check text against CHECK lines; takes the arguments of FileCheck
   lit        Run the RUN lines of tests
   reduce     Shrink a module while a condition holds
@@ -39,8 +41,9 @@ fn main() -> ExitCode {
         Ok(Ending::Error) => {}
         Err(message) => _ = writeln!(io::stderr(), "wavepass: error: {message}"),
     }
-    // FileCheck tells a check that fails from one that cannot be made.
-    ExitCode::from(if request.tool == Tool::FileCheck { 2 } else { 1 })
+    // These tell a fault that they have found from a search that cannot be made.
+    let has_verdict = matches!(request.tool, Tool::FileCheck | Tool::Run | Tool::Check);
+    ExitCode::from(if has_verdict { 2 } else { 1 })
 }
 
 enum Ending {
@@ -59,6 +62,8 @@ fn run(request: &mut Request) -> Result<Ending, String> {
         Some("opt" | "link") => request.tool = Tool::Opt,
         Some("split") => request.tool = Tool::Split,
         Some("filecheck") => request.tool = Tool::FileCheck,
+        Some("run") => request.tool = Tool::Run,
+        Some("check") => request.tool = Tool::Check,
         Some("lit") => request.tool = Tool::Lit,
         Some("reduce") => request.tool = Tool::Reduce,
         Some("--version" | "-version" | "-V") => request.args.push("--version".to_owned()),
@@ -99,7 +104,9 @@ fn run_tool(request: &mut Request) -> Result<Ending, String> {
     write_report(&report, &settings)?;
     Ok(match report.diagnostics.iter().find(|it| it.severity == Severity::Error) {
         None => Ending::Passed,
-        Some(error) if error.topic == Topic::Check => Ending::CheckFailed,
+        Some(error) if matches!(error.topic, Topic::Check | Topic::Undefined) => {
+            Ending::CheckFailed
+        }
         Some(_) => Ending::Error,
     })
 }

@@ -205,3 +205,20 @@ fn a_run_that_cannot_write_one_file_writes_none() {
         assert_eq!(fs::read_to_string(scratch(name)).unwrap(), "old");
     }
 }
+
+#[test]
+fn run_and_check_tell_a_fault_from_a_doubt_by_their_status() {
+    let function =
+        |inst| format!("declare i8 @g()\ndefine i8 @f(i8 %x) {{ %r = {inst}  ret i8 %r }}");
+    let [halves, shifts, unknown] =
+        ["sdiv i8 %x, 2", "ashr i8 %x, 1", "call i8 @g()"].map(function);
+    let done = run("run --arg=-7", &halves);
+    assert_eq!((done.status, done.out.as_str()), (0, "ret = -3\n"));
+    assert_eq!(run("run --arg=0", &function("udiv i8 1, %x")).status, 1);
+    assert_eq!(run("run", &unknown).status, 2);
+
+    fs::write(scratch("halves.ll"), &halves).unwrap();
+    for (after, status) in [(&*halves, 0), (&shifts, 1), (&unknown, 2), ("not IR", 2)] {
+        assert_eq!(run("check halves.ll -", after).status, status, "{after}");
+    }
+}

@@ -43,6 +43,7 @@ mod arguments;
 mod catalogue;
 mod diff;
 mod input;
+mod launch;
 mod passes;
 mod render;
 mod tools;

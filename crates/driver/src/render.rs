@@ -2,13 +2,14 @@
 
 use std::fmt::Write;
 
-use wavepass_api::{Diagnostic, Report, Severity, Span};
+use wavepass_api::{Diagnostic, Report, Severity, Span, Topic};
 
 pub fn messages(report: &Report, input_name: &str) -> String {
     let mut text = String::new();
     // Most warnings are about reading the input, and an error is what ended the run.
-    let (errors, others): (Vec<_>, Vec<_>) =
-        report.diagnostics.iter().partition(|it| it.severity == Severity::Error);
+    let is_about_ending =
+        |it: &&Diagnostic| it.severity == Severity::Error || it.topic == Topic::Undefined;
+    let (errors, others): (Vec<_>, Vec<_>) = report.diagnostics.iter().partition(is_about_ending);
     for diagnostic in others {
         write_diagnostic(&mut text, diagnostic, input_name);
     }

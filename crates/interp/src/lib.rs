@@ -6,7 +6,10 @@
 //! Internal to wavepass: the interface may change in any release.
 
 mod builtins;
+pub mod check;
+mod defaults;
 mod execute;
+mod launch;
 mod machine;
 mod memory;
 mod ops;
@@ -16,7 +19,10 @@ mod shape;
 mod site;
 mod stop;
 
-pub use self::execute::{Argument, Finished, Launch, Outcome, execute};
+pub use self::execute::{Holder, Outcome, Program, Region, Row, STEP_LIMIT, Settings, Window};
+pub use self::launch::{
+    Argument, Buffer, FileContents, Fill, Interface, Launch, Wishes, numbers, spell_scalar,
+};
 pub use self::machine::Geometry;
 pub use self::scalar::Scalar;
 pub use self::shape::Leaf;

@@ -25,6 +25,13 @@ bitflags! {
         const LOOSE = 2;
         /// A NaN that arithmetic made: as a float it is settled, but its bits are not.
         const ANY_NAN = 4;
+        /// It comes from a zero that `nsz` would have let have the other sign.
+        const ANY_SIGN = 8;
+        /// Fast-math flags allow any way to compute it that is equal on the real numbers.
+        const REWRITABLE = 16;
+        /// Its operation met a float on which real arithmetic might have given another result.
+        const ROUNDED = 32;
+        const OPEN = Self::LOOSE.bits() | Self::ANY_SIGN.bits() | Self::REWRITABLE.bits();
     }
 }
 
@@ -96,9 +103,14 @@ impl Scalar {
     }
 
     #[inline]
-    pub fn loosened_if(mut self, is_loose: bool) -> Self {
-        if is_loose {
-            self.taint |= Taint::LOOSE;
+    pub fn loosened_if(self, is_loose: bool) -> Self {
+        self.tainted_if(Taint::LOOSE, is_loose)
+    }
+
+    #[inline]
+    pub fn tainted_if(mut self, taint: Taint, holds: bool) -> Self {
+        if holds {
+            self.taint |= taint;
         }
         self
     }
@@ -118,6 +130,11 @@ impl Scalar {
         }
     }
 
+    /// A pointer, moved by some bytes.
+    pub fn offset_by(&self, bytes: i64) -> Self {
+        Self::derived(self.bits.add_i64(bytes), &[self])
+    }
+
     pub fn resized(&self, width: u32) -> Self {
         self.rearranged(|bits| bits.zext_or_trunc(width))
     }
@@ -132,6 +149,11 @@ impl Scalar {
         self.bits.low_u64()
     }
 
+    /// The low 64 bits, as a signed number.
+    pub fn signed(&self) -> i64 {
+        self.bits.sext_or_trunc(64).low_u64() as i64
+    }
+
     pub fn undef_mask(&self) -> ApInt {
         self.undef.as_deref().cloned().unwrap_or_else(|| ApInt::zero(self.width()))
     }
@@ -141,9 +163,10 @@ impl Scalar {
         self.taint.contains(Taint::POISON)
     }
 
+    /// Whether the language, for any reason, would have allowed another value.
     #[inline]
     pub fn is_loose(&self) -> bool {
-        self.taint.contains(Taint::LOOSE)
+        self.taint.intersects(Taint::OPEN)
     }
 
     #[inline]

@@ -26,6 +26,20 @@ impl Leaf {
         Self { float: Some(kind), ..Self::int(kind.bits()) }
     }
 
+    /// Whether the two are of one type, wherever they lie.
+    pub fn is_like(self, other: Self) -> bool {
+        Self { offset: other.offset, ..self } == other
+    }
+
+    pub fn is_int(self) -> bool {
+        self.float.is_none() && self.space.is_none()
+    }
+
+    /// This scalar as element `index` of an array.
+    pub fn at(self, index: u64) -> Self {
+        Self { offset: 8 * self.bytes() * index, ..self }
+    }
+
     pub fn bytes(self) -> u64 {
         self.width.div_ceil(8).into()
     }

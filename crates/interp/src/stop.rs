@@ -14,8 +14,9 @@ pub struct Stop {
     pub place: Option<Place>,
     /// Another instruction that had a part in it, and which.
     pub related: Option<(&'static str, Inst)>,
-    /// The parameter whose buffer was too short, if that is what went wrong.
-    pub short_buffer: Option<usize>,
+    pub(crate) detail: Detail,
+    /// Whether an operand at fault could have had another value.
+    pub(crate) is_open: bool,
     /// The lane at fault, until the place is known.
     pub(crate) lane: Option<u32>,
 }
@@ -25,16 +26,36 @@ pub enum Cause {
     Undefined,
     /// The program itself called for an end, with `llvm.trap` or the like.
     Trap,
+    /// A wave has been shown never to end.
+    Endless,
     NotModelled,
     Limit,
 }
 
+/// The kinds of fault after which it is worth running again in another way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    None,
+    OutOfBounds,
+    /// An access lay past the end of a parameter's buffer, which would need this many bytes.
+    ShortBuffer {
+        parameter: usize,
+        bytes: u64,
+    },
+    /// One side of a race is a load, whose value may never be used.
+    RacingLoad,
+}
+
+/// One lane at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub inst: Inst,
-    pub group: [u32; 3],
+    /// Counted through the grid, along x first.
+    pub group: u32,
     pub wave: u32,
     pub lane: u32,
+    /// How many instructions the wave had run before.
+    pub row: u32,
 }
 
 impl Stop {
@@ -44,7 +65,8 @@ impl Stop {
             message: message.into(),
             place: None,
             related: None,
-            short_buffer: None,
+            detail: Detail::None,
+            is_open: false,
             lane: None,
         })
     }
@@ -60,10 +82,20 @@ impl Stop {
     /// `deed` is such as "a branch on", and is undefined for poison and `undef`.
     #[inline]
     pub(crate) fn unless_defined(deed: &str, value: &Scalar) -> Stopping {
-        let Some(flaw) = value.flaw() else { return Ok(()) };
+        if value.is_defined() { Ok(()) } else { Err(Self::flawed(deed, value)) }
+    }
+
+    #[cold]
+    pub(crate) fn flawed(deed: &str, value: &Scalar) -> Box<Self> {
+        let flaw = value.flaw().unwrap_or_default();
         let mut stop = Self::undefined(format!("{deed} {flaw}"));
         stop.related = value.origin.map(|origin| ("that value was made here", origin));
-        Err(stop)
+        stop.is_open = value.is_loose();
+        stop
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Box<Self> {
+        Self::new(Cause::Limit, message)
     }
 
     pub(crate) fn in_lane(mut self: Box<Self>, lane: u32) -> Box<Self> {

@@ -23,12 +23,14 @@ pub struct Session {
     pub function: String,
     pub step: String,
     pub value: String,
+    /// The options of `run` that the Lanes view has set.
+    pub launch: String,
 }
 
 impl Session {
     /// Every field but the input, by the name that it has for ever.
-    pub fn fields(&mut self) -> [(&'static str, &mut String); 6] {
-        let Self { ir: _, args, split, view, function, step, value } = self;
+    pub fn fields(&mut self) -> [(&'static str, &mut String); 7] {
+        let Self { ir: _, args, split, view, function, step, value, launch } = self;
         [
             ("args", args),
             ("split", split),
@@ -36,6 +38,7 @@ impl Session {
             ("function", function),
             ("step", step),
             ("value", value),
+            ("launch", launch),
         ]
     }
 

@@ -27,7 +27,7 @@ proptest! {
     #[test]
     fn reads_what_it_writes(texts in proptest::array::uniform7("[ -~é\n\r\0]{0,12}")) {
         let [ir, args, split, view, function, step, value] = texts;
-        let session = Session { ir, args, split, view, function, step, value };
+        let session = Session { ir, args, split, view, function, step, launch: value.clone(), value };
         let fragment = fragment(session.clone());
         assert!(fragment.ends_with(char::is_alphanumeric));
         assert_eq!(read(&fragment), Ok(Some(session.clone())));

@@ -6,6 +6,7 @@ use wavepass_ir::{
 
 use crate::address_space::{amdgpu, nvptx};
 use crate::divergence_tables::{DIVERGENT, UNIFORM};
+use crate::launch_bounds::required_group_size;
 use crate::{Amdgcn, Feature, Subtarget, is_amdgpu_graphics};
 
 /// Why a value differs between lanes even if its operands do not.
@@ -198,13 +199,6 @@ impl<'m> LaneRules<'m> {
             _ => has_scalar_outputs(self.m, call, Some(field)) == Some(true),
         }
     }
-}
-
-fn required_group_size(m: &Module, function: Function) -> Option<[u64; 3]> {
-    let node = m.attachment(function, m.find_md_kind("reqd_work_group_size")?)?;
-    let sizes: Option<Vec<u64>> =
-        m.md_operands(node).iter().map(|&size| m.md_as_int(size?)?.to_u64()).collect();
-    sizes?.try_into().ok()
 }
 
 fn reads_vector_register(m: &Module, call: Inst) -> bool {

@@ -138,3 +138,50 @@ impl Subtarget {
         Ok(bounds)
     }
 }
+
+pub(crate) fn required_group_size(m: &Module, function: Function) -> Option<[u64; 3]> {
+    let node = m.attachment(function, m.find_md_kind("reqd_work_group_size")?)?;
+    let sizes: Option<Vec<u64>> =
+        m.md_operands(node).iter().map(|&size| m.md_as_int(size?)?.to_u64()).collect();
+    sizes?.try_into().ok()
+}
+
+/// The launches that a function may count on.
+#[derive(Clone, Copy, Debug)]
+pub struct LaunchRules {
+    /// The one shape that a group may have.
+    pub block: Option<[u32; 3]>,
+    pub group_size: Bounds,
+    pub most_groups: [u32; 3],
+}
+
+impl LaunchRules {
+    /// An attribute that cannot be read counts as absent.
+    pub fn of(m: &Module, function: Function) -> Self {
+        let numbers = Numbers(m, function);
+        let axes = |key| {
+            let list =
+                |text: &str| text.split_terminator(',').map(item).collect::<Option<Vec<_>>>();
+            let sizes = numbers.read(key, "", list).ok()??;
+            Some([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1)))
+        };
+        let asked = numbers.pair("amdgpu-flat-work-group-size", None).ok().flatten();
+        let most = axes("nvvm.maxntid").map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
+        let required = required_group_size(m, function).map(|sizes| sizes.map(|it| it as u32));
+        Self {
+            block: required.or_else(|| axes("nvvm.reqntid")),
+            group_size: asked.unwrap_or(Bounds { min: 1, max: most.unwrap_or(u32::MAX) }),
+            most_groups: axes("amdgpu-max-num-workgroups").unwrap_or([u32::MAX; 3]),
+        }
+    }
+
+    pub fn allow_block(&self, block: [u32; 3]) -> bool {
+        let size = block.into_iter().fold(1, u32::saturating_mul);
+        self.block
+            .map_or((self.group_size.min..=self.group_size.max).contains(&size), |it| it == block)
+    }
+
+    pub fn allow_grid(&self, grid: [u32; 3]) -> bool {
+        grid.into_iter().zip(self.most_groups).all(|(count, most)| count <= most)
+    }
+}

@@ -36,7 +36,7 @@ pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict, is_always_u
 pub use self::family::{COMMON_TRIPLES, Family, Processor};
 pub use self::features::{Feature, FeatureSet};
 pub use self::flags::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, TargetFlags};
-pub use self::launch_bounds::{BadAttribute, LaunchBound};
+pub use self::launch_bounds::{BadAttribute, LaunchBound, LaunchRules};
 pub use self::memories::Memories;
 pub use self::occupancy::Bounds;
 pub use self::pointers::IntrinsicRewrite;

@@ -11,7 +11,7 @@ use crate::{arguments, engine, glue, problems, query};
 
 struct Condition {
     name: &'static str,
-    /// What its field holds, and an example.
+    /// What its field holds, if it has one, and an example.
     field: &'static str,
     example: &'static str,
     /// The option of `wavepass reduce` that takes the field.
@@ -19,11 +19,12 @@ struct Condition {
 }
 
 #[rustfmt::skip]
-const CONDITIONS: [Condition; 4] = [
+const CONDITIONS: [Condition; 5] = [
     Condition { name: "the output matches", field: "Regular expression", example: "call .*barrier", option: "output-matches" },
     Condition { name: "a remark appears", field: "Regular expression", example: "FlatAddrspaceAccesses = [1-9]", option: "remark" },
     Condition { name: "the same check fails", field: "Arguments of FileCheck", example: "--check-prefix=GFX11", option: "check-arg" },
     Condition { name: "two targets differ", field: "The other target", example: "-mcpu=gfx900", option: "differs-with" },
+    Condition { name: "the passes change the result", field: "", example: "", option: "changes-result" },
 ];
 const CHECK: usize = 2;
 
@@ -95,7 +96,11 @@ impl Component for Reduce {
 impl Reduce {
     /// The condition as arguments of `wavepass reduce`, if its field is complete.
     fn words(&self) -> Option<Vec<String>> {
-        let (text, option) = (&self.fields[self.condition], CONDITIONS[self.condition].option);
+        let (text, Condition { field, option, .. }) =
+            (&self.fields[self.condition], &CONDITIONS[self.condition]);
+        if field.is_empty() {
+            return Some(vec![format!("--{option}")]);
+        }
         let values =
             if self.condition < CHECK { vec![text.clone()] } else { arguments::words(text)? };
         let values = values.iter().filter(|value| !value.is_empty());
@@ -124,9 +129,11 @@ impl Reduce {
                         </option>
                     }
                 </select>
-                <input class="grow" aria-label={field} spellcheck="false" {oninput}
-                    placeholder={format!("{field}, such as {example}")}
-                    value={self.fields[self.condition].clone()} />
+                if !field.is_empty() {
+                    <input class="grow" aria-label={field} spellcheck="false" {oninput}
+                        placeholder={format!("{field}, such as {example}")}
+                        value={self.fields[self.condition].clone()} />
+                }
                 <button disabled={!is_running && self.words().is_none()}>
                     {if is_running { "Cancel" } else { "Start" }}
                 </button>

@@ -9,6 +9,7 @@ mod filters;
 mod flow;
 mod graph;
 mod kernels;
+mod lanes;
 mod listing;
 mod output;
 mod partitions;
@@ -121,6 +122,7 @@ pub const VIEWS: &[View] = &[
     remarks::VIEW,
     pipeline::VIEW,
     flow::VIEW,
+    lanes::VIEW,
     calls::VIEW,
     kernels::VIEW,
     partitions::VIEW,
@@ -168,8 +170,8 @@ pub fn panel(open: usize, draft: u32, is_stale: bool, props: ViewProps) -> Html 
         <div key={draft} id="view" role="tabpanel" aria-labelledby={tab_id(open)}
             class={classes!(is_stale.then_some("stale"))}>
             {(VIEWS[open].draw)(props.clone())}
-            // The CFG has the explanation beside its lines.
-            if VIEWS[open].name != flow::VIEW.name {
+            // These two have details of their own beside their lines.
+            if ![flow::VIEW.name, lanes::VIEW.name].contains(&VIEWS[open].name) {
                 <flow::Explanation view={props} is_below_output={VIEWS[open].name == output::VIEW.name} />
             }
         </div>

@@ -13,7 +13,7 @@ pub const VIEW: View = View::new("Output", |props| html!(<Output ..props />));
 fn Output(props: &ViewProps) -> Html {
     let ViewProps { report, selection, settings, .. } = props;
     let mark = match selection.clone() {
-        Selection { function: Some(name), step: None, value: Some(Spot::After(row)) } => {
+        Selection { function: Some(name), step: None, value: Some(Spot::After(row)), .. } => {
             Some(Mark::Value((name, row)))
         }
         _ => None,

@@ -11,7 +11,7 @@ use self::agreement::Outcome;
 use crate::browser::Browser;
 use crate::measure::{self, Cost, median};
 use crate::shell::root;
-use crate::site;
+use crate::{oclgrind, site};
 
 const ROUNDS: usize = 11;
 /// Chromium optimises a function only once it is hot.
@@ -77,7 +77,8 @@ pub fn report(paths: &[String]) -> Result<()> {
     };
     println!("\nEdit to painted output, for a 200-line kernel: {:.0} ms", page("edits")?);
     println!("First result on a cold load at 10 Mbit/s: {:.0} ms", page("coldLoads")?);
-    Ok(())
+    println!("Opening Lanes, for 256 lanes of a 200-line kernel: {:.0} ms", page("lanes")?);
+    oclgrind::bench(bench.wavepass.as_ref())
 }
 
 fn cases(paths: &[String]) -> Result<Vec<(Job, PathBuf, String)>> {

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use self::functions::Score;
 use self::runs::Run;
 use crate::conformance::percentage;
-use crate::shell::{self, root};
+use crate::measure;
 
 const USAGE: &str = "usage: cargo xtask compare FILE-OR-FOLDER... [-- ARGUMENT-OF-OPT...]";
 
@@ -57,13 +57,7 @@ pub fn compare(args: &[String]) -> Result<()> {
 impl Tools {
     fn find() -> Result<Tools> {
         let opt = env::var_os("OPT").map_or("opt-22".into(), PathBuf::from);
-        if let Some(wavepass) = env::var_os("WAVEPASS") {
-            return Ok(Tools { opt, wavepass: wavepass.into() });
-        }
-        let mut build = Command::new(env!("CARGO"));
-        build.args(["build", "--profile", "quick", "--package", "wavepass"]);
-        shell::run(build.current_dir(root()))?;
-        Ok(Tools { opt, wavepass: root().join("target/quick/wavepass") })
+        Ok(Tools { opt, wavepass: measure::quick_wavepass()? })
     }
 
     /// LLVM's, then ours.

@@ -21,6 +21,8 @@ pub(crate) struct Arguments {
     pub tool: Tool,
     pub options: Options,
     input: Option<String>,
+    /// The second side of `check`.
+    pub second_input: Option<String>,
     /// The pipeline, in the syntax of `-passes=`.
     pub passes: String,
     /// Whether the passes were named by flags that LLVM 22 refuses, or gives to its old manager.
@@ -39,7 +41,8 @@ impl Arguments {
         known: &[&'static Switch],
         words: &[String],
     ) -> Result<Self, Diagnostic> {
-        let mut arguments = Self { tool, infers_layout: tool == Tool::Opt, ..Self::default() };
+        let is_like_opt = matches!(tool, Tool::Opt | Tool::Run | Tool::Check);
+        let mut arguments = Self { tool, infers_layout: is_like_opt, ..Self::default() };
         let mut pass_flags = Vec::new();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
@@ -53,7 +56,7 @@ impl Arguments {
             };
             if let Some(switch) = known.iter().find(|switch| switch.name == name) {
                 arguments.add(switch, value, &mut words)?;
-            } else if let (Some(flag), None, Tool::Opt) = (PassFlag::parse(name), value, tool) {
+            } else if let (Some(flag), None, true) = (PassFlag::parse(name), value, is_like_opt) {
                 pass_flags.push(flag);
             } else {
                 return Err(unknown_option(name, known));
@@ -78,7 +81,9 @@ impl Arguments {
     }
 
     fn set_input(&mut self, word: &str) -> Result<(), Diagnostic> {
-        match self.input.replace(word.to_owned()) {
+        let is_second = self.tool == Tool::Check && self.input.is_some();
+        let place = if is_second { &mut self.second_input } else { &mut self.input };
+        match place.replace(word.to_owned()) {
             None => Ok(()),
             Some(first) => Err(error(format!("two input files: '{first}' and '{word}'"))
                 .with_hint("a run reads one file; passes are joined by commas, with no spaces")),
@@ -191,7 +196,7 @@ impl Arguments {
         shell_line(words)
     }
 
-    fn spelt(&self, keep: impl Fn(&Switch) -> bool) -> impl Iterator<Item = String> {
+    pub fn spelt(&self, keep: impl Fn(&Switch) -> bool) -> impl Iterator<Item = String> {
         self.options.iter().filter(move |(switch, _)| keep(switch)).map(|(switch, value)| {
             let name = switch.name;
             value.map_or_else(|| format!("-{name}"), |value| format!("-{name}={value}"))

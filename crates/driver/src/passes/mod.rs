@@ -4,8 +4,9 @@ mod dumps;
 pub(crate) mod optimize;
 pub(crate) mod printing;
 mod remarks;
+pub(crate) mod run;
 
-use wavepass_api::{Diagnostic, Request, Topic};
+use wavepass_api::{Diagnostic, Report, Request, Topic};
 use wavepass_ir::Triple;
 use wavepass_passes::{Pipeline, PipelineError, REGISTRY};
 
@@ -20,6 +21,17 @@ pub(crate) fn pipeline(
     REGISTRY
         .pipeline(&arguments.passes, &Triple::parse(triple))
         .map_err(|error| refusal(error, request, arguments))
+}
+
+pub(crate) fn note_if_partial(pipeline: &Pipeline, report: &mut Report) {
+    let left_out = pipeline.left_out();
+    if !left_out.is_empty() {
+        let names = left_out.join(", ");
+        let message =
+            format!("the result is partial: of LLVM's default pipeline, wavepass left out {names}");
+        report.diagnostics.push(Diagnostic::warning(Topic::Partial, message));
+        report.left_out = left_out.to_vec();
+    }
 }
 
 fn refusal(error: PipelineError, request: &Request, arguments: &Arguments) -> Diagnostic {

@@ -66,3 +66,8 @@ impl ValuePrinter for LentPrinter<'_> {
         if takes_node { &mut self.whole } else { &mut self.local }.inst_text(inst)
     }
 }
+
+/// With its `@`, and quoted as the IR has it.
+pub(crate) fn printed_name(module: &Module, function: Function) -> String {
+    Printer::new(module).operand_text(function.into())
+}

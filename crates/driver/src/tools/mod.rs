@@ -1,10 +1,12 @@
-//! One module for each tool. `lit` and `reduce` run `opt`, `split` and `filecheck`; no other tool
-//! knows another, and none calls back here.
+//! One module for each tool. `lit` and `reduce` run other tools; none of those knows another,
+//! and none calls back here.
 
+mod check;
 mod filecheck;
 mod lit;
 mod opt;
 pub(crate) mod reduce;
+mod run;
 mod split;
 pub(crate) mod watch;
 
@@ -13,6 +15,7 @@ use wavepass_ir::Module;
 
 use self::reduce::ReduceHost;
 use crate::arguments::Arguments;
+use crate::launch;
 
 pub(crate) fn settings(request: &Request) -> Result<Settings, Diagnostic> {
     let file_name = request.file_name.as_deref();
@@ -22,6 +25,8 @@ pub(crate) fn settings(request: &Request) -> Result<Settings, Diagnostic> {
         Tool::FileCheck => filecheck::settings(request),
         Tool::Lit => lit::settings(request),
         Tool::Reduce => reduce::settings(request),
+        Tool::Run => Ok(launch::settings(&run::arguments(request)?)),
+        Tool::Check => Ok(launch::settings(&check::arguments(request)?)),
         _ => Err(Diagnostic::error(Topic::Arguments, "this release does not have that tool")),
     }
 }
@@ -49,6 +54,8 @@ fn dispatch(
         Tool::FileCheck => filecheck::run(request, report).map(|()| None),
         Tool::Lit => lit::run(request, report).map(|()| None),
         Tool::Reduce => reduce::run(request, host, report).map(|()| None),
+        Tool::Run => run::run(request, report).map(|()| None),
+        Tool::Check => check::run(request, report).map(|()| None),
         Tool::Split => split::run(request, &split::arguments(&request.args)?, report),
         _ => opt::run(request, &Arguments::parse(&request.args)?, report),
     }

@@ -58,9 +58,7 @@ pub(crate) fn run(
     if options.flag(&PRINT_PIPELINE) {
         return print_pipeline(&pipeline, arguments, report).map(|()| Some(module));
     }
-    if !pipeline.left_out().is_empty() {
-        mark_as_partial(pipeline.left_out(), report);
-    }
+    passes::note_if_partial(&pipeline, report);
 
     let printing = Printing::new(options);
     let extras = &request.extras;
@@ -105,13 +103,4 @@ fn print_pipeline(
             format!("this pipeline cannot be read back, as in LLVM: no pass is named '{name}'");
         Err(Diagnostic::error(Topic::Pipeline, message))
     })
-}
-
-fn mark_as_partial(left_out: &[String], report: &mut Report) {
-    let message = format!(
-        "the result is partial: of LLVM's default pipeline, wavepass left out {}",
-        left_out.join(", ")
-    );
-    report.diagnostics.push(Diagnostic::warning(Topic::Partial, message));
-    report.left_out = left_out.to_vec();
 }

@@ -1,16 +1,17 @@
 //! Finds out whether a pipeline goes wrong on one function, and makes the evidence small.
 
-use std::cell::LazyCell;
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::{env, fmt, panic};
 
-use fastrand::Rng;
-use wavepass_api::{Report, Request, Severity};
+use wavepass_api::{Diagnostic, Report, Request, Severity, Topic};
+use wavepass_interp::check::{Case, Pair, Plan, Verdict};
+use wavepass_interp::{Holder, Interface};
 use wavepass_ir::Module;
 use wavepass_text::{ParseOptions, parse};
 
-use crate::compare::{Counterexample, Reference};
+/// How many inputs a function on its own is run on, and a kernel.
+const INPUTS: [u32; 2] = [64, 3];
 
 pub struct Fault {
     pub input: String,
@@ -23,7 +24,7 @@ pub struct Fault {
 enum Symptom {
     Panic,
     Error(String),
-    Miscompile { output: String, rules: Vec<String>, counterexample: Counterexample },
+    Miscompile { output: String, rules: Vec<String>, case: Box<Case> },
 }
 
 pub fn read(text: &str) -> Option<Module> {
@@ -36,7 +37,7 @@ fn body(text: &str) -> impl Iterator<Item = &str> {
     lines.take_while(|&line| line != "}")
 }
 
-fn optimize(text: &str, pipeline: &str) -> Report {
+pub fn optimize(text: &str, pipeline: &str) -> Report {
     let args = [
         &format!("-passes={pipeline}"),
         "-S",
@@ -47,36 +48,55 @@ fn optimize(text: &str, pipeline: &str) -> Report {
     wavepass_driver::run(&Request::new(text, args))
 }
 
-/// `None` if the function is invalid, or was changed but is not defined on any arguments tried.
+/// The first function of `before`, and what has become of it.
+fn pair<'a, 'b>(before: &'a Module, after: &'b Module) -> Option<Pair<'a, 'b>> {
+    let old = before.definitions().next()?;
+    let new = after.find_function(before.name(old)).or(after.definitions().next())?;
+    Pair::new((before, old), (after, new)).ok()
+}
+
+fn plan(before: &Module, seed: u64) -> Plan {
+    let is_kernel = before.definitions().any(|it| Interface::is_entry(before, it));
+    Plan {
+        inputs: Some(INPUTS[usize::from(is_kernel)]),
+        seed,
+        notes_calls: true,
+        ..Plan::default()
+    }
+}
+
+/// `None` if the function is invalid, or was changed but could not be compared on any input.
 pub fn find(input: &str, pipelines: &[&str], seed: u64) -> Option<Vec<Fault>> {
     let before = read(input).filter(|m| m.definitions().next().is_some())?;
     let unchanged = Some(optimize(input, "verify")).filter(Report::succeeded)?.output;
-    let reference = LazyCell::new(|| Reference::new(&before, &mut Rng::with_seed(seed)));
-    let mut outputs = vec![unchanged];
+    let (mut outputs, mut is_judged) = (vec![unchanged], false);
     let mut symptom = |pipeline: &str| {
         let Ok(report) = panic::catch_unwind(|| optimize(input, pipeline)) else {
             return Some(Symptom::Panic);
         };
-        let said = |severity| report.diagnostics.iter().find(|said| said.severity == severity);
-        if let Some(error) = said(Severity::Error) {
+        if let Some(error) = report.diagnostics.iter().find(|it| it.severity == Severity::Error) {
             return Some(Symptom::Error(error.message.clone()));
         }
         // On such input, a pass warns only that it repeats a fault of LLVM's.
-        if said(Severity::Warning).is_some() || outputs.contains(&report.output) {
+        let is_warning =
+            |it: &Diagnostic| it.severity == Severity::Warning && it.topic != Topic::Partial;
+        if report.diagnostics.iter().any(is_warning) || outputs.contains(&report.output) {
             return None;
         }
         outputs.push(report.output.clone());
         let after = read(&report.output).expect("the output can be read");
-        let counterexample = reference.counterexample(&after)?;
+        let judgement = pair(&before, &after)?.check(&plan(&before, seed));
+        is_judged |= judgement.compared > 0;
+        let Verdict::Differs(case) = judgement.verdict else { return None };
         let rules = report.remarks.into_iter().map(|remark| remark.name).collect();
-        Some(Symptom::Miscompile { output: report.output, rules, counterexample })
+        Some(Symptom::Miscompile { output: report.output, rules, case })
     };
     let faults = pipelines.iter().filter_map(|&pipeline| {
         let symptom = symptom(pipeline)?;
         Some(Fault { input: input.into(), pipeline: pipeline.into(), seed, symptom })
     });
-    let faults = faults.collect();
-    LazyCell::get(&reference).is_none_or(|reference| !reference.is_empty()).then_some(faults)
+    let faults: Vec<Fault> = faults.collect();
+    (is_judged || outputs.len() == 1 || !faults.is_empty()).then_some(faults)
 }
 
 impl Fault {
@@ -103,18 +123,12 @@ impl Fault {
     /// Whether `opt-22`, or the program that `OPT` names, is there and miscompiles the function
     /// for the same arguments.
     pub fn is_in_llvm(&self) -> bool {
-        let Symptom::Miscompile { output, counterexample, .. } = &self.symptom else {
-            return false;
-        };
-        let Some(theirs) = self.after_llvm() else { return false };
-        // A second search need not make the same choices, so equal code settles it first.
-        if body(output).eq(body(&theirs)) {
-            return true;
-        }
-        let (Some(before), Some(after)) = (read(&self.input), read(&theirs)) else { return false };
-        let mut reference = Reference::new(&before, &mut Rng::with_seed(self.seed));
-        reference.narrow_to(counterexample);
-        reference.counterexample(&after).is_some()
+        let Symptom::Miscompile { case, .. } = &self.symptom else { return false };
+        let theirs = self.after_llvm().and_then(|text| read(&text));
+        let (Some(before), Some(after)) = (read(&self.input), theirs) else { return false };
+        pair(&before, &after)
+            .and_then(|mut it| it.differs_on(&case.launch, &plan(&before, self.seed)))
+            .is_some()
     }
 
     fn after_llvm(&self) -> Option<String> {
@@ -133,8 +147,16 @@ impl fmt::Display for Fault {
         match &self.symptom {
             Symptom::Panic => writeln!(f, "; panics"),
             Symptom::Error(message) => writeln!(f, "; fails: {message}"),
-            Symptom::Miscompile { output, counterexample, .. } => {
-                writeln!(f, "; {counterexample}, as")?;
+            Symptom::Miscompile { output, case, .. } => {
+                let before = read(&self.input).expect("it has been read before");
+                let parameters =
+                    pair(&before, &before).map(|it| it.interface.parameters).unwrap_or_default();
+                let arguments = parameters
+                    .iter()
+                    .zip(&case.launch.arguments)
+                    .map(|(it, argument)| it.spell(argument));
+                let mismatch = case.mismatch.describe(&mut |holder: Holder| format!("{holder:?}"));
+                writeln!(f, "; on ({}), {mismatch}, as", arguments.collect::<Vec<_>>().join("; "))?;
                 body(output).try_for_each(|line| writeln!(f, "; {line}"))
             }
         }

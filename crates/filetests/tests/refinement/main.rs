@@ -1,25 +1,20 @@
 //! A pass may make a function more defined, but must never change a defined result.
 //!
-//! Small random functions are run before and after each pass. `tests/README.md` says how to run
+//! The interpreter runs small random functions before and after each pass. `tests/README.md` says how to run
 //! this for longer.
 
 mod campaign;
-mod compare;
 mod fault;
 mod generate;
-mod machine;
-mod memory;
-mod miscompiles;
-mod numbers;
-mod semantics;
 
 use std::{env, fs};
 
+use wavepass_interp::numbers;
 use wavepass_ir::{Function, Module};
 
 use self::campaign::check;
 use self::fault::read;
-use self::generate::{branches, straight, vary};
+use self::generate::{branches, kernels, straight, vary};
 
 const SCALAR: &[&str] = &[
     "instcombine<no-verify-fixpoint>",
@@ -86,4 +81,31 @@ fn control_flow_is_refined() {
 fn memory_is_refined() {
     let pipelines = ["sroa", "early-cse", "instcombine<no-verify-fixpoint>"];
     check(&pipelines, 100, |_, rng| Some(generate::memory::function(rng)));
+}
+
+/// The passes that only print or check, and those that are there to change what the code does.
+fn may_change_results(pass: &str) -> bool {
+    let others = ["aa-eval", "kernel-info", "amdgpu-usenative", "forceattrs"];
+    ["print", "verify", "require", "invalidate", "no-op"].iter().any(|it| pass.starts_with(it))
+        || others.contains(&pass)
+}
+
+#[test]
+fn kernels_are_refined_by_every_pass() {
+    let pipeline = |pass: &str| match pass {
+        "instcombine" => "instcombine<no-verify-fixpoint>".to_owned(),
+        "fix-irreducible" | "unify-loop-exits" | "structurizecfg" => format!("lower-switch,{pass}"),
+        _ => pass.to_owned(),
+    };
+    let passes = wavepass_driver::catalogue().passes;
+    let passes = passes.iter().map(|pass| &*pass.name).filter(|name| !may_change_results(name));
+    let pipelines: Vec<String> = passes.map(pipeline).chain(["default<O3>".to_owned()]).collect();
+    let pipelines: Vec<&str> = pipelines.iter().map(String::as_str).collect();
+    check(&pipelines, 12, |round, rng| {
+        let text = kernels::kernel(rng);
+        // Most passes find their work only once the variables are values.
+        let report = fault::optimize(&text, if round % 3 == 0 { "verify" } else { "sroa" });
+        assert!(report.succeeded(), "{:?} in\n{text}", report.diagnostics);
+        Some(report.output)
+    });
 }

@@ -3,7 +3,9 @@
 use smallvec::smallvec;
 use wavepass_ir::ApInt;
 
-use crate::machine::{Action, Mask, Turn, lanewise};
+use crate::machine::{Action, Mask, Pause, Turn, fallible, lanewise};
+use crate::memory::Scope;
+use crate::ops::integer;
 use crate::scalar::Scalars;
 use crate::stop::Stopping;
 use crate::{Scalar, Stop};
@@ -39,6 +41,14 @@ impl Coordinate {
         }
     }
 
+    /// The first operand is the number of the axis.
+    pub fn along_operand(self, width: u32) -> Action {
+        lanewise(move |turn, lane| {
+            let axis = turn.settled(0, lane, "an axis that is")?.min(3) as usize;
+            Ok(smallvec![Scalar::int(64, self.read(turn, lane, axis)).resized(width)])
+        })
+    }
+
     /// `axis` is "x", "y" or "z".
     pub fn along(self, axis: &str) -> Option<Action> {
         let axis = ["x", "y", "z"].iter().position(|&it| it == axis)?;
@@ -47,7 +57,7 @@ impl Coordinate {
 }
 
 pub fn number(width: u32, compute: impl Fn(&Turn, u32) -> u64 + 'static) -> Action {
-    lanewise(move |turn, lane| Ok(smallvec![Scalar::int(width, compute(turn, lane))]))
+    lanewise(move |turn, lane| Ok(smallvec![Scalar::int(64, compute(turn, lane)).resized(width)]))
 }
 
 pub fn barrier() -> Action {
@@ -58,7 +68,7 @@ pub fn barrier() -> Action {
                 format!("a barrier that only some lanes reach: lane {} does not", absent.first());
             return Err(Stop::undefined(message));
         }
-        turn.wave.is_at_barrier = true;
+        turn.wave.pause = Some(Pause::Barrier);
         Ok(())
     })
 }
@@ -85,5 +95,60 @@ pub fn read_lane(
             true => Scalars::from(turn.arg(operand, source)),
             false => turn.arg(operand, lane).iter().map(|own| absent(own.width())).collect(),
         })
+    })
+}
+
+pub fn zero(width: u32) -> Scalar {
+    Scalar::int(width, 0)
+}
+
+pub fn nothing() -> Action {
+    Box::new(|_| Ok(()))
+}
+
+/// Returns its first operand.
+pub fn identity() -> Action {
+    lanewise(|turn, lane| Ok(turn.arg(0, lane).into()))
+}
+
+pub fn fence() -> Action {
+    Box::new(|turn| {
+        turn.fence();
+        Ok(())
+    })
+}
+
+/// Gives every active lane what `combine` makes of an operand of them all, the lowest first.
+pub fn reduce(
+    operand: usize,
+    start: impl Fn(&Scalar) -> Scalar + 'static,
+    combine: impl Fn(&Scalar, &Scalar) -> Scalar + 'static,
+) -> Action {
+    Box::new(move |turn| {
+        let first = start(turn.scalar(operand, turn.active.first()));
+        let others = turn.active.lanes().skip(1).map(|lane| turn.scalar(operand, lane));
+        let total = others.fold(first, |total, next| combine(&total, next));
+        turn.set_all(&total);
+        Ok(())
+    })
+}
+
+/// As [`reduce`], by the name of an operation on integers.
+pub fn reduce_integers(operand: usize, name: &str) -> Option<Action> {
+    let (combine, negates) = (integer::by_name(name)?, name == "sub");
+    Some(reduce(
+        operand,
+        move |first| {
+            if negates { Scalar::derived(first.bits.neg(), &[first]) } else { first.clone() }
+        },
+        move |a, b| Scalar::derived(combine(&a.bits, &b.bits), &[a, b]),
+    ))
+}
+
+/// Whether a flat pointer leads to memory that these lanes share.
+pub fn points_into(scope: Scope) -> Action {
+    fallible(move |machine, x| {
+        let home = machine.memory.find(x[0].low()).map(|(id, _)| machine.memory.object(id).scope);
+        Ok(Scalar::derived(ApInt::from_bool(home == Some(scope)), x))
     })
 }

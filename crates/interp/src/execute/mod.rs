@@ -1,156 +1,216 @@
 //! Runs a kernel: one group after another, whose waves take turns at barriers.
 
+mod arguments;
+mod outcome;
+mod repetition;
 mod thread;
+mod trace;
 
-use rustc_hash::FxHashMap;
-use smallvec::smallvec;
-use wavepass_ir::{Function, Inst, Module};
+use std::mem::take;
 
-use self::thread::Thread;
-use crate::machine::{Device, Geometry, Machine};
-use crate::memory::{ObjectId, Request, Scope, Source};
-use crate::scalar::Scalars;
+use wavepass_ir::{Arrange, Function, Module, Variable};
+
+use self::arguments::Passed;
+pub use self::outcome::{Holder, Outcome, Region};
+use self::thread::{Codes, Thread};
+pub use self::trace::{Row, Trace, Window};
+use crate::launch::{Argument, Launch, MAX_GROUP_SIZE};
+use crate::machine::{Device, Machine};
+use crate::memory::Scope;
 use crate::shape::leaves;
 use crate::stop::Stopping;
-use crate::{Cause, Leaf, Scalar, Stop};
+use crate::{Place, Scalar, Stop};
 
-const MAX_GROUP_SIZE: u64 = 1024;
-/// What GPU runtimes promise of a buffer.
-const BUFFER_ALIGN: u64 = 256;
+/// The most instructions that a run takes unless told otherwise, counted once for each lane.
+pub const STEP_LIMIT: u64 = 50_000_000;
 
-pub struct Launch {
+/// A function that can be run, again and again.
+pub struct Program<'m> {
+    pub m: &'m Module,
     pub function: Function,
-    pub geometry: Geometry,
-    pub arguments: Vec<Argument>,
-    /// The most instructions to run, counted once for each lane.
+    device: Device,
+    codes: Codes,
+    /// Those that `codes` refer to.
+    constants: Vec<Scalar>,
+}
+
+/// How to run, and what to keep.
+#[derive(Clone)]
+pub struct Settings {
     pub step_limit: u64,
+    /// These become regions of the outcome.
+    pub variables: Vec<Variable>,
+    /// Whether a call of an unknown function that returns nothing is noted, and the run goes on.
+    pub notes_calls: bool,
+    pub schedule: Schedule,
+    pub window: Option<Window>,
 }
 
-pub enum Argument {
-    /// The scalars of a number, a vector or an aggregate.
-    Value(Vec<Scalar>),
-    /// What a pointer leads to.
-    Buffer { element: Leaf, values: Vec<Scalar> },
-}
-
-pub struct Outcome {
-    pub ending: Stopping<Finished>,
-    /// What `printf` wrote.
-    pub printed: Vec<u8>,
-    pub steps: u64,
-    /// The first place at which the run went one of several allowed ways.
-    pub first_choice: Option<Inst>,
-}
-
-#[derive(Debug)]
-pub struct Finished {
-    /// The contents of each [`Argument::Buffer`], in order.
-    pub buffers: Vec<Vec<Scalar>>,
-    /// What the first lane returned.
-    pub returned: Vec<Scalar>,
-}
-
-struct Buffer {
-    object: ObjectId,
-    element: Leaf,
-    count: usize,
-}
-
-pub fn execute(m: &Module, launch: &Launch) -> Outcome {
-    let mut machine =
-        Machine::new(m, Device::of(m, launch.function), launch.geometry, launch.step_limit);
-    let ending = run(&mut machine, launch);
-    Outcome {
-        ending,
-        printed: machine.printed,
-        steps: machine.steps,
-        first_choice: machine.first_choice,
+impl Default for Settings {
+    fn default() -> Self {
+        let (variables, schedule) = (Vec::new(), Schedule::Strict);
+        Self { step_limit: STEP_LIMIT, variables, notes_calls: false, schedule, window: None }
     }
 }
 
-fn run(machine: &mut Machine, launch: &Launch) -> Stopping<Finished> {
-    let geometry = launch.geometry;
-    if !(1..=MAX_GROUP_SIZE).contains(&geometry.group_size())
-        || !(1..=64).contains(&geometry.wave_size)
-    {
-        let limits = format!("a group has 1 to {MAX_GROUP_SIZE} lanes, and a wave 1 to 64");
-        return Err(Stop::new(Cause::Limit, limits));
+/// The order of groups and waves. Unless it is strict, a load that races reads what is there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Schedule {
+    Strict,
+    Forwards,
+    Backwards,
+}
+
+impl Schedule {
+    fn order(self, count: u32) -> impl Iterator<Item = u32> {
+        (0..count).map(move |index| if self == Self::Backwards { count - 1 - index } else { index })
     }
-    let (arguments, buffers) = pass_arguments(machine, launch)?;
-    let (mut codes, mut returned) = (FxHashMap::default(), None);
-    for group in 0..u32::try_from(geometry.group_count()).unwrap_or(u32::MAX) {
+}
+
+impl<'m> Program<'m> {
+    pub fn new(m: &'m Module, function: Function) -> Self {
+        let (codes, constants) = Default::default();
+        Self { m, function, device: Device::of(m, function), codes, constants }
+    }
+
+    pub(crate) fn is_on_gpu(&self) -> bool {
+        self.device.family.is_some()
+    }
+
+    pub fn run(&mut self, launch: &Launch, settings: &Settings) -> Outcome {
+        let mut machine = Machine::new(self.m, self.device, launch.geometry, settings.step_limit);
+        machine.constants = take(&mut self.constants);
+        machine.calls = settings.notes_calls.then(Vec::new);
+        machine.races.forgives_loads = settings.schedule != Schedule::Strict;
+        let (regions, returned, returns, trace) = Default::default();
+        let mut run =
+            Run { machine, program: self, launch, settings, regions, returned, returns, trace };
+        let stop = run.all_groups().err();
+        let Run { machine, regions, returned, returns, trace, .. } = run;
+        let reached = take(&mut self.codes.reached);
+        // Code that holds the address of a global is of no use with another run's memory.
+        if machine.globals.is_empty() {
+            self.constants = machine.constants;
+        } else {
+            self.codes = Codes::default();
+        }
+        let mut calls = machine.calls.unwrap_or_default();
+        calls.arrange_by_key(|call| (call.place.group, call.place.wave, call.place.lane));
+        let Machine { printed, steps, first_choice, taints, memory, .. } = machine;
+        Outcome {
+            stop,
+            regions,
+            returned,
+            returns,
+            printed,
+            steps,
+            trace,
+            first_choice,
+            reached,
+            calls,
+            taints,
+            memory,
+        }
+    }
+}
+
+struct Run<'a, 'm> {
+    machine: Machine<'m>,
+    program: &'a mut Program<'m>,
+    launch: &'a Launch,
+    settings: &'a Settings,
+    regions: Vec<Region>,
+    returned: Vec<Scalar>,
+    returns: Vec<Place>,
+    trace: Trace,
+}
+
+impl Run<'_, '_> {
+    fn all_groups(&mut self) -> Stopping {
+        let Self { machine, launch, settings, regions, .. } = self;
+        let geometry = launch.geometry;
+        if !(1..=MAX_GROUP_SIZE).contains(&geometry.group_size())
+            || !(1..=64).contains(&geometry.wave_size)
+        {
+            return Err(Stop::limit(format!(
+                "a group has 1 to {MAX_GROUP_SIZE} lanes, and a wave 1 to 64"
+            )));
+        }
+        // Every lane runs at least one instruction, so a grid that is too large fails at once.
+        if geometry.lane_count() > settings.step_limit {
+            machine.spend(geometry.lane_count())?;
+        }
+        let passed = arguments::pass(machine, self.program.function, &launch.arguments, regions)?;
+        for &variable in &settings.variables {
+            regions.push(arguments::watch(machine, variable)?);
+        }
+        for group in settings.schedule.order(geometry.group_count().min(u32::MAX.into()) as u32) {
+            let mut threads = self.start_group(group, &passed)?;
+            let ending = self.finish_group(&mut threads);
+            if let Some(trace) = threads.iter_mut().find_map(|thread| thread.trace.take()) {
+                self.trace = trace;
+            }
+            ending?;
+            if group == 0 {
+                let m = self.program.m;
+                let shape = leaves(m, m.return_type(self.program.function)).unwrap_or_default();
+                for (place, values) in threads.iter().flat_map(|thread| &thread.returned).flatten()
+                {
+                    let seen = |(&leaf, value)| self.machine.as_seen_outside(leaf, value);
+                    self.returned.extend(shape.iter().zip(values).map(seen));
+                    self.returns.push(*place);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start_group(&mut self, group: u32, passed: &[Passed]) -> Stopping<Vec<Thread>> {
+        let Self { machine, program, launch, settings, .. } = self;
         machine.group = group;
         let cleared = machine.memory.start_group();
-        machine.spend_on_bytes(cleared)?;
-        let wave_count = (geometry.group_size() as u32).div_ceil(geometry.wave_size);
-        let start = |index| Thread::start(machine, &mut codes, index, launch.function, &arguments);
-        let mut threads: Vec<Thread> = (0..wave_count).map(start).collect::<Stopping<_>>()?;
+        machine.spend_on_bytes(16 * cleared)?;
+        for region in &self.regions {
+            if let Holder::Parameter(index) = region.holder
+                && let Argument::Buffer(buffer) = &launch.arguments[index]
+                && machine.memory.object(region.object).scope == Scope::Group
+            {
+                arguments::fill(machine, region.object, buffer);
+            }
+        }
+        let arguments_of = |lane: u32| {
+            passed.iter().map(|values| values[lane as usize % values.len()].clone()).collect()
+        };
+        let start = |wave| {
+            let mut thread =
+                Thread::start(machine, &mut program.codes, wave, program.function, &arguments_of)?;
+            let window = settings.window.as_ref().filter(|it| (it.group, it.wave) == (group, wave));
+            thread.trace = window.map(|window| Trace::of(window.rows.clone()));
+            Ok(thread)
+        };
+        (0..launch.geometry.wave_count()).map(start).collect()
+    }
+
+    fn finish_group(&mut self, threads: &mut [Thread]) -> Stopping {
+        let (machine, codes) = (&mut self.machine, &mut self.program.codes);
         loop {
-            threads.iter_mut().try_for_each(|thread| thread.run(machine, &mut codes))?;
-            let Some(waiting) = threads.iter().find(|thread| !thread.has_ended()) else { break };
-            if threads.iter().any(Thread::has_ended) {
-                let stop = Stop::undefined("a barrier that only some waves of the group reach");
-                return Err(waiting.place(machine, stop));
+            for wave in self.settings.schedule.order(threads.len() as u32) {
+                threads[wave as usize].run(machine, codes)?;
+            }
+            if threads.iter().any(|thread| !thread.has_ended() && !thread.is_at_barrier()) {
+                continue;
+            }
+            let Some(waiting) = threads.iter().find(|thread| !thread.has_ended()) else {
+                return Ok(());
+            };
+            if let Some(absent) = threads.iter().position(Thread::has_ended) {
+                let message =
+                    format!("a barrier that only some lanes reach: wave {absent} has ended");
+                return Err(waiting.place(machine, Stop::undefined(message)));
             }
             machine.races.pass_barrier();
+            machine.last_ayes = take(&mut machine.ayes);
+            threads.iter_mut().for_each(Thread::pass_barrier);
         }
-        returned.get_or_insert(threads.swap_remove(0).returned);
     }
-    let contents = |&Buffer { object, element, count }: &Buffer| {
-        let (span, leaf) = (machine.memory.whole(object, 0), |index| Leaf {
-            offset: 8 * element.bytes() * index as u64,
-            ..element
-        });
-        (0..count).map(|index| machine.memory.read(span, leaf(index))).collect()
-    };
-    Ok(Finished {
-        buffers: buffers.iter().map(contents).collect(),
-        returned: returned.unwrap_or_default().into_vec(),
-    })
-}
-
-fn pass_arguments(machine: &mut Machine, launch: &Launch) -> Stopping<(Vec<Scalars>, Vec<Buffer>)> {
-    let (m, mut passed, mut buffers) = (machine.m, Vec::new(), Vec::new());
-    for (index, parameter) in m.args(launch.function).enumerate() {
-        let shape = leaves(m, m.ty(parameter)).map_err(Stop::not_modelled)?;
-        passed.push(match (launch.arguments.get(index), &shape[..]) {
-            (Some(Argument::Value(values)), _)
-                if values.iter().map(Scalar::width).eq(shape.iter().map(|leaf| leaf.width)) =>
-            {
-                values[..].into()
-            }
-            (
-                Some(&Argument::Buffer { element, ref values }),
-                &[Leaf { space: Some(space), width, .. }],
-            ) => {
-                let scope = machine.device.scope(space).unwrap_or(Scope::Grid);
-                let size = element.bytes() * values.len() as u64;
-                let object = machine.allocate(Request {
-                    source: Source::Parameter(index),
-                    scope,
-                    size,
-                    align: BUFFER_ALIGN,
-                    copies: 1,
-                    pointer_bits: width,
-                })?;
-                let span = machine.memory.whole(object, 0);
-                for (place, value) in (0..).zip(values) {
-                    machine.memory.write(
-                        span,
-                        place * element.bytes(),
-                        &value.resized(element.width),
-                    );
-                }
-                buffers.push(Buffer { object, element, count: values.len() });
-                smallvec![Scalar::int(width, machine.memory.object(object).address)]
-            }
-            _ => {
-                return Err(Stop::undefined(format!(
-                    "argument {} does not fit its parameter",
-                    index + 1
-                )));
-            }
-        });
-    }
-    Ok((passed, buffers))
 }

@@ -1,32 +1,43 @@
 //! The flow of control of one wave: its frames, and where each lane waits.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use wavepass_ir::{AttrKind, Function, Inst};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavepass_ir::{AttrKind, Function, Inst, Op};
 
-use crate::machine::{Machine, Manner, Mask, Slot, Turn, Wave};
+use super::repetition::{Repetition, State};
+use super::trace::{Moment, Trace};
+use crate::machine::{Machine, Manner, Mask, Pause, Slot, Turn, Wave};
 use crate::memory::{Request, Scope, Source};
-use crate::program::{Code, Edge, Step, StepKind};
+use crate::program::{Code, Edge, Role, Step, StepKind};
 use crate::scalar::Scalars;
-use crate::stop::Stopping;
+use crate::stop::{Detail, Stopping};
 use crate::{Cause, Place, Scalar, Stop};
 
 const MAX_FRAMES: usize = 10_000;
 /// For the frames of a whole group.
 const MAX_REGISTERS: usize = 1 << 22;
 
-/// The functions that have been called so far.
-pub type Codes = FxHashMap<Function, Rc<Code>>;
+/// What the waves of a run share besides the machine.
+#[derive(Default)]
+pub struct Codes {
+    /// The functions that have been called so far.
+    translated: FxHashMap<Function, Rc<Code>>,
+    /// The terminators that some lane has reached.
+    pub reached: FxHashSet<Inst>,
+}
 
 pub struct Thread {
     wave: Wave,
     frames: Vec<Frame>,
-    /// The instruction that ran last, and its lanes.
-    current: Option<(Inst, Mask)>,
-    /// What the first lane returned from the outermost frame.
-    pub returned: Scalars,
+    /// The instruction that ran last, its lanes and its row.
+    current: Option<(Inst, Mask, u32)>,
+    /// Where each lane returned from the outermost frame, and what.
+    pub returned: Vec<Option<(Place, Scalars)>>,
+    /// Only the wave that someone looks at has one.
+    pub trace: Option<Trace>,
 }
 
 struct Frame {
@@ -43,6 +54,7 @@ struct Frame {
     called: Mask,
     /// The other lanes, by the stage that they will run next.
     waiting: BTreeMap<usize, Mask>,
+    repetition: Repetition,
 }
 
 impl Thread {
@@ -51,12 +63,14 @@ impl Thread {
         codes: &mut Codes,
         index: u32,
         function: Function,
-        arguments: &[Scalars],
+        arguments_of: &dyn Fn(u32) -> Vec<Scalars>,
     ) -> Stopping<Self> {
         let wave = Wave::new(machine.geometry, index);
         let lanes = wave.launched;
-        let mut thread = Self { wave, frames: Vec::new(), current: None, returned: Scalars::new() };
-        let arguments = vec![arguments.to_vec(); lanes.count() as usize];
+        let returned = vec![None; wave.lane_count];
+        let mut thread = Self { wave, frames: Vec::new(), current: None, returned, trace: None };
+        let first = index * machine.geometry.wave_size;
+        let arguments = lanes.lanes().map(|lane| arguments_of(first + lane)).collect();
         thread.enter(machine, codes, function, lanes, arguments, Slot::default())?;
         Ok(thread)
     }
@@ -65,26 +79,51 @@ impl Thread {
         self.frames.is_empty()
     }
 
+    pub fn is_at_barrier(&self) -> bool {
+        self.wave.pause == Some(Pause::Barrier)
+    }
+
+    pub fn pass_barrier(&mut self) {
+        self.wave.pause = None;
+    }
+
     /// Says that `stop` happened at the instruction that ran last.
     pub fn place(&self, machine: &Machine, mut stop: Box<Stop>) -> Box<Stop> {
-        let (group, wave) = (machine.geometry.group_id(machine.group), self.wave.index);
-        stop.place = self.current.map(|(inst, lanes)| Place {
-            inst,
-            group,
-            wave,
-            lane: stop.lane.unwrap_or(lanes.first()),
+        let (group, wave) = (machine.group, self.wave.index);
+        let is_stray =
+            stop.related.is_some_and(|(_, origin)| matches!(machine.m[origin].op, Op::Gep(_)));
+        if let (true, Detail::None, Some((parameter, bytes))) =
+            (is_stray, stop.detail, machine.memory.overshoot.get())
+        {
+            stop.detail = Detail::ShortBuffer { parameter, bytes };
+        }
+        stop.place = self.current.map(|(inst, lanes, row)| {
+            stop.is_open |= machine.last_choice == Some(inst);
+            Place { inst, group, wave, lane: stop.lane.unwrap_or(lanes.first()), row }
         });
         stop
     }
 
-    /// Runs up to the next barrier, or to the end.
+    /// Runs until it has a reason to pause, or to the end.
     pub fn run(&mut self, machine: &mut Machine, codes: &mut Codes) -> Stopping {
-        self.wave.is_at_barrier = false;
-        while let Some(frame) = self.frames.last_mut().filter(|_| !self.wave.is_at_barrier) {
-            let code = Rc::clone(&frame.code);
+        machine.turns += 1;
+        self.wave.pause.take_if(|pause| *pause == Pause::Polling);
+        while let Some(frame) = self.frames.last().filter(|_| self.wave.pause.is_none()) {
+            let (code, active, base) = (Rc::clone(&frame.code), frame.active, frame.base);
             let step = &code.stages[frame.stage][frame.step];
-            self.current = Some((step.operands.inst, frame.active));
+            // A call comes round again when its callee has returned.
+            let role = if frame.called.is_empty() { step.role } else { Role::Hidden };
+            let row = self.wave.row - u32::from(matches!(role, Role::Sequel));
+            self.current = Some((step.operands.inst, active, row));
+            let depth = self.frames.len() - 1;
+            if let Some(trace) = &mut self.trace {
+                trace.start(machine, &self.wave, step, role, Moment { active, base, depth });
+            }
             self.advance(machine, codes, step).map_err(|stop| self.place(machine, stop))?;
+            if let Some(trace) = &mut self.trace {
+                trace.finish(machine, &self.wave, step, role, Moment { active, base, depth });
+            }
+            self.wave.row = self.wave.row.saturating_add(matches!(role, Role::Main(_)).into());
         }
         Ok(())
     }
@@ -92,7 +131,10 @@ impl Thread {
     fn advance(&mut self, machine: &mut Machine, codes: &mut Codes, step: &Step) -> Stopping {
         let Some((frame, callers)) = self.frames.split_last_mut() else { return Ok(()) };
         let (active, base) = (frame.active, frame.base);
-        machine.spend(u64::from(active.count() * step.operands.result.len.max(1)))?;
+        if matches!(step.role, Role::Main(_)) && frame.called.is_empty() {
+            machine
+                .spend(u64::from(active.count() * step.operands.result.len.div_ceil(4).max(1)))?;
+        }
         let mut turn =
             Turn { machine, wave: &mut self.wave, operands: &step.operands, base, active };
         match &step.kind {
@@ -130,14 +172,26 @@ impl Thread {
                     let values = Scalars::from(turn.arg(0, lane));
                     match callers.last() {
                         Some(caller) => frame.result.write(turn.wave, caller.base, lane, values),
-                        None if lane == 0 => self.returned = values,
-                        None => {}
+                        None => self.returned[lane as usize] = Some((turn.place(lane), values)),
                     }
                 }
             }
         }
+        codes.reached.insert(step.operands.inst);
         match frame.waiting.pop_first() {
-            Some((stage, lanes)) => (frame.stage, frame.step, frame.active) = (stage, 0, lanes),
+            Some((stage, lanes)) => {
+                let goes_back = stage < frame.stage;
+                (frame.stage, frame.step, frame.active) = (stage, 0, lanes);
+                if goes_back && frame.repeats_itself(machine, &self.wave) {
+                    return Err(Stop::new(
+                        Cause::Endless,
+                        "an endless loop, which no limit on steps would let end",
+                    ));
+                }
+                if callers.is_empty() {
+                    self.wave.leaving = self.wave.launched - frame.staying();
+                }
+            }
             None => {
                 self.wave.registers.truncate(base);
                 self.wave.stack.drain(frame.first_object..).for_each(|it| machine.memory.free(it));
@@ -191,11 +245,11 @@ impl Thread {
         arguments: Vec<Vec<Scalars>>,
         result: Slot,
     ) -> Stopping {
-        let code = match codes.get(&function) {
+        let code = match codes.translated.get(&function) {
             Some(code) => Rc::clone(code),
             None => Rc::new(Code::of(machine, function)?),
         };
-        codes.insert(function, Rc::clone(&code));
+        codes.translated.insert(function, Rc::clone(&code));
         let (base, wave) = (self.wave.registers.len(), &mut self.wave);
         let in_group = (base / wave.lane_count + code.registers)
             .saturating_mul(machine.geometry.group_size() as usize);
@@ -203,7 +257,7 @@ impl Thread {
             let limits = format!(
                 "the calls passed the limit of {MAX_FRAMES} frames or {MAX_REGISTERS} registers"
             );
-            return Err(Stop::new(Cause::Limit, limits));
+            return Err(Stop::limit(limits));
         }
         machine.spend_on_bytes((code.registers * wave.lane_count) as u64)?;
         wave.registers.resize(base + code.registers * wave.lane_count, Scalar::poison(1));
@@ -224,12 +278,31 @@ impl Thread {
             active: lanes,
             called,
             waiting,
+            repetition: Repetition::default(),
         });
         Ok(())
     }
 }
 
 impl Frame {
+    fn repeats_itself(&mut self, machine: &Machine, wave: &Wave) -> bool {
+        self.repetition.is_found_in(State {
+            effects: machine.effects(),
+            stage: self.stage,
+            active: self.active,
+            waiting: Cow::Borrowed(&self.waiting),
+            registers: Cow::Borrowed(&wave.registers[self.base..]),
+        })
+    }
+
+    /// The lanes that have more to do than to return.
+    fn staying(&self) -> Mask {
+        let only_returns =
+            |stage: usize| matches!(self.code.stages[stage][0].kind, StepKind::Return);
+        let busy = self.waiting.iter().filter(|&(&stage, _)| !only_returns(stage));
+        busy.fold(self.active, |all, (_, &lanes)| all | lanes)
+    }
+
     fn follow(&mut self, turn: &mut Turn, edge: &Edge, lanes: Mask) {
         for lane in lanes.lanes().filter(|_| !edge.moves.is_empty()) {
             // The phis of a block all read before any of them writes.

@@ -1,11 +1,11 @@
 //! Loads, stores and atomics, with all that makes them undefined.
 
-use wavepass_ir::{ApInt, Ordering};
+use wavepass_ir::{ApInt, Op, Ordering};
 
-use super::{Machine, Turn};
+use super::{Machine, Pause, Turn};
 use crate::memory::{Accessor, Object, Scope, Source, Span};
-use crate::scalar::{Scalars, regroup};
-use crate::stop::Stopping;
+use crate::scalar::{Scalars, Taint, regroup};
+use crate::stop::{Detail, Stopping};
 use crate::{Leaf, Scalar, Stop};
 
 /// How an instruction goes to memory.
@@ -20,10 +20,14 @@ impl Manner {
     pub fn plain(space: u32, align: u64) -> Self {
         Self { space, align, ordering: Ordering::NotAtomic }
     }
+
+    pub fn relaxed(space: u32, align: u64) -> Self {
+        Self { space, align, ordering: Ordering::Monotonic }
+    }
 }
 
 /// The bytes that a value of this shape takes.
-fn extent(shape: &[Leaf]) -> u64 {
+pub(super) fn extent(shape: &[Leaf]) -> u64 {
     shape.last().map_or(0, |leaf| (leaf.offset + u64::from(leaf.width)).div_ceil(8))
 }
 
@@ -52,13 +56,47 @@ impl Machine<'_> {
         let mut changed = false;
         for (leaf, value) in shape.iter().zip(values) {
             changed |= self.memory.write(span, leaf.offset / 8, value);
-            let is_result =
-                || matches!(self.memory.object(span.object).source, Source::Parameter(_));
+            let is_result = || self.memory.object(span.object).is_result;
             if leaf.space.is_some() && is_result() && self.is_placed_freely(value) {
                 self.memory.loosen(span.part((leaf.offset / 8) as usize, leaf.bytes() as usize));
             }
         }
         changed
+    }
+
+    #[inline]
+    fn out_of_bounds(
+        &self,
+        object: &Object,
+        offset: i64,
+        len: u64,
+        deed: &str,
+    ) -> Option<Box<Stop>> {
+        let end = u64::try_from(offset).ok().map(|start| start.saturating_add(len));
+        if end.is_some_and(|end| end <= object.size) {
+            return None;
+        }
+        let mut stop = Stop::undefined(format!(
+            "a {deed} of {len} bytes at offset {offset} is out of bounds of {}, which has {}",
+            self.describe(object),
+            object.size
+        ));
+        stop.detail = match (object.source, end) {
+            (Source::Parameter(parameter), Some(bytes)) => Detail::ShortBuffer { parameter, bytes },
+            _ => Detail::OutOfBounds,
+        };
+        Some(stop)
+    }
+
+    /// An `inbounds` pointer that has left its object is poison, but the cause is the better news.
+    #[cold]
+    fn flawed_access(&self, pointer: &Scalar, len: u64, deed: &str) -> Box<Stop> {
+        let is_stray = pointer.origin.is_some_and(|inst| matches!(self.m[inst].op, Op::Gep(_)));
+        let home = self.memory.find(pointer.low()).filter(|_| is_stray && pointer.is_poison());
+        home.and_then(|(id, offset)| self.out_of_bounds(self.memory.object(id), offset, len, deed))
+            .unwrap_or_else(|| {
+                Stop::flawed(&format!("a {deed} through a pointer that is"), pointer)
+            })
     }
 
     /// What a message calls the object.
@@ -90,35 +128,29 @@ impl Turn<'_, '_> {
         if pointer.is_loose() {
             self.note_choice();
         }
-        if !pointer.is_defined() {
-            Stop::unless_defined(&format!("a {deed} through a pointer that is"), pointer)?;
-        }
         let machine = &*self.machine;
+        if !pointer.is_defined() {
+            return Err(machine.flawed_access(pointer, len, deed));
+        }
         let Some((id, offset)) = machine.memory.find(pointer.low()) else {
             let target = if pointer.low() == 0 {
                 "null"
             } else {
                 "a pointer that is out of bounds of every object"
             };
-            return Err(Stop::undefined(format!("a {deed} through {target}")));
+            let mut stop = Stop::undefined(format!("a {deed} through {target}"));
+            stop.detail = Detail::OutOfBounds;
+            return Err(stop);
         };
         let object = machine.memory.object(id);
         let name = || machine.describe(object);
         let fault = if !object.is_known {
             return Err(Stop::not_modelled(format!("{}, which another module defines", name())));
-        } else if offset < 0 || (offset as u64).saturating_add(len) > object.size {
-            let mut stop = Stop::undefined(format!(
-                "a {deed} of {len} bytes at offset {offset} is out of bounds of {}, which has {}",
-                name(),
-                object.size
-            ));
-            stop.short_buffer = if let (Source::Parameter(index), 0..) = (object.source, offset) {
-                Some(index)
-            } else {
-                None
-            };
+        } else if let Some(stop) = machine.out_of_bounds(object, offset, len, deed) {
             return Err(stop);
-        } else if (offset as u64 | object.align) & (manner.align - 1) != 0 {
+        } else if (offset as u64 | object.align) & (manner.align - 1) != 0
+            && machine.device.needs_alignment
+        {
             format!(
                 "a {deed} with align {} is misaligned, at offset {offset} of {}, which has align {}",
                 manner.align,
@@ -153,10 +185,8 @@ impl Turn<'_, '_> {
         writes: Option<bool>,
     ) -> Stopping {
         let object = self.machine.memory.object(span.object);
-        if object.scope == Scope::Lane
-            || object.is_constant
-            || self.machine.geometry.lane_count() == 1
-        {
+        let is_shared = object.scope != Scope::Lane && !self.machine.is_one_lane;
+        if object.is_constant || !is_shared && !object.is_result {
             return Ok(());
         }
         let (group, wave, inst) = (self.machine.group, self.wave.index as u8, self.operands.inst);
@@ -166,9 +196,10 @@ impl Turn<'_, '_> {
             lane: lane as u8,
             is_atomic: ordering != Ordering::NotAtomic,
             inst,
+            row: self.wave.row,
         };
         let Machine { races, memory, .. } = &mut *self.machine;
-        let conflict = races.note(memory, span, by, writes);
+        let conflict = races.note(memory, span, by, writes)?;
         if matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst) {
             races.acquire(group, wave);
         }
@@ -180,7 +211,8 @@ impl Turn<'_, '_> {
         }
         let Some(conflict) = conflict else { return Ok(()) };
         if conflict.is_within_wave() {
-            self.note_choice();
+            self.machine.taints |= Taint::LOOSE;
+            self.machine.first_choice.get_or_insert(inst);
             return Ok(());
         }
         let (machine, earlier) = (&*self.machine, conflict.earlier);
@@ -193,11 +225,14 @@ impl Turn<'_, '_> {
             if conflict.earlier_wrote { "wrote" } else { "read" },
         ));
         stop.related = Some(("the other access is here", earlier.inst));
+        if writes.is_none() || !conflict.earlier_wrote {
+            stop.detail = Detail::RacingLoad;
+        }
         Err(stop)
     }
 
     /// The address of a fat pointer, unless its descriptor puts `len` bytes there out of range.
-    fn unfatten(&self, pointer: &Scalar, len: u64, manner: Manner) -> Option<Scalar> {
+    pub(super) fn unfatten(&self, pointer: &Scalar, len: u64, manner: Manner) -> Option<Scalar> {
         if !self.machine.device.is_fat(manner.space) {
             return Some(pointer.clone());
         }
@@ -220,10 +255,18 @@ impl Turn<'_, '_> {
         let span = self.locate(lane, &pointer, extent(shape), manner, "load")?;
         self.note_access(lane, span, manner.ordering, None)?;
         let mut values = self.machine.get(span, shape);
+        if !values.iter().all(Scalar::is_defined)
+            && self.machine.memory.object(span.object).source == Source::Runtime
+        {
+            return Err(Stop::not_modelled(format!(
+                "byte {} of the launch's parameters",
+                span.start
+            )));
+        }
         // What an atomic sees depends on the order in which the lanes happen to run.
-        let is_loose = manner.ordering != Ordering::NotAtomic && self.is_contended(span);
-        if is_loose {
+        if manner.ordering != Ordering::NotAtomic && self.is_contended(span) {
             values = values.into_iter().map(|it| it.loosened_if(true)).collect();
+            self.wave.pause = Some(Pause::Polling);
         }
         Ok(values)
     }
@@ -246,47 +289,11 @@ impl Turn<'_, '_> {
         self.note_access(lane, span, manner.ordering, Some(changed))
     }
 
-    /// Replaces a value by what `change` makes of it, and returns the old one. The final value is
-    /// settled only if such changes `commute`.
-    pub fn update(
-        &mut self,
-        lane: u32,
-        pointer: &Scalar,
-        shape: &[Leaf],
-        manner: Manner,
-        commutes: bool,
-        change: &dyn Fn(usize, &Scalar) -> Scalar,
-    ) -> Stopping<Scalars> {
-        let Some(pointer) = self.unfatten(pointer, extent(shape), manner) else {
-            return Ok(shape.iter().map(|leaf| Scalar::int(leaf.width, 0)).collect());
-        };
-        let span = self.locate(lane, &pointer, extent(shape), manner, "store")?;
-        let (old, is_contended) = (self.machine.get(span, shape), self.is_contended(span));
-        let new: Scalars = old
-            .iter()
-            .enumerate()
-            .map(|(index, it)| change(index, it).loosened_if(is_contended && !commutes))
-            .collect();
-        self.machine.put(span, shape, &new);
-        self.note_access(lane, span, manner.ordering, Some(true))?;
-        Ok(old.into_iter().map(|it| it.loosened_if(is_contended)).collect())
-    }
-
-    fn is_contended(&self, span: Span) -> bool {
-        self.machine.memory.object(span.object).scope != Scope::Lane
-            && self.machine.geometry.lane_count() > 1
-    }
-
-    pub fn fence(&mut self) {
-        self.wave.has_fenced = true;
-        self.machine.races.acquire(self.machine.group, self.wave.index as u8);
-    }
-
     /// The bytes at `pointer`, up to a zero.
     pub fn read_string(&mut self, lane: u32, pointer: &Scalar) -> Stopping<Vec<u8>> {
         let mut text = Vec::new();
         loop {
-            let next = pointer.rearranged(|address| address.add_i64(text.len() as i64));
+            let next = pointer.offset_by(text.len() as i64);
             let span = self.locate(lane, &next, 1, Manner::plain(0, 1), "load")?;
             let byte = self.machine.memory.read(span, Leaf::int(8));
             Stop::unless_defined("a string with a byte that is", &byte)?;

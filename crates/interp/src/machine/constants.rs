@@ -117,6 +117,11 @@ impl Machine<'_> {
         })
     }
 
+    /// A value that leaves the program.
+    pub fn as_seen_outside(&self, leaf: Leaf, value: &Scalar) -> Scalar {
+        value.clone().loosened_if(leaf.space.is_some() && self.is_placed_freely(value))
+    }
+
     fn global(
         &mut self,
         global: Value,
@@ -232,9 +237,13 @@ impl Gep {
             None => false,
             Some(None) => true,
             Some(Some((object, at))) => {
-                let object = memory.object(object);
-                object.is_known
-                    && !(0..=i128::from(object.size)).contains(&(i128::from(at) + offset))
+                let (object, place) =
+                    (memory.object(object), i128::from(at).saturating_add(offset));
+                let is_outside = object.is_known && !(0..=i128::from(object.size)).contains(&place);
+                if is_outside && let Source::Parameter(parameter) = object.source {
+                    memory.overshoot.set(u64::try_from(place).ok().map(|bytes| (parameter, bytes)));
+                }
+                is_outside
             }
         };
         let (mut offset, mut unsigned, mut is_broken) = (0i128, start, false);

@@ -8,17 +8,22 @@ use crate::memory::Scope;
 
 #[derive(Clone, Copy)]
 pub struct Device {
-    family: Option<Family>,
+    pub family: Option<Family>,
     /// Whether `ds_permute` and `ds_bpermute` reach across all of a wave of 64.
     pub permutes_whole_wave: bool,
+    /// C programs for x86 take the address of a packed field, and count on the processor.
+    pub needs_alignment: bool,
 }
 
 impl Device {
     pub fn of(m: &Module, function: Function) -> Self {
         let generation = Subtarget::of(m, function).as_amdgcn().map(|gpu| gpu.generation);
-        let permutes_whole_wave =
-            !matches!(generation, Some(Generation::Gfx10 | Generation::Gfx11));
-        Self { family: Family::of(&Triple::parse(&m.triple)), permutes_whole_wave }
+        let triple = Triple::parse(&m.triple);
+        Self {
+            family: Family::of(&triple),
+            permutes_whole_wave: !matches!(generation, Some(Generation::Gfx10 | Generation::Gfx11)),
+            needs_alignment: triple.arch_name() != b"x86_64",
+        }
     }
 
     /// Who shares the memory of an address space; `None` if it can point into any.
@@ -37,6 +42,15 @@ impl Device {
             (_, amdgpu::LOCAL) => Some(Scope::Group),
             (family, _) => family.map(|_| Scope::Grid),
         }
+    }
+
+    /// Whether nothing may change the memory of an address space while a kernel runs.
+    pub fn is_constant(self, space: u32) -> bool {
+        matches!(
+            (self.family, space),
+            (Some(Family::Amdgcn), amdgpu::CONSTANT | amdgpu::CONSTANT_32_BIT)
+                | (Some(Family::Nvptx), nvptx::CONSTANT)
+        )
     }
 
     /// The bits of the pointer that a generic null becomes in `space`.
@@ -74,6 +88,10 @@ impl Geometry {
 
     pub fn lane_count(self) -> u64 {
         self.group_size().saturating_mul(self.group_count())
+    }
+
+    pub fn wave_count(self) -> u32 {
+        (self.group_size() as u32).div_ceil(self.wave_size)
     }
 
     pub fn group_id(self, index: u32) -> [u32; 3] {

@@ -1,6 +1,7 @@
 //! The state of a run, and what one instruction of one wave can reach.
 
 mod accesses;
+mod atomics;
 mod constants;
 mod device;
 mod mask;
@@ -10,13 +11,15 @@ use rustc_hash::FxHashMap;
 use wavepass_ir::{Function, Inst, Module, Value};
 
 pub use self::accesses::Manner;
+pub use self::atomics::Change;
 pub use self::constants::{Gep, cast_address};
 pub use self::device::{Device, Geometry};
 pub use self::mask::Mask;
 pub use self::turn::{Action, Operands, Slot, Turn, elementwise, fallible, lanewise};
 use crate::memory::{Memory, ObjectId, Races, Request, Source};
+use crate::scalar::Taint;
 use crate::stop::Stopping;
-use crate::{Cause, Scalar, Stop};
+use crate::{Leaf, Place, Scalar, Stop};
 
 pub struct Machine<'m> {
     pub m: &'m Module,
@@ -32,6 +35,17 @@ pub struct Machine<'m> {
     pub printed: Vec<u8>,
     /// The first place at which the run went one of several allowed ways.
     pub first_choice: Option<Inst>,
+    pub last_choice: Option<Inst>,
+    /// Those of every value so far.
+    pub taints: Taint,
+    /// The calls of unknown functions, unless such a call stops the run.
+    pub calls: Option<Vec<Call>>,
+    /// How many lanes of the group have said yes at this barrier, and did at the last.
+    pub ayes: u32,
+    pub last_ayes: u32,
+    pub is_one_lane: bool,
+    /// How often a wave has been given its turn.
+    pub turns: u64,
     /// The index of the group that is running.
     pub group: u32,
     pub steps: u64,
@@ -50,7 +64,26 @@ pub struct Wave {
     pub stack: Vec<ObjectId>,
     /// Whether it has passed a fence, which makes its later atomics release.
     pub has_fenced: bool,
-    pub is_at_barrier: bool,
+    pub pause: Option<Pause>,
+    /// The lanes that have ended, or have nothing left to do but to end.
+    pub leaving: Mask,
+    /// How many instructions it has run.
+    pub row: u32,
+}
+
+/// Why a wave lets the others run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    Barrier,
+    /// It may be waiting for another to change something in memory.
+    Polling,
+}
+
+/// One lane's call of a function that is only declared.
+pub struct Call {
+    pub place: Place,
+    pub callee: Vec<u8>,
+    pub arguments: Vec<(Leaf, Scalar)>,
 }
 
 impl Wave {
@@ -65,7 +98,9 @@ impl Wave {
             registers,
             stack,
             has_fenced: false,
-            is_at_barrier: false,
+            pause: None,
+            leaving: Mask::default(),
+            row: 0,
         }
     }
 }
@@ -84,6 +119,13 @@ impl<'m> Machine<'m> {
             provided,
             printed,
             first_choice: None,
+            last_choice: None,
+            taints: Taint::empty(),
+            calls: None,
+            ayes: 0,
+            last_ayes: 0,
+            turns: 0,
+            is_one_lane: geometry.lane_count() == 1,
             group: 0,
             steps: 0,
             step_limit,
@@ -97,10 +139,10 @@ impl<'m> Machine<'m> {
         if self.steps <= self.step_limit {
             return Ok(());
         }
-        Err(Stop::new(
-            Cause::Limit,
-            format!("the run passed the limit of {} lane-instructions", self.step_limit),
-        ))
+        Err(Stop::limit(format!(
+            "the run passed the limit of {} lane-instructions",
+            self.step_limit
+        )))
     }
 
     /// Work on many bytes at once counts too, so that the limit bounds the time.
@@ -111,6 +153,11 @@ impl<'m> Machine<'m> {
     pub fn allocate(&mut self, request: Request) -> Stopping<ObjectId> {
         let object = self.memory.allocate(request)?;
         self.spend_on_bytes(request.size * u64::from(request.copies)).map(|()| object)
+    }
+
+    /// Grows with all that a wave does outside its registers, and whenever another wave has run.
+    pub fn effects(&self) -> u64 {
+        self.memory.changes + self.turns + self.printed.len() as u64
     }
 
     pub fn function_at(&self, address: u64) -> Option<Function> {

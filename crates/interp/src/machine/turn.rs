@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 use wavepass_ir::Inst;
 
 use super::{Machine, Mask, Wave};
-use crate::scalar::Scalars;
+use crate::scalar::{Scalars, Taint};
 use crate::stop::Stopping;
-use crate::{Scalar, Stop};
+use crate::{Place, Scalar, Stop};
 
 /// What an instruction does.
 pub type Action = Box<dyn Fn(&mut Turn) -> Stopping>;
@@ -94,6 +94,13 @@ impl Turn<'_, '_> {
 
     pub fn note_choice(&mut self) {
         self.machine.first_choice.get_or_insert(self.operands.inst);
+        self.machine.last_choice = Some(self.operands.inst);
+    }
+
+    pub fn place(&self, lane: u32) -> Place {
+        let (inst, group, Wave { index, row, .. }) =
+            (self.operands.inst, self.machine.group, &*self.wave);
+        Place { inst, group, wave: *index, lane, row: *row }
     }
 
     #[inline]
@@ -101,6 +108,9 @@ impl Turn<'_, '_> {
         if !value.is_defined() {
             value.origin.get_or_insert(self.operands.inst);
         }
+        // Only the run as a whole needs to know of rounding.
+        self.machine.taints |= value.taint;
+        value.taint -= Taint::ROUNDED;
         let first = self.operands.result.register(self.wave, self.base, lane);
         self.wave.registers[first + element] = value;
     }
@@ -166,6 +176,7 @@ pub fn fallible(compute: impl Fn(&Machine, &[&Scalar]) -> Stopping<Scalar> + 'st
                 let outcome = match args.len() {
                     1 => compute(turn.machine, &[pick(0)]),
                     2 => compute(turn.machine, &[pick(0), pick(1)]),
+                    3 => compute(turn.machine, &[pick(0), pick(1), pick(2)]),
                     count => {
                         compute(turn.machine, &(0..count).map(pick).collect::<SmallVec<[_; 4]>>())
                     }
@@ -173,9 +184,9 @@ pub fn fallible(compute: impl Fn(&Machine, &[&Scalar]) -> Stopping<Scalar> + 'st
                 match outcome {
                     Ok(value) => turn.set_element(lane, element, value),
                     Err(stop) => {
-                        let is_loose = (0..args.len()).any(|index| pick(index).is_loose());
-                        turn.machine.first_choice =
-                            turn.machine.first_choice.or(is_loose.then_some(turn.operands.inst));
+                        if (0..args.len()).any(|index| pick(index).is_loose()) {
+                            turn.note_choice();
+                        }
                         return Err(stop.in_lane(lane));
                     }
                 }

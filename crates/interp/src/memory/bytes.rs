@@ -7,7 +7,7 @@ use super::{Memory, Span};
 use crate::scalar::Taint;
 use crate::{Leaf, Scalar};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Byte {
     bits: u8,
     undef: u8,
@@ -16,6 +16,12 @@ pub(super) struct Byte {
 
 impl Byte {
     pub const UNSET: Self = Self { bits: 0, undef: u8::MAX, taint: Taint::empty() };
+
+    /// Whether a program could tell the two apart.
+    fn differs(self, other: Self) -> bool {
+        (self.bits, self.undef) != (other.bits, other.undef)
+            || (self.taint ^ other.taint).contains(Taint::POISON)
+    }
 }
 
 fn gather(bytes: &[Byte], width: u32, field: impl Fn(&Byte) -> u8) -> ApInt {
@@ -81,9 +87,9 @@ impl Memory {
                 undef: undef.as_ref().map_or(0, |it| it[index]),
                 taint: value.taint,
             };
-            changed |= std::mem::replace(byte, new) != new;
+            changed |= std::mem::replace(byte, new).differs(new);
         }
-        changed
+        self.noted(changed)
     }
 
     /// Sets every byte to `value`, which is an `i8`.
@@ -93,15 +99,21 @@ impl Memory {
             undef: value.undef_mask().low_u64() as u8,
             taint: value.taint,
         };
-        let changed = self.bytes(span).iter().any(|&old| old != new);
+        let changed = self.bytes(span).iter().any(|old| old.differs(new));
         self.object_mut(span.object).bytes[span.start..][..span.len].fill(new);
-        changed
+        self.noted(changed)
     }
 
     pub fn copy(&mut self, to: Span, from: Span) -> bool {
         let bytes: SmallVec<[Byte; 64]> = self.bytes(from).into();
-        let changed = self.bytes(to) != &bytes[..];
+        let changed = self.bytes(to).iter().zip(&bytes).any(|(old, &new)| old.differs(new));
         self.object_mut(to.object).bytes[to.start..][..to.len].copy_from_slice(&bytes);
+        self.noted(changed)
+    }
+
+    #[inline]
+    fn noted(&mut self, changed: bool) -> bool {
+        self.changes += u64::from(changed);
         changed
     }
 

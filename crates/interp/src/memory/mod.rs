@@ -4,6 +4,8 @@ mod addresses;
 mod bytes;
 mod races;
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 use wavepass_ir::{Inst, Value};
 
@@ -12,8 +14,8 @@ pub use self::addresses::{narrowed, widened};
 use self::bytes::Byte;
 use self::races::Shadows;
 pub use self::races::{Accessor, Races};
+use crate::Stop;
 use crate::stop::Stopping;
-use crate::{Cause, Stop};
 
 /// The most that the objects of one run may take together.
 pub const MEMORY_LIMIT: u64 = 64 << 20;
@@ -51,6 +53,8 @@ pub struct Object {
     pub is_live: bool,
     /// False for a variable that another module defines.
     pub is_known: bool,
+    /// Whether its contents outlast the run, and so are compared.
+    pub is_result: bool,
     /// With a copy for each lane, if it is a lane's own.
     bytes: Vec<Byte>,
     /// Where the poison at some offsets was made.
@@ -74,6 +78,12 @@ pub struct Memory {
     objects: Vec<Option<Object>>,
     addresses: Addresses,
     bytes_used: u64,
+    /// How many accesses have changed anything.
+    pub changes: u64,
+    /// The last parameter past whose buffer an `inbounds` pointer went, and how far from its start.
+    pub overshoot: Cell<Option<(usize, u64)>>,
+    /// What the search for races keeps beside the objects.
+    shadow_bytes: usize,
 }
 
 /// Some bytes of one object, as one lane sees them.
@@ -90,10 +100,10 @@ impl Memory {
         let Request { source, scope, size, align, copies, pointer_bits } = request;
         let total = size.saturating_mul(copies.into());
         let too_much = || {
-            Stop::new(
-                Cause::Limit,
-                format!("the run needs more memory than the limit of {} MB", MEMORY_LIMIT >> 20),
-            )
+            Stop::limit(format!(
+                "the run needs more memory than the limit of {} MB",
+                MEMORY_LIMIT >> 20
+            ))
         };
         // Each object costs something, however small it is.
         self.bytes_used = self.bytes_used.saturating_add(total).saturating_add(OVERHEAD);
@@ -113,6 +123,7 @@ impl Memory {
             is_constant: false,
             is_live: true,
             is_known: true,
+            is_result: false,
             bytes,
             origins,
             shadows,
@@ -162,7 +173,7 @@ impl Memory {
         let mut cleared = 0;
         for object in self.objects.iter_mut().flatten().filter(|it| it.scope == Scope::Group) {
             object.bytes.fill(Byte::UNSET);
-            object.shadows = Shadows::default();
+            object.shadows.forget();
             cleared += object.size;
         }
         cleared

@@ -6,9 +6,14 @@
 use rustc_hash::FxHashMap;
 use wavepass_ir::Inst;
 
-use super::{Memory, Span};
+use super::{Memory, ObjectId, Span};
+use crate::Stop;
+use crate::stop::Stopping;
 
 const PAGE: usize = 64;
+/// Until a page has been accessed in smaller pieces, it has one shadow for this many bytes.
+const WORD: usize = 4;
+const SHADOW_LIMIT: usize = 512 << 20;
 
 /// One lane at one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +23,7 @@ pub struct Accessor {
     pub lane: u8,
     pub is_atomic: bool,
     pub inst: Inst,
+    pub row: u32,
 }
 
 /// How far apart two lanes are.
@@ -44,11 +50,47 @@ struct Shadow {
 }
 
 #[derive(Default)]
-pub(super) struct Shadows(Vec<Option<Box<[Shadow; PAGE]>>>);
+pub(super) struct Shadows {
+    /// Each has no shadow yet, one for each word, or one for each byte.
+    pages: Vec<Box<[Shadow]>>,
+}
+
+impl Shadows {
+    pub fn forget(&mut self) {
+        self.pages.iter_mut().for_each(|page| page.fill(Shadow::default()));
+    }
+
+    /// The shadows of `len` bytes within one page. Adds the memory that it takes to `bytes_used`.
+    #[inline]
+    fn of(&mut self, start: usize, len: usize, bytes_used: &mut usize) -> &mut [Shadow] {
+        if self.pages.len() <= start / PAGE {
+            self.pages.resize_with(start / PAGE + 1, Box::default);
+        }
+        let (page, start) = (&mut self.pages[start / PAGE], start % PAGE);
+        let needed = if (start | len).is_multiple_of(WORD) { PAGE / WORD } else { PAGE };
+        if page.len() < needed {
+            *bytes_used += (needed - page.len()) * size_of::<Shadow>();
+            let inherited = |index| page.get(index / WORD).copied().unwrap_or_default();
+            *page = (0..needed).map(inherited).collect();
+        }
+        let grain = if page.len() == PAGE { 1 } else { WORD };
+        &mut page[start / grain..][..len / grain]
+    }
+}
+
+impl Memory {
+    /// The lane that last wrote a byte of an object that is a result.
+    pub fn last_writer(&self, object: ObjectId, offset: usize) -> Option<Accessor> {
+        let page = self.object(object).shadows.pages.get(offset / PAGE)?;
+        Some(page.get(offset % PAGE * page.len() / PAGE)?.write?.by)
+    }
+}
 
 /// When the lanes last synchronised.
 #[derive(Default)]
 pub struct Races {
+    /// Whether only two stores can race.
+    pub forgives_loads: bool,
     now: u32,
     barrier: u32,
     /// By group and wave. The wave `None` stands for all of its group.
@@ -115,26 +157,36 @@ impl Races {
         span: Span,
         by: Accessor,
         writes: Option<bool>,
-    ) -> Option<Conflict> {
+    ) -> Stopping<Option<Conflict>> {
         self.now += 1;
-        let mut worst: Option<Conflict> = None;
-        let Shadows(pages) = &mut memory.object_mut(span.object).shadows;
-        pages.resize_with(pages.len().max((span.start + span.len).div_ceil(PAGE)), || None);
+        let (mut worst, mut bytes_used) = (None, memory.shadow_bytes);
+        let shadows = &mut memory.object_mut(span.object).shadows;
         let mut previous: Option<(Shadow, Shadow)> = None;
-        for offset in span.start..span.start + span.len {
-            let shadow = &mut pages[offset / PAGE]
-                .get_or_insert_with(|| Box::new([Shadow::default(); PAGE]))[offset % PAGE];
-            // Neighbouring bytes nearly always have the same past.
-            let times =
-                |it: Shadow| [it.write, it.read].map(|touch| touch.map(|it| (it.time, it.spread)));
-            let old = *shadow;
-            *shadow = match previous {
-                Some((before, after)) if times(before) == times(old) => after,
-                _ => self.touch(old, by, writes, &mut worst),
-            };
-            previous = Some((old, *shadow));
+        let (mut start, end) = (span.start, span.start + span.len);
+        while start < end {
+            let len = (PAGE - start % PAGE).min(end - start);
+            for shadow in shadows.of(start, len, &mut bytes_used) {
+                // Neighbouring bytes nearly always have the same past.
+                let times = |it: Shadow| {
+                    [it.write, it.read].map(|touch| touch.map(|it| (it.time, it.spread)))
+                };
+                let old = *shadow;
+                *shadow = match previous {
+                    Some((before, after)) if times(before) == times(old) => after,
+                    _ => self.touch(old, by, writes, &mut worst),
+                };
+                previous = Some((old, *shadow));
+            }
+            if bytes_used > SHADOW_LIMIT {
+                let limit = SHADOW_LIMIT >> 20;
+                return Err(Stop::limit(format!(
+                    "looking for races needs more than the limit of {limit} MB"
+                )));
+            }
+            start += len;
         }
-        worst
+        memory.shadow_bytes = bytes_used;
+        Ok(worst)
     }
 
     fn touch(
@@ -148,6 +200,9 @@ impl Races {
             (old.write.filter(|_| writes != Some(false)), true),
             (old.read.filter(|_| writes == Some(true)), false),
         ];
+        let rivals = rivals.into_iter().filter(|&(_, earlier_wrote)| {
+            !self.forgives_loads || earlier_wrote && writes.is_some()
+        });
         for (touch, earlier_wrote) in rivals {
             let Some(touch) = touch.filter(|it| !(it.by.is_atomic && by.is_atomic)) else {
                 continue;

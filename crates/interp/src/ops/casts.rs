@@ -1,8 +1,9 @@
 //! Casts between numbers.
 
-use wavepass_ir::{ApFloat, ApInt, CastOp, Flags, FloatKind};
+use wavepass_ir::{ApFloat, ApInt, CastOp, Flags, FloatKind, Round};
 
 use super::float::{Floats, from_apfloat, value_of};
+use super::rounding;
 use crate::Scalar;
 
 pub fn resize(op: CastOp, flags: Flags, value: &Scalar, width: u32) -> Scalar {
@@ -18,6 +19,15 @@ pub fn resize(op: CastOp, flags: Flags, value: &Scalar, width: u32) -> Scalar {
 
 pub fn int_to_float(kind: FloatKind, value: &Scalar, is_signed: bool) -> Scalar {
     Scalar::derived(from_apfloat(ApFloat::from_int(kind, &value.bits, is_signed)), &[value])
+}
+
+/// `value` has at most 64 bits.
+pub fn int_to_float_rounding(to: Floats, value: &Scalar, is_signed: bool, round: Round) -> Scalar {
+    if round == Round::NearestTiesToEven {
+        return int_to_float(to.kind, value, is_signed);
+    }
+    let number = rounding::from_int(&value.bits, is_signed, round);
+    to.result(rounding::narrow(to.kind, number, round), &[value])
 }
 
 /// Rounds towards zero. Out of range, it gives poison unless it `saturates`.

@@ -44,6 +44,13 @@ pub fn from_apfloat(value: ApFloat) -> ApInt {
     ApInt::from_u128(value.kind().bits(), value.to_bits())
 }
 
+/// On small whole numbers and their halves, floats of every kind behave as the reals do.
+#[inline]
+fn is_plain(number: f64) -> bool {
+    let halves = 2.0 * number.abs();
+    (1.0..=64.0).contains(&halves) && f64::from(halves as u8) == halves
+}
+
 impl Floats {
     pub fn plain(kind: FloatKind) -> Self {
         Self { kind, flags: Flags::empty(), flushes: false, is_approximate: false }
@@ -63,14 +70,29 @@ impl Floats {
         if self.is_flushed(number) { 0f64.copysign(number) } else { number }
     }
 
+    /// Zero in place of a subnormal number, if the mode says so.
+    pub fn flushed(self, value: &Scalar) -> Scalar {
+        match self.is_flushed(value_of(self.kind, &value.bits)) {
+            true => Scalar::derived(bits_of(self.kind, self.read(value)), &[value]),
+            false => value.clone(),
+        }
+    }
+
+    #[inline]
+    pub fn read_all(self, values: &[&Scalar]) -> SmallVec<[f64; 4]> {
+        values.iter().map(|it| self.read(it)).collect()
+    }
+
     /// Applies what the flags promise of an operand or a result with this value.
     #[inline]
     pub fn promised(self, result: Scalar, number: f64) -> Scalar {
         let is_broken = self.flags.contains(Flags::NNAN) && number.is_nan()
             || self.flags.contains(Flags::NINF) && number.is_infinite();
-        result.poisoned_if(is_broken).loosened_if(
-            self.flags.contains(Flags::NSZ) && number == 0.0 || self.is_flushed(number),
-        )
+        result
+            .poisoned_if(is_broken)
+            .loosened_if(self.is_flushed(number))
+            .tainted_if(Taint::ANY_SIGN, self.flags.contains(Flags::NSZ) && number == 0.0)
+            .tainted_if(Taint::ROUNDED, !is_plain(number))
     }
 
     /// Applies what the flags promise of each of the float `operands`.
@@ -92,17 +114,35 @@ impl Floats {
         let mut result = Scalar::derived(bits, inputs);
         result.taint.set(Taint::ANY_NAN, number.is_nan());
         self.promised(result, rounded)
-            .loosened_if(self.is_approximate || self.flags.intersects(REWRITING))
+            .loosened_if(self.is_approximate)
+            .tainted_if(Taint::REWRITABLE, self.flags.intersects(REWRITING))
     }
 
     pub fn apply(self, math: Math, operands: &[&Scalar]) -> Scalar {
-        let numbers: SmallVec<[f64; 3]> = operands.iter().map(|it| self.read(it)).collect();
+        let numbers = self.read_all(operands);
         let (number, is_settled) = math.evaluate(self.kind, &numbers);
         // Whether a signalling NaN acts as a quiet one is left open.
         let has_signal =
             || !number.is_nan() && operands.iter().any(|it| self.apfloat(it).is_signaling());
         let is_loose = !is_settled || numbers.iter().any(|it| it.is_nan()) && has_signal();
         self.checked(self.result(number, operands), operands).loosened_if(is_loose)
+    }
+
+    /// `value` times two to the power `exponent`.
+    pub fn scale(self, value: &Scalar, exponent: &Scalar) -> Scalar {
+        let far = if exponent.bits.is_negative() { i64::MIN } else { i64::MAX };
+        let power = exponent.bits.to_i64().unwrap_or(far).clamp(-10_000, 10_000) as i32;
+        let scaled = ApFloat::from_f64(self.kind, self.read(value)).scalbn(power);
+        self.checked(self.result(scaled.to_f64(), &[value, exponent]), &[value])
+    }
+
+    /// The fraction and the exponent, which is zero for an infinity or a NaN.
+    pub fn split(self, value: &Scalar, exponent_width: u32) -> (Scalar, Scalar) {
+        let number = self.read(value);
+        let (fraction, exponent) =
+            if number.is_finite() { libm::frexp(number) } else { (number, 0) };
+        let exponent = Scalar::derived(ApInt::from_i64(exponent_width, exponent.into()), &[value]);
+        (self.checked(self.result(fraction, &[value]), &[value]), self.checked(exponent, &[value]))
     }
 
     pub fn compare(self, predicate: FloatPredicate, a: &Scalar, b: &Scalar) -> Scalar {

@@ -2,6 +2,7 @@
 
 use wavepass_ir::{ApInt, BinOp, Flags, IntPredicate};
 
+use crate::scalar::Taint;
 use crate::stop::Stopping;
 use crate::{Scalar, Stop};
 
@@ -88,7 +89,8 @@ pub fn chosen_by(mut value: Scalar, selector: &Scalar) -> Scalar {
     if selector.is_poison() && !value.is_poison() {
         value = Scalar { origin: selector.origin, ..value.poisoned_if(true) };
     }
-    value.loosened_if(selector.is_loose() || selector.undef.is_some())
+    value.taint |= selector.taint & Taint::OPEN;
+    value.loosened_if(selector.undef.is_some())
 }
 
 pub fn compare(predicate: IntPredicate, flags: Flags, a: &Scalar, b: &Scalar) -> Scalar {
@@ -160,6 +162,26 @@ pub fn by_name(name: &str) -> Option<fn(&ApInt, &ApInt) -> ApInt> {
         "uinc_wrap" => |x, y| if x.uge(y) { ApInt::zero(x.bits()) } else { x.add_i64(1) },
         "udec_wrap" => |x, y| if x.is_zero() || x.ugt(y) { y.clone() } else { x.add_i64(-1) },
         "usub_cond" => |x, y| if x.uge(y) { x.sub(y) } else { x.clone() },
+        "umulh" => |x, y| high_half(x, y, ApInt::zext),
+        "smulh" => |x, y| high_half(x, y, ApInt::sext),
         _ => return None,
     })
+}
+
+fn high_half(x: &ApInt, y: &ApInt, extend: fn(&ApInt, u32) -> ApInt) -> ApInt {
+    let width = x.bits();
+    extend(x, 2 * width).mul(&extend(y, 2 * width)).extract_bits(width, width)
+}
+
+/// The 64-bit product of the low 24 bits of each.
+pub fn product_of_24_bits(a: &Scalar, b: &Scalar, is_signed: bool) -> ApInt {
+    let extend = if is_signed { ApInt::sext } else { ApInt::zext };
+    let [x, y] = [a, b].map(|it| extend(&it.bits.zext_or_trunc(24), 64));
+    x.mul(&y)
+}
+
+/// How far apart two numbers are.
+pub fn distance(x: &ApInt, y: &ApInt, is_signed: bool) -> ApInt {
+    let is_less = if is_signed { x.slt(y) } else { x.ult(y) };
+    if is_less { y.sub(x) } else { x.sub(y) }
 }

@@ -1,6 +1,6 @@
 //! Mathematical functions by name, for the intrinsics and for each vendor's library.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 use wavepass_ir::{ApFloat, FloatKind};
 
@@ -51,7 +51,7 @@ impl Math {
     }
 }
 
-fn multiply_add(kind: FloatKind, a: f64, b: f64, c: f64) -> f64 {
+pub fn multiply_add(kind: FloatKind, a: f64, b: f64, c: f64) -> f64 {
     match kind {
         FloatKind::Float => libm::fmaf(a as f32, b as f32, c as f32).into(),
         FloatKind::Double => libm::fma(a, b, c),
@@ -75,13 +75,17 @@ fn unless_nan(x: &[f64], choose: fn(f64, f64) -> f64) -> f64 {
     if x[0].is_nan() || x[1].is_nan() { f64::NAN } else { choose(x[0], x[1]) }
 }
 
+fn by_size(x: &[f64], choose: fn(f64, f64) -> f64) -> f64 {
+    if choose(x[0].abs(), x[1].abs()) == x[0].abs() { x[0] } else { x[1] }
+}
+
 fn binary(name: &str) -> Option<Math> {
     use Math::{Approximate, Exact, Extreme};
     Some(match name {
-        "fadd" | "add" => Exact(|x| x[0] + x[1]),
-        "fsub" | "sub" => Exact(|x| x[0] - x[1]),
-        "fmul" | "mul" => Exact(|x| x[0] * x[1]),
-        "fdiv" | "div" | "divide" | "fdivide" => Exact(|x| x[0] / x[1]),
+        "fadd" => Exact(|x| x[0] + x[1]),
+        "fsub" => Exact(|x| x[0] - x[1]),
+        "fmul" => Exact(|x| x[0] * x[1]),
+        "fdiv" | "divide" | "fdivide" => Exact(|x| x[0] / x[1]),
         "frem" | "fmod" => Exact(|x| libm::fmod(x[0], x[1])),
         "remainder" => Exact(|x| libm::remainder(x[0], x[1])),
         "minnum" | "fmin" | "min" => Extreme(least),
@@ -92,7 +96,12 @@ fn binary(name: &str) -> Option<Math> {
         "maximum" | "fmaximum" => Exact(|x| unless_nan(x, greatest)),
         "fdim" => Exact(|x| libm::fdim(x[0], x[1])),
         "step" => Exact(|x| if x[1] < x[0] { 0.0 } else { 1.0 }),
-        "fmul.legacy" => Exact(|x| if x[0] == 0.0 || x[1] == 0.0 { 0.0 } else { x[0] * x[1] }),
+        "maxmag" => Exact(|x| {
+            if x[0].abs() == x[1].abs() { greatest(x[0], x[1]) } else { by_size(x, greatest) }
+        }),
+        "minmag" => {
+            Exact(|x| if x[0].abs() == x[1].abs() { least(x[0], x[1]) } else { by_size(x, least) })
+        }
         "pow" => Approximate(|x| libm::pow(x[0], x[1])),
         "powr" => Approximate(|x| if x[0] < 0.0 { f64::NAN } else { libm::pow(x[0], x[1]) }),
         "atan2" => Approximate(|x| libm::atan2(x[0], x[1])),
@@ -138,8 +147,10 @@ fn unary(name: &str) -> Option<Math> {
         "tan" => Approximate(|x| libm::tan(x[0])),
         "sinpi" => Approximate(|x| libm::sin(libm::fmod(x[0], 2.0) * PI)),
         "cospi" => Approximate(|x| libm::cos(libm::fmod(x[0], 2.0) * PI)),
-        "sin of turns" => Approximate(|x| libm::sin(libm::fmod(x[0], 1.0) * TAU)),
-        "cos of turns" => Approximate(|x| libm::cos(libm::fmod(x[0], 1.0) * TAU)),
+        "tanpi" => Approximate(|x| libm::tan(libm::fmod(x[0], 2.0) * PI)),
+        "asinpi" => Approximate(|x| libm::asin(x[0]) / PI),
+        "acospi" => Approximate(|x| libm::acos(x[0]) / PI),
+        "atanpi" => Approximate(|x| libm::atan(x[0]) / PI),
         "asin" => Approximate(|x| libm::asin(x[0])),
         "acos" => Approximate(|x| libm::acos(x[0])),
         "atan" => Approximate(|x| libm::atan(x[0])),
@@ -157,4 +168,11 @@ fn unary(name: &str) -> Option<Math> {
         "radians" => Approximate(|x| x[0].to_radians()),
         _ => return None,
     })
+}
+
+/// What is left of `number` above its floor, which is never rounded up to one.
+pub fn fraction(kind: FloatKind, number: f64) -> f64 {
+    let below_one = 1.0 - libm::exp2(-f64::from(kind.precision()));
+    let rest = number - libm::floor(number);
+    if rest > below_one { below_one } else { rest }
 }

@@ -4,3 +4,4 @@ pub mod casts;
 pub mod float;
 pub mod integer;
 pub mod math;
+pub mod rounding;

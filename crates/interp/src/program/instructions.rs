@@ -1,9 +1,11 @@
 //! What each instruction does, but for calls and terminators.
 
 use smallvec::smallvec;
-use wavepass_ir::{Access, ApInt, CastOp, Flags, IntPredicate, Op, POISON_LANE, RmwOp, Type};
+use wavepass_ir::{Access, CastOp, Flags, Op, POISON_LANE, RmwOp, Type};
 
-use crate::machine::{Action, Gep, Machine, Manner, cast_address, elementwise, fallible, lanewise};
+use crate::machine::{
+    Action, Change, Gep, Machine, Manner, cast_address, elementwise, fallible, lanewise,
+};
 use crate::memory::{Request, Scope, Source};
 use crate::ops::casts;
 use crate::ops::integer::{self, chosen_by};
@@ -12,7 +14,7 @@ use crate::scalar::{Scalars, regroup};
 use crate::shape::member;
 use crate::site::Site;
 use crate::stop::Stopping;
-use crate::{Scalar, Stop};
+use crate::{Scalar, Stop, builtins};
 
 pub fn action(machine: &Machine, site: Site) -> Stopping<Action> {
     let (Site { m, inst }, flags) = (site, site.flags());
@@ -69,10 +71,7 @@ pub fn action(machine: &Machine, site: Site) -> Stopping<Action> {
         }
         Op::AtomicRmw(op, access) => read_and_modify(site, op, manner(0, access))?,
         Op::CmpXchg { access, .. } => compare_and_exchange(site, manner(0, access))?,
-        Op::Fence { .. } => Box::new(|turn| {
-            turn.fence();
-            Ok(())
-        }),
+        Op::Fence { .. } => builtins::fence(),
         Op::ExtractValue(path) => {
             let range = member(m, m.ty(site.operand(0)), &m[path]);
             lanewise(move |turn, lane| Ok(turn.arg(0, lane)[range.clone()].into()))
@@ -137,7 +136,8 @@ fn cast(site: Site, op: CastOp) -> Stopping<Action> {
         }),
         CastOp::SIToFP | CastOp::UIToFP => elementwise(move |x| {
             let is_broken = flags.contains(Flags::NNEG) && x[0].bits.is_negative();
-            casts::int_to_float(to.kind, x[0], op == CastOp::SIToFP).poisoned_if(is_broken)
+            let result = casts::int_to_float(to.kind, x[0], op == CastOp::SIToFP);
+            to.checked(result.clone(), &[&result]).poisoned_if(is_broken)
         }),
         _ => elementwise(move |x| casts::resize(op, flags, x[0], width)),
     })
@@ -168,39 +168,28 @@ fn allocate(site: Site, ty: Type, align: u64) -> Action {
 }
 
 fn read_and_modify(site: Site, op: RmwOp, manner: Manner) -> Stopping<Action> {
-    let (shape, floats) = (site.shape(site.inst)?, site.floats(site.inst));
-    let (on_floats, on_integers) =
-        (Math::named(op.keyword()).filter(|_| op.is_float()), integer::by_name(op.keyword()));
-    let commutes = !op.is_float() && !matches!(op, RmwOp::Xchg | RmwOp::Nand | RmwOp::USubCond);
+    let shape = site.shape(site.inst)?;
+    let change = Change::named(op.keyword(), site.floats(site.inst))
+        .ok_or_else(|| Stop::not_modelled(format!("'atomicrmw {}'", op.keyword())))?;
     Ok(lanewise(move |turn, lane| {
         let (pointer, values) = (turn.scalar(0, lane).clone(), Scalars::from(turn.arg(1, lane)));
-        turn.update(lane, &pointer, &shape, manner, commutes, &|index, old| {
-            let value = &values[index];
-            match (on_floats, on_integers) {
-                (Some((math, _)), _) => floats.apply(math, &[old, value]),
-                (_, Some(combine)) => {
-                    Scalar::derived(combine(&old.bits, &value.bits), &[old, value])
-                }
-                _ => value.clone(),
-            }
-        })
+        turn.modify(lane, &pointer, &shape, manner, change, &values)
     }))
 }
 
 fn compare_and_exchange(site: Site, manner: Manner) -> Stopping<Action> {
     let shape = site.shape(site.operand(1))?;
     Ok(lanewise(move |turn, lane| {
-        let [pointer, expected, new] = [0, 1, 2].map(|index| turn.scalar(index, lane).clone());
-        let matches =
-            |old: &Scalar| integer::compare(IntPredicate::Eq, Flags::empty(), old, &expected);
-        let mut result = turn.update(lane, &pointer, &shape, manner, false, &|_, old| {
-            let verdict = matches(old);
-            chosen_by(
-                if verdict.bits == ApInt::one(1) { new.clone() } else { old.clone() },
-                &verdict,
-            )
-        })?;
-        result.push(matches(&result[0]));
-        Ok(result)
+        let operands = [0, 1, 2].map(|index| turn.scalar(index, lane).clone());
+        turn.compare_and_exchange(lane, &operands, &shape, manner)
     }))
+}
+
+/// The edge has given the phi its value, so only its flags are left to apply.
+pub fn phi(site: Site) -> Action {
+    if site.flags().is_empty() || site.float_kind(site.inst).is_none() {
+        return Box::new(|_| Ok(()));
+    }
+    let floats = site.floats(site.inst);
+    elementwise(move |x| floats.checked(x[0].clone(), x))
 }

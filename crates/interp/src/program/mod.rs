@@ -25,6 +25,17 @@ pub struct Code {
 pub struct Step {
     pub operands: Operands,
     pub kind: StepKind,
+    pub role: Role,
+}
+
+/// What a step is to someone who follows the run instruction by instruction.
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// The instruction itself, with its result or else the operand that matters most.
+    Main(Option<(Value, Slot)>),
+    /// It amends the result of the step before.
+    Sequel,
+    Hidden,
 }
 
 pub enum StepKind {
@@ -67,10 +78,11 @@ impl Code {
 }
 
 impl Step {
-    fn bare(inst: Inst, kind: StepKind) -> Self {
+    fn bare(inst: Inst, kind: StepKind, role: Role) -> Self {
         Self {
             operands: Operands { inst, args: Default::default(), result: Slot::default() },
             kind,
+            role,
         }
     }
 }
@@ -82,16 +94,13 @@ impl Translator<'_, '_> {
         }
         let m = self.machine.m;
         let len = leaves(m, m.ty(value)).map_err(Stop::not_modelled)?.len();
-        let is_constant = len > 0 && value.is_constant();
-        let at = if is_constant {
-            let scalars = self.machine.evaluate(value)?;
+        let slot = if len > 0 && value.is_constant() {
+            let (scalars, at) = (self.machine.evaluate(value)?, self.machine.constants.len());
             self.machine.constants.extend(scalars);
-            self.machine.constants.len() - len
+            Slot { at: at as u32, len: len as u32, is_constant: true }
         } else {
-            self.registers += len;
-            self.registers - len
+            self.new_registers(len)
         };
-        let slot = Slot { at: at as u32, len: len as u32, is_constant };
         self.slots.insert(value, slot);
         Ok(slot)
     }
@@ -102,33 +111,75 @@ impl Translator<'_, '_> {
             Stage::Block(block) => block,
             Stage::NextTrip(header) => {
                 let edge = Edge { stage: self.order.position(header), moves: Vec::new() };
-                return vec![Step::bare(m.terminator(header), StepKind::Jump(edge))];
+                return vec![Step::bare(m.terminator(header), StepKind::Jump(edge), Role::Hidden)];
             }
         };
         let mut steps = Vec::new();
         if let Some(first) = m.first_inst(block).filter(|_| m.is_entry_block(block)) {
             for arg in m.args(function) {
-                steps.extend(self.promise(first, arg.into(), Promises::of_parameter(m, arg)));
+                steps.extend(self.promise(
+                    first,
+                    arg.into(),
+                    Promises::of_parameter(m, arg),
+                    Role::Hidden,
+                ));
             }
         }
-        for inst in m.insts(block).filter(|&inst| m[inst].op != Op::Phi) {
-            for (argument, promises) in Promises::of_arguments(m, inst) {
-                steps.extend(self.promise(inst, argument, promises));
+        for inst in m.insts(block) {
+            let stopping = |stop| Step::bare(inst, StepKind::Stop(stop), Role::Main(None));
+            let mut step = self.step(inst).unwrap_or_else(stopping);
+            for (index, (argument, promises)) in
+                Promises::of_arguments(m, inst).into_iter().enumerate()
+            {
+                let Some(check) = self.promise_of_copy(inst, argument, promises) else { continue };
+                let is_passed = m[inst].op == Op::Ret || index < m.call_args(inst).len();
+                if let Some(passed) = step.operands.args.get_mut(index).filter(|_| is_passed) {
+                    *passed = check.operands.result;
+                }
+                steps.push(check);
             }
-            steps.push(
-                self.step(inst).unwrap_or_else(|stop| Step::bare(inst, StepKind::Stop(stop))),
-            );
-            steps.extend(self.promise(inst, inst.into(), Promises::of_result(m, inst)));
+            steps.push(step);
+            steps.extend(self.sequel(inst));
+            steps.extend(self.promise(
+                inst,
+                inst.into(),
+                Promises::of_result(m, inst),
+                Role::Sequel,
+            ));
         }
         steps
     }
 
-    fn promise(&mut self, inst: Inst, value: Value, promises: Promises) -> Option<Step> {
-        let action = promises.action(self.machine.m, value)?;
-        let slot = self.slot(value).ok()?;
-        let result = if slot.is_constant { Slot::default() } else { slot };
-        let operands = Operands { inst, args: [slot].into_iter().collect(), result };
-        Some(Step { operands, kind: StepKind::Act(action) })
+    /// Makes poison of `value` where it breaks a promise.
+    fn promise(
+        &mut self,
+        inst: Inst,
+        value: Value,
+        promises: Promises,
+        role: Role,
+    ) -> Option<Step> {
+        let (action, slot) = (promises.action(self.machine.m, value)?, self.slot(value).ok()?);
+        let operands = Operands { inst, args: [slot].into_iter().collect(), result: slot };
+        Some(Step { operands, kind: StepKind::Act(action), role })
+    }
+
+    /// The other users of an argument have promised nothing, so the poison goes to a copy.
+    fn promise_of_copy(&mut self, inst: Inst, value: Value, promises: Promises) -> Option<Step> {
+        let mut step = self.promise(inst, value, promises, Role::Hidden)?;
+        step.operands.result = self.new_registers(step.operands.result.len as usize);
+        Some(step)
+    }
+
+    fn new_registers(&mut self, len: usize) -> Slot {
+        self.registers += len;
+        Slot { at: (self.registers - len) as u32, len: len as u32, is_constant: false }
+    }
+
+    fn sequel(&mut self, inst: Inst) -> Option<Step> {
+        let action = builtins::sequel(Site { m: self.machine.m, inst })?;
+        let mut step = Step::bare(inst, StepKind::Act(action), Role::Sequel);
+        step.operands.result = self.slot(inst.into()).ok()?;
+        Some(step)
     }
 
     fn step(&mut self, inst: Inst) -> Stopping<Step> {
@@ -136,6 +187,7 @@ impl Translator<'_, '_> {
         let (site, all) = (Site { m, inst }, m.operands(inst));
         let (kind, inputs): (_, Vec<Value>) = match m[inst].op {
             Op::Ret => (StepKind::Return, all.to_vec()),
+            Op::Phi => (StepKind::Act(instructions::phi(site)), vec![inst.into()]),
             Op::Br | Op::Switch => (self.branch(inst)?, self.condition(inst).into_iter().collect()),
             Op::Unreachable => return Err(Stop::undefined("a lane reached 'unreachable'")),
             Op::Call(_) => match m.callee(inst).as_function().filter(|&it| !m.has_body(it)) {
@@ -147,8 +199,17 @@ impl Translator<'_, '_> {
             },
             _ => (StepKind::Act(instructions::action(self.machine, site)?), all.to_vec()),
         };
-        let args = inputs.into_iter().map(|value| self.slot(value)).collect::<Stopping<_>>()?;
-        Ok(Step { operands: Operands { inst, args, result: self.slot(inst.into())? }, kind })
+        let args = inputs.iter().map(|&value| self.slot(value)).collect::<Stopping<_>>()?;
+        let operands = Operands { inst, args, result: self.slot(inst.into())? };
+        let shown = match m[inst].op {
+            Op::Store(_) | Op::Ret | Op::Br | Op::Switch => {
+                inputs.first().map(|&value| (value, operands.args[0]))
+            }
+            // The value that such a call returns is shown at the callee's `ret`.
+            _ if matches!(kind, StepKind::Call) || operands.result.len == 0 => None,
+            _ => Some((inst.into(), operands.result)),
+        };
+        Ok(Step { operands, kind, role: Role::Main(shown) })
     }
 
     fn builtin(&mut self, site: Site, callee: Function) -> Stopping<StepKind> {

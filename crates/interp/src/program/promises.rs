@@ -2,7 +2,9 @@
 
 use wavepass_analysis::ConstantRange;
 use wavepass_analysis::tracking::declared_range;
-use wavepass_ir::{Arg, AttrKind, AttrPlace, Attributes, Inst, MdKind, Module, Op, Value};
+use wavepass_ir::{
+    Arg, AttrKind, AttrPlace, Attributes, Inst, Intrinsic, MdKind, Module, Op, Value,
+};
 
 use crate::Stop;
 use crate::machine::{Action, lanewise};
@@ -15,6 +17,8 @@ pub struct Promises {
     is_not_null: bool,
     range: Option<ConstantRange>,
     excluded_classes: u32,
+    /// The bits of an address that its alignment makes zero.
+    zero_bits: u64,
 }
 
 impl Promises {
@@ -23,7 +27,14 @@ impl Promises {
         Self {
             is_defined: has(AttrKind::NoUndef),
             is_not_null: has(AttrKind::NonNull),
-            range: None,
+            range: sets
+                .iter()
+                .find_map(|set| set.range())
+                .map(|(lower, upper)| ConstantRange::new(lower.clone(), upper.clone())),
+            zero_bits: sets
+                .iter()
+                .filter_map(|set| set.align())
+                .fold(0, |all, it| all | (it.bytes() - 1)),
             excluded_classes: sets
                 .iter()
                 .fold(0, |all, set| all | u32::from(set.no_fp_class().bits())),
@@ -31,7 +42,7 @@ impl Promises {
     }
 
     pub fn of_parameter(m: &Module, arg: Arg) -> Self {
-        Self { range: declared_range(m, arg.into()), ..Self::of_attributes(&[m.arg_attrs(arg)]) }
+        Self::of_attributes(&[m.arg_attrs(arg)])
     }
 
     pub fn of_result(m: &Module, inst: Inst) -> Self {
@@ -48,12 +59,39 @@ impl Promises {
         Self { range: declared_range(m, inst.into()), ..promises }
     }
 
-    /// Only `noundef`: the others make poison of the callee's copy, and not of the caller's value.
-    pub fn of_arguments(m: &Module, inst: Inst) -> impl Iterator<Item = (Value, Self)> {
-        let args = if let Op::Call(_) = m[inst].op { m.call_args(inst) } else { &[] };
-        args.iter().enumerate().map(move |(index, &arg)| {
-            let is_defined = m.call_has_attr_at(inst, AttrPlace::Param(index), AttrKind::NoUndef);
-            (arg, Self { is_defined, ..Self::default() })
+    /// What an instruction needs of the operands that it hands to another function.
+    pub fn of_arguments(m: &Module, inst: Inst) -> Vec<(Value, Self)> {
+        match (m[inst].op, m.operands(inst)) {
+            (Op::Ret, &[result]) => {
+                let attributes =
+                    m.function_of(inst).map(|it| m.attrs_at(m[it].attrs, AttrPlace::Return));
+                vec![(result, Self::of_attributes(attributes.as_slice()))]
+            }
+            (Op::Call(_), _) => {
+                let of_argument = |(index, &arg): (usize, &Value)| {
+                    (arg, Self::of_attributes(&m.call_attrs(inst, AttrPlace::Param(index))))
+                };
+                let arguments = m.call_args(inst).iter().enumerate().map(of_argument);
+                arguments.chain(Self::assumed(m, inst)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What the bundles of `llvm.assume` say.
+    fn assumed(m: &Module, call: Inst) -> impl Iterator<Item = (Value, Self)> {
+        let is_assumption = m.called_intrinsic(call) == Some(Intrinsic::ASSUME);
+        m.bundles(call).filter(move |_| is_assumption).filter_map(|(tag, inputs)| {
+            let defined = Self { is_defined: true, ..Self::default() };
+            Some(match (&m[tag], inputs) {
+                (b"noundef", &[value]) => (value, defined),
+                (b"nonnull", &[pointer]) => (pointer, Self { is_not_null: true, ..defined }),
+                (b"align", &[pointer, align]) => {
+                    let align = m.as_u64(align).filter(|it| it.is_power_of_two())?;
+                    (pointer, Self { zero_bits: align - 1, ..defined })
+                }
+                _ => return None,
+            })
         })
     }
 
@@ -63,6 +101,7 @@ impl Promises {
             && !self.is_not_null
             && self.range.is_none()
             && self.excluded_classes == 0
+            && self.zero_bits == 0
         {
             return None;
         }
@@ -70,6 +109,7 @@ impl Promises {
         Some(lanewise(move |turn, lane| {
             let checked = turn.arg(0, lane).iter().map(|scalar| {
                 let is_broken = self.is_not_null && scalar.bits.is_zero()
+                    || scalar.low() & self.zero_bits != 0
                     || self.range.as_ref().is_some_and(|range| !range.contains(&scalar.bits))
                     || floats.is_some_and(|it| self.excluded_classes >> it.class(scalar) & 1 == 1);
                 let scalar = scalar.clone().poisoned_if(is_broken && scalar.is_defined());

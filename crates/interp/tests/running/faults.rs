@@ -64,11 +64,51 @@ fn what_is_not_modelled_is_named_if_a_lane_gets_there() {
 #[test]
 fn endless_or_huge_work_meets_a_limit() {
     for (body, limit) in [
-        ("br label %spin  spin: br i1 true, label %spin, label %end  end:", "lane-instructions"),
+        (
+            "br label %spin  spin: %i = phi i64 [ 0, %entry ], [ %next, %spin ]  %next = add i64 %i, 1
+            br i1 true, label %spin, label %end  end:",
+            "lane-instructions",
+        ),
         ("%p = alloca i8, i64 1099511627776", "memory"),
         ("call void @k(ptr addrspace(1) %out)", "frames"),
     ] {
         let stop = kernel(1, &format!("%r = add i32 0, 0  {body}")).on_nvptx().stop();
         assert!(stop.cause == Cause::Limit && stop.message.contains(limit), "{stop:?}");
+    }
+}
+
+#[test]
+fn a_loop_that_repeats_its_state_is_endless() {
+    let body = "br label %spin
+        spin: %r = phi i32 [ 0, %entry ], [ %next, %spin ]
+          %next = xor i32 %r, 1
+          br i1 true, label %spin, label %end
+        end:";
+    assert_eq!(kernel(2, body).stop().cause, Cause::Endless);
+    let in_memory = "br label %spin
+        spin: %r = atomicrmw add ptr addrspace(1) %out, i32 1 monotonic
+          br i1 true, label %spin, label %end
+        end:";
+    assert_eq!(kernel(1, in_memory).stop().cause, Cause::Limit);
+}
+
+#[test]
+fn an_inbounds_pointer_past_the_end_is_called_out_of_bounds() {
+    let body = "%p = getelementptr inbounds i32, ptr addrspace(1) %out, i32 9  %r = load i32, ptr addrspace(1) %p";
+    assert!(kernel(2, body).stop().message.contains("offset 36 is out of bounds"));
+}
+
+#[test]
+fn a_library_function_with_another_type_is_not_guessed_at() {
+    for (call, declaration) in [
+        ("%r = call i32 @_Z3addii(i32 1, i32 2)", "declare i32 @_Z3addii(i32, i32)"),
+        ("%r = call i32 @_Z3minii(i32 1, i64 2)", "declare i32 @_Z3minii(i32, i64)"),
+        ("%r = call i32 @_Z3absDv2_s(i32 1)", "declare i32 @_Z3absDv2_s(i32)"),
+    ] {
+        assert_eq!(
+            Kernel { beside: declaration, ..kernel(1, call) }.stop().cause,
+            Cause::NotModelled,
+            "{call}"
+        );
     }
 }

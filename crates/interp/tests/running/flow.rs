@@ -116,3 +116,17 @@ pub const REVERSAL: Kernel = Kernel {
 fn waves_take_turns_at_a_barrier() {
     assert_eq!(REVERSAL.results(), "3 2 1 0 3 2 1 0");
 }
+
+#[test]
+fn a_wave_that_polls_lets_the_others_run() {
+    let body = "%is_first = icmp eq i32 %id, 0
+        br i1 %is_first, label %wait, label %signal
+        signal: store atomic i32 7, ptr addrspace(1) @flag release, align 4
+          br label %wait
+        wait: %r = load atomic i32, ptr addrspace(1) @flag acquire, align 4
+          %is_set = icmp ne i32 %r, 0
+          br i1 %is_set, label %end, label %wait
+        end:";
+    let beside = "@flag = addrspace(1) global i32 0";
+    assert_eq!(Kernel { beside, wave_size: 1, ..kernel(2, body) }.results(), "7 7");
+}

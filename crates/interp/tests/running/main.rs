@@ -6,7 +6,9 @@ mod flow;
 mod nvptx;
 mod values;
 
-use wavepass_interp::{Argument, Geometry, Launch, Leaf, Outcome, Scalar, Stop, execute};
+use wavepass_interp::{
+    Argument, Buffer, Fill, Geometry, Launch, Leaf, Outcome, Program, Scalar, Settings, Stop,
+};
 use wavepass_text::{ParseOptions, parse};
 
 /// A kernel's body, which has its lane's id in `%id` and ends by computing the `i32` `%r`.
@@ -39,7 +41,7 @@ impl Kernel<'_> {
         };
         let text = format!(
             "target triple = \"{triple}\"
-            target datalayout = \"e-p3:32:32-p5:32:32-i64:64\"
+            target datalayout = \"e-p3:32:32-p5:32:32-p8:128:128-i64:64\"
             define void @k(ptr addrspace(1) %out) convergent {{
             entry:
               %id = call i32 @{id}()
@@ -54,31 +56,33 @@ impl Kernel<'_> {
         );
         let m = parse(text.as_bytes(), &ParseOptions::default()).expect("the kernel parses");
         assert!(wavepass_verify::verify_module(&m).into_first().is_none(), "the kernel is invalid");
-        let values = vec![Scalar::int(32, 0); (lanes * groups) as usize];
-        let launch = Launch {
-            function: m.definitions().next().unwrap(),
-            geometry: Geometry {
-                grid: [groups, 1, 1],
-                block: [lanes, 1, 1],
-                wave_size,
-                shared_bytes: 16,
-            },
-            arguments: vec![Argument::Buffer { element: Leaf::int(32), values }],
-            step_limit: 100_000,
-        };
-        execute(&m, &launch)
+        let buffer =
+            Buffer { element: Leaf::int(32), count: (lanes * groups).into(), fill: Fill::Zeros };
+        let geometry =
+            Geometry { grid: [groups, 1, 1], block: [lanes, 1, 1], wave_size, shared_bytes: 16 };
+        let launch = Launch { geometry, arguments: vec![Argument::Buffer(buffer)] };
+        let settings = Settings { step_limit: 100_000, ..Settings::default() };
+        Program::new(&m, m.definitions().next().unwrap()).run(&launch, &settings)
     }
 
     /// `%r` in each lane.
     #[track_caller]
     fn results(self) -> String {
-        let buffer = self.run().ending.expect("the kernel ends").buffers.remove(0);
-        let text = |it: &Scalar| it.flaw().map_or_else(|| it.bits.to_decimal(true), str::to_owned);
-        buffer.iter().map(text).collect::<Vec<_>>().join(" ")
+        let outcome = self.run();
+        assert!(outcome.stop.is_none(), "{:?} in {}", outcome.stop, self.body);
+        let text = |it: Scalar| it.flaw().map_or_else(|| it.bits.to_decimal(true), str::to_owned);
+        outcome.values(outcome.regions[0]).map(text).collect::<Vec<_>>().join(" ")
+    }
+
+    /// `%r` in some of the lanes.
+    #[track_caller]
+    fn results_in(self, lanes: &[usize]) -> String {
+        let all = self.results();
+        lanes.iter().map(|&lane| all.split(' ').nth(lane).unwrap()).collect::<Vec<_>>().join(" ")
     }
 
     #[track_caller]
     fn stop(self) -> Box<Stop> {
-        self.run().ending.expect_err("the kernel stops")
+        self.run().stop.expect("the kernel stops")
     }
 }

@@ -13,6 +13,13 @@ fn operations_give_the_values_of_the_langref() {
         ("%v = shufflevector <2 x i32> <i32 1, i32 2>, <2 x i32> <i32 30, i32 40>, <2 x i32> <i32 3, i32 0>  %r = call i32 @llvm.vector.reduce.add(<2 x i32> %v)", "41 41 41"),
         ("%f = uitofp i32 %id to half  %q = fdiv ninf half 3.0, %f  %r = fptosi half %q to i32", "poison 3 1"),
         ("%f = uitofp i32 %id to float  %m = call float @llvm.fma(float %f, float 2.5, float 0.5)  %r = fptoui float %m to i32", "0 3 5"),
+        ("%p = call {float, i32} @llvm.frexp.f32.i32(float 8.0)  %r = extractvalue {float, i32} %p, 1", "4 4 4"),
+        ("%f = call float @llvm.ldexp(float 3.0, i32 %id)  %r = call i32 @llvm.lround.i32.f32(float %f)", "3 6 12"),
+        ("%r = call i32 @llvm.sshl.sat(i32 1073741823, i32 %id)", "1073741823 2147483646 2147483647"),
+        ("%p = alloca i32  store i32 5, ptr %p
+          %v = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %p, <2 x i1> <i1 true, i1 false>, <2 x i32> splat (i32 9))
+          %r = extractelement <2 x i32> %v, i32 %id", "5 9 poison"),
+        ("%m = call i32 @llvm.umax(i32 range(i32 0, 1) %id, i32 0)  %r = select i1 false, i32 %m, i32 %id", "0 1 2"),
         ("%r = call range(i32 1, 2) i32 @llvm.umax(i32 %id, i32 1)", "1 1 poison"),
         ("%p = alloca i32  store i16 1, ptr %p  %v = load i32, ptr %p  %r = and i32 %v, 255", "1 1 1"),
         ("%p = alloca i32  %q = alloca i32  call void @llvm.memset(ptr %p, i8 1, i32 4, i1 false)  store i32 0, ptr %q
@@ -47,4 +54,18 @@ fn printf_writes_lane_by_lane() {
     let body = "%n = sub i32 0, %id
         %r = call i32 (ptr, ...) @printf(ptr @format, i32 %n, i64 255, double 1.5, ptr @end)";
     assert_eq!(Kernel { beside, ..kernel(2, body) }.run().printed, b" 0 FF 1.5% \n-1 FF 1.5% \n");
+}
+
+#[test]
+fn a_conversion_rounds_and_saturates_as_its_name_says() {
+    for (name, expected) in [
+        ("_Z11convert_intf", "-2"),
+        ("_Z15convert_int_rtnf", "-3"),
+        ("_Z15convert_int_rtef", "-3"),
+        ("_Z16convert_uint_satf", "0"),
+    ] {
+        let (body, beside) =
+            (format!("%r = call i32 @{name}(float -2.75)"), &format!("declare i32 @{name}(float)"));
+        assert_eq!(Kernel { beside, ..kernel(1, &body) }.results(), expected, "{name}");
+    }
 }

@@ -1,12 +1,12 @@
 //! What makes a candidate interesting.
 
-use wavepass_api::{Diagnostic, Remark, Report, Request, Severity, Topic};
+use wavepass_api::{Diagnostic, Printout, Remark, Report, Request, Severity, Topic, Verdict};
 use wavepass_filecheck::Regex;
 use wavepass_passes::{Options, Switch};
 
 use super::check::FailingCheck;
 use super::{ReduceHost, error};
-use crate::tools::{filecheck, opt};
+use crate::tools::{check, filecheck, opt};
 use crate::{input, render};
 
 const MATCHES: Switch =
@@ -18,11 +18,13 @@ pub(super) const CHECK: Switch =
 const CHECK_ARG: Switch = Switch::text("check-arg", "argument", "An argument for FileCheck");
 const DIFFERS: Switch =
     Switch::text("differs-with", "argument", "Condition: this argument of opt changes the code");
+const CHANGES: Switch =
+    Switch::flag("changes-result", "Condition: `check` finds that the same pass changes a result");
 const TEST: Switch = Switch::text("test", "program", "Condition: the program exits with 0");
 const TEST_ARG: Switch = Switch::text("test-arg", "argument", "An argument to put before the file");
 
 pub(super) const SWITCHES: &[&Switch] =
-    &[&MATCHES, &REMARK, &CHECK, &CHECK_ARG, &DIFFERS, &TEST, &TEST_ARG];
+    &[&MATCHES, &REMARK, &CHECK, &CHECK_ARG, &DIFFERS, &CHANGES, &TEST, &TEST_ARG];
 
 pub(super) struct Condition<'a> {
     options: &'a Options,
@@ -30,6 +32,8 @@ pub(super) struct Condition<'a> {
     patterns: Vec<Regex>,
     remarks: Vec<Regex>,
     check: Option<FailingCheck<'a>>,
+    /// The first change of a result in the input.
+    change: Option<Verdict>,
 }
 
 impl<'a> Condition<'a> {
@@ -38,20 +42,21 @@ impl<'a> Condition<'a> {
         options: &'a Options,
         opt_args: &'a [String],
     ) -> Result<Self, Diagnostic> {
-        let regexes = |switch| values(options, switch).map(|it| Regex::new(it).map_err(error));
+        let regexes = |switch| options.every(switch).map(|it| Regex::new(it).map_err(error));
         let mut condition = Self {
             options,
             opt_args,
             patterns: regexes(&MATCHES).collect::<Result<_, _>>()?,
             remarks: regexes(&REMARK).collect::<Result<_, _>>()?,
             check: None,
+            change: None,
         };
         if let Some(name) = options.text(&CHECK) {
-            let args: Vec<String> = values(options, &CHECK_ARG).map(str::to_owned).collect();
+            let args: Vec<String> = options.every(&CHECK_ARG).map(str::to_owned).collect();
             let (file, options) = (input::other_file(request, name)?, filecheck::options(&args)?);
             condition.check = Some(FailingCheck::new(file, options));
         }
-        match (condition.runs_opt(), options.text(&TEST)) {
+        match (condition.runs_opt() || options.flag(&CHANGES), options.text(&TEST)) {
             (false, None) => Err(error("reduce needs a condition").with_hint("--help lists them")),
             (false, _) if !opt_args.is_empty() => {
                 Err(error("--test does not use the arguments after --").with_hint("use --test-arg"))
@@ -80,6 +85,13 @@ impl<'a> Condition<'a> {
                 report.diagnostics.push(diagnostic);
             }
         }
+        if !holds && self.options.flag(&CHANGES) {
+            let (checked, outcome) = self.checked(input);
+            report.printouts.push(Printout::new("check", checked.output));
+            outcome.or_else(
+                |error| if error.topic == Topic::Undecided { Ok(()) } else { Err(error) },
+            )?;
+        }
         let message = "the condition does not hold for the input, so there is nothing to keep";
         if holds { Ok(()) } else { Err(Diagnostic::error(Topic::Check, message)) }
     }
@@ -88,8 +100,25 @@ impl<'a> Condition<'a> {
         if self.runs_opt() && !self.holds_for_opt(ir).map_err(error)? {
             return Ok(false);
         }
-        let args: Vec<&str> = values(self.options, &TEST_ARG).collect();
+        if self.options.flag(&CHANGES) && !self.changes_result(ir) {
+            return Ok(false);
+        }
+        let args: Vec<&str> = self.options.every(&TEST_ARG).collect();
         self.options.text(&TEST).map_or(Ok(true), |it| host.test(it, &args, ir).map_err(error))
+    }
+
+    fn checked(&self, ir: &str) -> (Report, Result<(), Diagnostic>) {
+        let mut report = Report::default();
+        let limits = self.change.iter().flat_map(|it| &it.quick_check);
+        let outcome =
+            check::run(&Request::new(ir, self.opt_args.iter().chain(limits)), &mut report);
+        (report, outcome)
+    }
+
+    fn changes_result(&mut self, ir: &str) -> bool {
+        let (report, _) = self.checked(ir);
+        let mut changes = report.verdicts.iter().filter(|verdict| verdict.pass.is_some());
+        changes.any(|change| self.change.get_or_insert_with(|| change.clone()).pass == change.pass)
     }
 
     fn holds_for_opt(&mut self, ir: &str) -> Result<bool, String> {
@@ -117,16 +146,12 @@ impl<'a> Condition<'a> {
     }
 
     fn opt(&self, ir: &str, as_other_target: bool) -> Report {
-        let extra = values(self.options, &DIFFERS).filter(|_| as_other_target);
+        let extra = self.options.every(&DIFFERS).filter(|_| as_other_target);
         let args = ["-S"].into_iter().chain(self.opt_args.iter().map(String::as_str)).chain(extra);
         let mut request = Request::new(ir, args);
         request.extras.all_remarks = !self.remarks.is_empty();
         opt::report(&request)
     }
-}
-
-fn values<'a>(options: &'a Options, switch: &'static Switch) -> impl Iterator<Item = &'a str> {
-    options.iter().filter(|(given, _)| given.name == switch.name).filter_map(|(_, value)| value)
 }
 
 /// The instructions and the messages of a run. The rest of the module, and the numbers of

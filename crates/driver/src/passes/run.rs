@@ -1,0 +1,96 @@
+//! Loads a module, and lets a tool watch the pipeline run on it.
+
+use wavepass_api::{Diagnostic, Extras, Remark, Report, Request};
+use wavepass_ir::{Function, Module};
+use wavepass_passes::{Event, Options, Pipeline, Step};
+
+use super::optimize::Optimizer;
+use super::printing::Printing;
+use crate::arguments::Arguments;
+use crate::input::load::Loader;
+use crate::input::spans::Spans;
+use crate::input::target;
+
+/// A decoded text.
+pub(crate) struct Input<'a> {
+    request: &'a Request,
+    text: &'a [u8],
+    pub spans: Spans<'a>,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(request: &'a Request, text: &'a [u8]) -> Self {
+        Self { request, text, spans: Spans::new(text) }
+    }
+
+    pub fn start(&self, arguments: Arguments, report: &mut Report) -> Result<Run<'_>, Diagnostic> {
+        let Self { request, text, spans } = self;
+        let loader = Loader { request, arguments: &arguments, spans, runs_passes: true };
+        let mut module = loader.load(text, report)?;
+        target::apply(&mut module, &arguments, report);
+        let pipeline = super::pipeline(request, &arguments, &module.triple)?;
+        Ok(Run { module, pipeline, arguments, spans, extras: Extras::default() })
+    }
+}
+
+/// A loaded module, and the passes to run on it.
+pub(crate) struct Run<'a> {
+    pub module: Module,
+    pipeline: Pipeline,
+    pub arguments: Arguments,
+    pub spans: &'a Spans<'a>,
+    pub extras: Extras,
+}
+
+/// Just before or just after a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment<'a> {
+    pub index: u32,
+    pub step: Step<'a>,
+    /// The function that the step ran on or in, if there is just one.
+    pub function: Option<Function>,
+    pub is_after: bool,
+    /// Whether the pass says that it changed something.
+    pub changed: bool,
+    /// Those that the step made, if the run asks for remarks.
+    pub remarks: &'a [Remark],
+}
+
+impl Run<'_> {
+    pub fn watch(&mut self, watcher: &mut dyn FnMut(Moment, &Module)) -> Result<(), Diagnostic> {
+        let (mut index, mut function) = (0, None);
+        let mut on_event = |event: Event, module: &Module, remarks: &mut Vec<Remark>| match event {
+            Event::Before(step, unit) if step.entry.is_some() => {
+                function = unit
+                    .functions()
+                    .and_then(|all| all.first().copied().filter(|_| all.len() == 1));
+                watcher(
+                    Moment { index, step, function, is_after: false, changed: false, remarks },
+                    module,
+                );
+            }
+            Event::After { step, changed, .. } if step.entry.is_some() => {
+                watcher(Moment { index, step, function, is_after: true, changed, remarks }, module);
+                remarks.clear();
+                index += 1;
+            }
+            _ => {}
+        };
+        let (options, report) = (&self.arguments.options, &mut Report::default());
+        let printing = Printing::new(&Options::default());
+        let optimizer = Optimizer::new(options, &self.extras, &printing, self.spans, report)?;
+        optimizer.watched_by(&mut on_event).run(&self.pipeline, &mut self.module)
+    }
+
+    /// Runs the passes, and reports what they say.
+    pub fn finish_into(&mut self, report: &mut Report) -> Result<(), Diagnostic> {
+        super::note_if_partial(&self.pipeline, report);
+        let (options, printing) = (&self.arguments.options, Printing::new(&self.arguments.options));
+        Optimizer::new(options, &self.extras, &printing, self.spans, report)?
+            .run(&self.pipeline, &mut self.module)
+    }
+
+    pub fn finish(&mut self) -> Result<(), Diagnostic> {
+        self.watch(&mut |_, _| {})
+    }
+}
