@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
 use crate::shell::{read, root};
@@ -102,18 +102,25 @@ impl Kernel {
         command
     }
 
-    /// Every integer is `size`. wavepass finds how long each buffer has to be.
-    pub fn launch(&self, size: u32, groups: u32) -> Result<Launch> {
+    /// The first two integers are `size`, and the rest `detail`. wavepass finds how long each buffer has to be.
+    pub fn launch(&self, size: u32, detail: u32, groups: u32) -> Result<Launch> {
         let block = if self.is_flat { [64, 1] } else { [size, size] };
         let mut launch = Launch { groups, block, arguments: Vec::new() };
         let mut probe = self.command(&launch);
-        for ty in &self.parameters {
-            probe.arg(if ty.starts_with("ptr") {
-                "--arg=_".to_owned()
-            } else if ty.contains("float") {
-                "--arg=0.25".to_owned()
+        let is_int = |ty: &&String| !ty.starts_with("ptr") && !ty.contains("float");
+        let int = |index: u64| {
+            if self.parameters[..index as usize].iter().filter(is_int).count() < 2 {
+                size
             } else {
-                format!("--arg={size}")
+                detail
+            }
+        };
+        for (index, ty) in (0..).zip(&self.parameters) {
+            let other = if ty.starts_with("ptr") { "_" } else { "0.25" };
+            probe.arg("--arg").arg(if is_int(&ty) {
+                int(index).to_string()
+            } else {
+                other.to_owned()
             });
         }
         let notes = String::from_utf8(probe.output()?.stderr)?;
@@ -135,7 +142,7 @@ impl Kernel {
             let value =
                 |index: u64| match (storage, element, (index + 1) * (number + 7) * 40_503 % 4099) {
                     (Storage::Value, "float", _) => 0.25f32.to_bits().into(),
-                    (Storage::Value, ..) => size.into(),
+                    (Storage::Value, ..) => int(number).into(),
                     (_, "float", mixed) => (0.1 + mixed as f32 / 4099.0).to_bits().into(),
                     (.., mixed) => mixed % 3 + u64::from(element != "i8") * (mixed % 8),
                 };
@@ -164,9 +171,14 @@ impl Kernel {
         Ok(command)
     }
 
-    /// The bits of each element of each buffer, unless it is poison or `undef`.
+    /// The bits of each element of each buffer, unless it is `undef`. Oclgrind has no lockstep.
     pub fn run(&self, launch: &Launch) -> Result<Vec<Vec<Option<u64>>>> {
-        let printed = read(&mut self.in_wavepass(launch)?)?;
+        let done = self.in_wavepass(launch)?.output()?;
+        let [printed, said] = [&done.stdout, &done.stderr].map(|it| String::from_utf8_lossy(it));
+        ensure!(
+            done.status.success() && !said.contains("lockstep") && !printed.contains("poison"),
+            "{said}"
+        );
         let buffers =
             launch.arguments.iter().filter(|it| it.storage != Storage::Value).zip(printed.lines());
         let elements = |(argument, line): (&Argument, &str)| {

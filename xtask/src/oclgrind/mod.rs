@@ -34,12 +34,11 @@ pub fn compare(folders: &[String]) -> Result<()> {
         folders.iter().map(|it| sources(it.as_ref())).collect::<Result<Vec<_>>>()?.concat()
     {
         for kernel in Kernel::all_in(&source, &wavepass)? {
-            let mut launches =
-                [16, 8, 4, 2, 1].into_iter().filter_map(|size| kernel.launch(size, 2).ok());
-            let Some((launch, ours)) =
-                launches.find_map(|it| Some((it.clone(), kernel.run(&it).ok()?)))
-            else {
-                println!("left out  {}: it is defined on no launch that was tried", kernel.name);
+            let Some((launch, ours)) = telling_launch(&kernel) else {
+                println!(
+                    "left out  {}: no launch that was tried is defined and changes a buffer",
+                    kernel.name
+                );
                 left_out += 1;
                 continue;
             };
@@ -59,6 +58,22 @@ pub fn compare(folders: &[String]) -> Result<()> {
     println!("{equal} equal, {different} different, {left_out} left out");
     ensure!(different == 0 && equal > 0, "the two do not agree");
     Ok(())
+}
+
+/// A launch on which the kernel is defined and does something, and what it leaves in its buffers.
+fn telling_launch(kernel: &Kernel) -> Option<(Launch, Vec<Vec<Option<u64>>>)> {
+    [(16, 16), (16, 1), (16, 0), (8, 8), (4, 4), (2, 2), (1, 8), (1, 1)].into_iter().find_map(
+        |(size, detail)| {
+            let launch = kernel.launch(size, detail, 2).ok()?;
+            let buffers = kernel.run(&launch).ok()?;
+            let given = launch.arguments.iter().filter(|it| it.storage != Storage::Value);
+            let has_changed = given.zip(&buffers).any(|(argument, now)| {
+                argument.storage == Storage::Global
+                    && argument.bits.iter().zip(now).any(|(&old, &new)| new != Some(old))
+            });
+            has_changed.then_some((launch, buffers))
+        },
+    )
 }
 
 /// Oclgrind exits with 0 also when the kernel goes wrong.
@@ -106,7 +121,7 @@ fn first_difference(
         for (index, ((&own, &other), &start)) in
             ours.iter().zip(theirs).zip(&argument.bits).enumerate()
         {
-            if !own.is_some_and(|own| own == other || is_close(own, other)) {
+            if !own.is_none_or(|own| own == other || is_close(own, other)) {
                 return Err(format!(
                     "element {index} of buffer {number} has the bits {own:x?}, and not {other:x}"
                 ));
@@ -129,7 +144,7 @@ pub fn bench(wavepass: &Path) -> Result<()> {
     };
     println!("\n| Kernel | Oclgrind, one thread | wavepass |\n|---|--:|--:|");
     for kernel in Kernel::all_in(&root().join("tests/opencl/speed.cl"), wavepass)? {
-        let (small, large) = (kernel.launch(64, 1)?, kernel.launch(64, GROUPS)?);
+        let (small, large) = (kernel.launch(64, 64, 1)?, kernel.launch(64, 64, GROUPS)?);
         // A run of one group takes out the time to start, and to compile.
         let rate =
             |command: &dyn Fn(&Launch) -> Result<Command>, counting: &str| -> Result<String> {

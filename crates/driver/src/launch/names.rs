@@ -106,6 +106,14 @@ impl<'a> Names<'a> {
         (note, error)
     }
 
+    /// Says so if the result would be another on a machine whose lanes do not run in lockstep.
+    pub fn lockstep_warning(&self, outcome: &Outcome) -> Option<Diagnostic> {
+        let message = "two lanes of a wave access the same byte with no barrier between, so the result rests on their lockstep";
+        let mut warning = Diagnostic::warning(Topic::Launch, message);
+        warning.span = self.span(outcome.first_in_lockstep?);
+        Some(warning)
+    }
+
     /// The name and the values of each buffer, and of what was returned. `most` limits the values.
     pub fn results(
         &mut self,

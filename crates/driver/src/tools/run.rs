@@ -81,6 +81,7 @@ pub(super) fn run(request: &Request, report: &mut Report) -> Result<(), Diagnost
         report.diagnostics.extend(note);
         return Ok(());
     }
+    report.diagnostics.extend(names.lockstep_warning(&outcome));
     for (name, values) in names.results(&outcome, &interface, usize::MAX) {
         report.output += &format!("{name} = {values}\n");
     }

@@ -155,3 +155,15 @@ fn the_lanes_of_a_plain_function_take_a_list_in_turn() {
     let ir = "define i8 @f(i8 %x) { %r = add i8 %x, 1  ret i8 %r }";
     assert_eq!(run(ir, &["--block=3", "--arg=5,127"]).output, "ret = 6 -128 6\n");
 }
+
+#[test]
+fn a_result_that_rests_on_lockstep_gets_a_warning() {
+    let report =
+        run(&kernel("%r = load i32, ptr addrspace(1) %out"), &["--block=2", "--arg=i32[]=5,6"]);
+    assert!(!said(&report).contains("lockstep"));
+    let report = run(
+        &kernel("%first = load i32, ptr addrspace(1) %out  %r = add i32 %first, 1"),
+        &["--block=2"],
+    );
+    assert!(report.output == "%out = 1 1\n" && said(&report).contains("rests on their lockstep"));
+}

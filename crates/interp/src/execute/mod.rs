@@ -96,7 +96,8 @@ impl<'m> Program<'m> {
         }
         let mut calls = machine.calls.unwrap_or_default();
         calls.arrange_by_key(|call| (call.place.group, call.place.wave, call.place.lane));
-        let Machine { printed, steps, first_choice, taints, memory, .. } = machine;
+        let Machine { printed, steps, first_choice, first_in_lockstep, taints, memory, .. } =
+            machine;
         Outcome {
             stop,
             regions,
@@ -106,6 +107,7 @@ impl<'m> Program<'m> {
             steps,
             trace,
             first_choice,
+            first_in_lockstep,
             reached,
             calls,
             taints,

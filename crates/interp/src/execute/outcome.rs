@@ -25,6 +25,8 @@ pub struct Outcome {
     pub trace: Trace,
     /// The first place at which the run went one of several allowed ways.
     pub first_choice: Option<Inst>,
+    /// The first access that only the lockstep of a wave puts in order with another lane's.
+    pub first_in_lockstep: Option<Inst>,
     pub(crate) reached: FxHashSet<Inst>,
     pub(crate) calls: Vec<Call>,
     pub(crate) taints: Taint,

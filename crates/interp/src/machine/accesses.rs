@@ -213,6 +213,7 @@ impl Turn<'_, '_> {
         if conflict.is_within_wave() {
             self.machine.taints |= Taint::LOOSE;
             self.machine.first_choice.get_or_insert(inst);
+            self.machine.first_in_lockstep.get_or_insert(inst);
             return Ok(());
         }
         let (machine, earlier) = (&*self.machine, conflict.earlier);

@@ -35,6 +35,8 @@ pub struct Machine<'m> {
     pub printed: Vec<u8>,
     /// The first place at which the run went one of several allowed ways.
     pub first_choice: Option<Inst>,
+    /// The first access that only the lockstep of a wave puts in order with another lane's.
+    pub first_in_lockstep: Option<Inst>,
     pub last_choice: Option<Inst>,
     /// Those of every value so far.
     pub taints: Taint,
@@ -119,6 +121,7 @@ impl<'m> Machine<'m> {
             provided,
             printed,
             first_choice: None,
+            first_in_lockstep: None,
             last_choice: None,
             taints: Taint::empty(),
             calls: None,

@@ -95,6 +95,8 @@ fn fill(
         let (note, mut error) = names.diagnostics(stop, Some(geometry));
         error.hint = None;
         lanes.problems.extend([error].into_iter().chain(note));
+    } else {
+        lanes.problems.extend(names.lockstep_warning(&outcome));
     }
     Ok(())
 }
