@@ -144,40 +144,46 @@ impl Filter {
 
 pub struct Rule<F> {
     pub name: &'static str,
-    pub filter: Filter,
     pub apply: F,
 }
 
-/// Rules in the order in which they are tried. Make one with [`rules!`](crate::rules).
+/// Rules in the order in which they are tried, with an index that picks those that may match.
 pub struct RuleList<F: 'static> {
-    rules: &'static [Rule<F>],
-    /// For each key and each kind, a bit for each rule that allows it.
-    index: [[u64; KIND_COUNT]; KEY_COUNT],
+    pub rules: &'static [Rule<F>],
+    /// Held apart from the pointers, which the loader must write, so that its pages stay untouched.
+    pub index: &'static Index,
+}
+
+pub struct Index {
+    /// For each key and each kind, a bit for every rule that allows it.
+    allowing: [[u64; KIND_COUNT]; KEY_COUNT],
     commuting: u64,
 }
 
-impl<F> RuleList<F> {
-    pub const fn new(rules: &'static [Rule<F>]) -> Self {
+impl Index {
+    pub const fn of(filters: &[Filter]) -> Self {
         assert!(
-            rules.len() <= u64::BITS as usize,
+            filters.len() <= u64::BITS as usize,
             "move some rules to a list that one rule applies"
         );
-        let (mut index, mut commuting) = ([[0; KIND_COUNT]; KEY_COUNT], 0);
+        let (mut allowing, mut commuting) = ([[0; KIND_COUNT]; KEY_COUNT], 0);
         let mut rule = 0;
-        while rule < rules.len() {
-            let filter = rules[rule].filter;
+        while rule < filters.len() {
+            let filter = filters[rule];
             commuting |= (filter.commutes as u64) << rule;
             let mut cell = 0;
             while cell < KEY_COUNT * KIND_COUNT {
                 let (key, kind) = (cell / KIND_COUNT, cell % KIND_COUNT);
-                index[key][kind] |= (filter.keys[key].0 >> kind & 1) << rule;
+                allowing[key][kind] |= (filter.keys[key].0 >> kind & 1) << rule;
                 cell += 1;
             }
             rule += 1;
         }
-        RuleList { rules, index, commuting }
+        Index { allowing, commuting }
     }
+}
 
+impl<F> RuleList<F> {
     /// The rules that may match `subject`, in order.
     pub fn candidates<S: Subject>(
         &self,
@@ -190,8 +196,9 @@ impl<F> RuleList<F> {
         });
         let own = Kinds::of_op(subject.op(m)).number();
         let callee = subject.intrinsic(m).map_or(Kinds::UNLISTED, Kinds::intrinsic).number();
-        let [by_opcode, by_first, by_second, by_third, by_callee] = &self.index;
-        let by_pair = (by_first[a] & by_second[b]) | (by_first[b] & by_second[a] & self.commuting);
+        let [by_opcode, by_first, by_second, by_third, by_callee] = &self.index.allowing;
+        let by_pair =
+            (by_first[a] & by_second[b]) | (by_first[b] & by_second[a] & self.index.commuting);
         let (rules, mut left) =
             (self.rules, by_opcode[own] & by_pair & by_third[c] & by_callee[callee]);
         std::iter::from_fn(move || {
@@ -206,8 +213,9 @@ impl<F> RuleList<F> {
 #[macro_export]
 macro_rules! rules {
     ($($rule:path),+ $(,)?) => {
-        $crate::pattern::RuleList::new(&[$(
-            $crate::pattern::Rule { name: <$rule>::NAME, filter: <$rule>::FILTER, apply: $rule }
-        ),+])
+        $crate::pattern::RuleList {
+            rules: &[$($crate::pattern::Rule { name: <$rule>::NAME, apply: $rule }),+],
+            index: &$crate::pattern::Index::of(&[$(<$rule>::FILTER),+]),
+        }
     };
 }

@@ -63,8 +63,12 @@ pub trait Inspect {
     fn module(&self) -> &Module;
 
     /// The width of an integer or a pointer, or of each lane.
+    #[inline]
     fn width(&self, value: Value) -> u32 {
         let m = self.module();
+        if let Some(bits) = m.int_bits(m.ty(value)) {
+            return bits;
+        }
         let ty = m.scalar_type(m.ty(value));
         m.address_space(ty).map_or(m.scalar_bits(ty), |space| m.data_layout.pointer_bits(space))
     }
@@ -89,18 +93,20 @@ pub trait Inspect {
     }
 
     /// The first two operands.
+    #[inline]
     fn pair(&self, value: Value) -> (Value, Value) {
         let operands = self.module().operands(value);
         (operands[0], operands[1])
     }
 
+    #[inline]
     fn is_binary(&self, value: Value, op: BinOp) -> bool {
-        matches!(self.module().op(value), Some(Op::Binary(found)) if found == op)
+        self.as_binary(value).is_some_and(|(found, ..)| found == op)
     }
 
+    #[inline]
     fn as_binary(&self, value: Value) -> Option<(BinOp, Value, Value)> {
-        let Op::Binary(op) = self.module().op(value)? else { return None };
-        let (left, right) = self.pair(value);
+        let (op, [left, right]) = super::view::binary(self.module(), value)?;
         Some((op, left, right))
     }
 

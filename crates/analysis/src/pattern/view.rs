@@ -14,6 +14,16 @@ pub trait Subject: Copy {
     fn ty(self, m: &Module) -> Type;
     fn with_operands<T>(self, m: &Module, read: impl FnOnce(&[Value]) -> T) -> T;
 
+    /// The leading operands, if `label` takes the operation.
+    #[inline]
+    fn view<Label, const N: usize>(
+        self,
+        m: &Module,
+        label: impl Fn(&Op) -> Option<Label>,
+    ) -> View<Label, N> {
+        leading(m, self, label(&self.op(m)?)?)
+    }
+
     #[inline]
     fn intrinsic(self, m: &Module) -> Option<Intrinsic> {
         let Op::Call(site) = self.op(m)? else { return None };
@@ -41,6 +51,29 @@ impl Subject for Value {
     #[inline]
     fn with_operands<T>(self, m: &Module, read: impl FnOnce(&[Value]) -> T) -> T {
         read(m.operands(self))
+    }
+
+    /// Patterns spend most of their time here, and nearly never on a constant expression.
+    #[inline]
+    fn view<Label, const N: usize>(
+        self,
+        m: &Module,
+        label: impl Fn(&Op) -> Option<Label>,
+    ) -> View<Label, N> {
+        #[cold]
+        #[inline(never)]
+        fn of_expression<Label, const N: usize>(
+            m: &Module,
+            value: Value,
+            label: impl Fn(&Op) -> Option<Label>,
+        ) -> View<Label, N> {
+            leading(m, value, label(&m.op(value)?)?)
+        }
+        match self.as_inst() {
+            Some(inst) => Some((label(&m[inst].op)?, *m.operands(inst).first_chunk()?)),
+            None if m.is_const_expr(self) => of_expression(m, self, label),
+            None => None,
+        }
     }
 }
 
@@ -90,8 +123,7 @@ macro_rules! opcodes {
     ($($head:ident: $op:pat => $label:expr, View<$kind:ty, $count:literal>;)*) => {$(
         #[inline]
         pub fn $head(m: &Module, subject: impl Subject) -> View<$kind, $count> {
-            let $op = subject.op(m)? else { return None };
-            leading(m, subject, $label)
+            subject.view(m, |op| if let $op = *op { Some($label) } else { None })
         }
     )*};
 }

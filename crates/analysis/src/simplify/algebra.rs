@@ -21,8 +21,10 @@ pub fn of_poison(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
 #[rule]
 pub fn reassociate(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
     match operation {
-        binary(op, a, b) if s.is_binary(a, op) || s.is_binary(b, op) => {
-            let [left, right] = [a, b].map(|whole| find!(s, whole, binary(&op, x, y) => (x, y)));
+        binary(op, a, b) if s.nesting > 0 => {
+            let parts = |whole| find!(s, whole, binary(&op, x, y) => (x, y));
+            let (left, right) = (parts(a), parts(b));
+            left.or(right)?;
             // The whole, the part that joins the other operand, and the part that is left over.
             let attempts = [
                 left.map(|(x, y)| (a, y, b, x)),

@@ -198,7 +198,7 @@ fn cancel_float_factors(s: &mut Simplifier, operation: &Operation) -> Option<Val
     match operation {
         nnan(reassoc(fdiv(fmul(x, y), y))) => Some(x),
         nnan(fdiv(x, x)) => Some(s.m.const_f64(operation.ty, 1.0)),
-        nnan(fdiv(fneg(x) | fsub(ANY_ZERO, x), x) | fdiv(x, fneg(x) | fsub(ANY_ZERO, x))) => {
+        nnan(fdiv(fsub(ANY_ZERO, x), x) | fdiv(x, fsub(ANY_ZERO, x))) => {
             Some(s.m.const_f64(operation.ty, -1.0))
         }
     }

@@ -45,6 +45,9 @@ impl Facts<'_> {
             };
         }
         let mut known = KnownBits::unknown(bits);
+        if self.is_scrambled(value) {
+            return known;
+        }
         for (lower, upper) in value_attrs(self.m, value).filter_map(|attrs| attrs.range()) {
             if value.as_arg().is_some() || !self.is_too_deep() {
                 known.learn(&ConstantRange::new(lower.clone(), upper.clone()).known_bits());

@@ -17,6 +17,7 @@ mod power_of_two;
 mod ranges;
 mod readable;
 mod relations;
+mod scrambled;
 mod sign_bits;
 mod speculate;
 mod tested_bits;

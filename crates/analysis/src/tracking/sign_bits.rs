@@ -17,7 +17,7 @@ impl Facts<'_> {
     }
 
     fn sign_bits_in(self, value: Value, lanes: Lanes) -> u32 {
-        if self.is_too_deep() {
+        if self.is_too_deep() || self.is_scrambled(value) {
             return 1;
         }
         let structural = self.sign_bits_of_operation(value, lanes).unwrap_or(1);

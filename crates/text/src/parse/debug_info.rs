@@ -170,7 +170,9 @@ impl Parser<'_> {
         let Token::Label(Name::Bare(label)) = self.token else {
             return Err(self.expected("the name of a field, such as `line:`"));
         };
-        let (kind, label) = (fields.draft.kind, str::from_utf8(label).unwrap_or_default());
+        let checked = self.text.get(self.at..self.at + label.len());
+        let (kind, label) =
+            (fields.draft.kind, checked.or_else(|| str::from_utf8(label).ok()).unwrap_or_default());
         let Some(spec) = Field::from_keyword(label).and_then(|field| kind.spec(field)) else {
             return self.old_subprogram_field(label, fields);
         };
