@@ -25,6 +25,12 @@ pub fn reassociate(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
             let parts = |whole| find!(s, whole, binary(&op, x, y) => (x, y));
             let (left, right) = (parts(a), parts(b));
             left.or(right)?;
+            if op == Add
+                && s.scalar_bits(operation.ty) > 1
+                && promise(s, a, s.nesting) + promise(s, b, s.nesting) < 2
+            {
+                return None;
+            }
             // The whole, the part that joins the other operand, and the part that is left over.
             let attempts = [
                 left.map(|(x, y)| (a, y, b, x)),
@@ -39,6 +45,18 @@ pub fn reassociate(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
                 })
             })
         }
+    }
+}
+
+/// How much the terms of a sum offer to the rules for `add`, which need two constants or one term
+/// that can vanish. A long sum with less is not worth regrouping in every way.
+fn promise(s: &Simplifier, sum: Value, depth: u32) -> u32 {
+    match s.as_binary(sum) {
+        _ if sum.is_constant() => 2 - u32::from(s.as_int(sum).is_some_and(|it| !it.is_zero())),
+        Some((Add, x, y)) if depth > 0 => promise(s, x, depth - 1) + promise(s, y, depth - 1),
+        Some((Sub, ..)) => 2,
+        Some((Xor, x, y)) if x.is_constant() || y.is_constant() => 2,
+        _ => 0,
     }
 }
 
