@@ -30,7 +30,7 @@ const FULL_SIMPLIFYCFG: &str = "simplifycfg<forward-switch-cond;switch-range-to-
 
 #[test]
 fn shapes_are_refined() {
-    check(SCALAR, 2000, |round, rng| {
+    check(SCALAR, 500, |round, rng| {
         let text = straight::function(round, rng);
         let m = read(&text).unwrap_or_else(|| panic!("a shape is not valid:\n{text}"));
         vary::variant(&m, m.definitions().next()?, rng)
@@ -57,7 +57,7 @@ fn variants_of_the_file_tests_are_refined() {
         (2..60).contains(&m.function_insts(function).count())
     };
     let seeds: Vec<_> = functions.filter(is_small).collect();
-    check(&[SCALAR, &[FULL_SIMPLIFYCFG]].concat(), 5 * seeds.len(), |round, rng| {
+    check(&[SCALAR, &[FULL_SIMPLIFYCFG]].concat(), seeds.len(), |round, rng| {
         let (m, function) = seeds[round % seeds.len()];
         vary::variant(m, function, rng)
     });

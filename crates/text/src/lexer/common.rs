@@ -1,7 +1,7 @@
 //! A short cut for the tokens that make up nearly all of a module. It passes over each byte once,
 //! and leaves whatever is unusual to the full rules, which it must agree with.
 
-use super::{BLANK, CLASSES, DIGIT, NAME, Name, Token, WORD};
+use super::{BLANK, CLASSES, DIGIT, NAME, Name, Token, WORD, skip_blanks};
 
 /// Any number of this many digits fits in 32 bits.
 const SAFE_DIGITS: usize = 9;
@@ -13,7 +13,10 @@ pub fn token_at<'s>(
     text: &'s str,
     offset: usize,
 ) -> Option<(Token<'s>, usize, usize)> {
-    let start = end_of(BLANK, source, offset);
+    let mut start = end_of(BLANK, source, offset);
+    if byte_at(source, start) == b';' {
+        start = source.len() - skip_blanks(&source[start..]).len();
+    }
     let first = byte_at(source, start);
     let (token, end) = match first {
         b'=' | b',' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' => {
@@ -39,7 +42,13 @@ pub fn token_at<'s>(
             let (id, end) = number(source, start + 1)?;
             (if first == b'!' { Token::MetadataId(id) } else { Token::AttrGroup(id) }, end)
         }
-        b'0'..=b'9' => {
+        b'0'..=b'9' => match end_of(DIGIT, source, start + 1) {
+            end if byte_at(source, end) == b':' => {
+                (Token::Label(Name::Number(number(source, start)?.0)), end + 1)
+            }
+            end => (Token::Int(source.get(start..alone(source, end)?)?), end),
+        },
+        b'-' if is(DIGIT, source, start + 1) => {
             let end = alone(source, end_of(DIGIT, source, start + 1))?;
             (Token::Int(source.get(start..end)?), end)
         }
@@ -51,7 +60,7 @@ pub fn token_at<'s>(
         b'u' | b's' | b'c' if is(DIGIT, source, start + 1 + usize::from(first == b'c')) => {
             return None;
         }
-        b'a'..=b'z' => {
+        b'a'..=b'z' | b'A'..=b'Z' => {
             let end = end_of(WORD, source, start + 1);
             match byte_at(source, end) {
                 b':' => (Token::Label(Name::Bare(source.get(start..end)?)), end + 1),
@@ -103,8 +112,10 @@ mod tests {
     /// Every string of up to five of these pieces.
     #[test]
     fn agrees_with_the_full_rules() {
-        let pieces =
-            ["%", "!", "#", "0", "99999", "i", "c", "u", "x", ".", "-", ":", " ", ",", "é", "\\"];
+        let pieces = [
+            "%", "!", "#", "0", "99999", "i", "c", "u", "X", "x", ";\n", ".", "-", ":", " ", ",",
+            "é", "\\",
+        ];
         let mut taken = 0;
         for mut number in 0..(pieces.len() + 1).pow(5) {
             let mut text = String::new();

@@ -130,7 +130,6 @@ pub fn token_at(source: &[u8], offset: usize) -> (Token<'_>, usize, usize) {
     }
 }
 
-#[inline]
 fn skip_blanks(mut input: &[u8]) -> &[u8] {
     loop {
         input = match input {

@@ -174,9 +174,10 @@ pub fn compare_right_shift(c: &mut Combiner, test: Value) -> Outcome {
             match (op, predicate) {
                 (_, Eq | Ne) if !survives(&bound) => decided(c, predicate == Ne),
                 (_, Eq | Ne) if is_exact => c.make(predicate, x, first),
+                (_, Eq | Ne) if !is_sole => None,
                 (_, Eq) if bound.is_zero() => c.make(Ult, x, after),
                 (_, Ne) if bound.is_zero() => c.make(Ugt, x, last),
-                (_, Eq | Ne) if is_sole => {
+                (_, Eq | Ne) => {
                     let mask = ApInt::all_ones(bits).shl(amount);
                     let high = c.emit_named(And, x, mask, c.suffixed(shift, ".mask"));
                     c.make(predicate, high, first)
