@@ -46,7 +46,7 @@ test("processors and passes can be searched and picked", async ({ page, ui }) =>
   await expect(page.getByRole("option", { name: /^gfx1100/ })).toHaveCount(0);
   await page.getByRole("option", { name: /^gfx906/ }).click();
   await ui.picker("Add a pass").fill("instcomb");
-  await expect(page.getByRole("listbox").getByRole("option").first()).toHaveText(/^instcombine/);
+  await expect(page.getByRole("listbox").getByRole("option", { selected: true })).toHaveText(/^instcombine/);
   await ui.picker("Add a pass").press("Enter");
   await expect(ui.args).toHaveValue("-passes=instcombine -mcpu=gfx906");
   await expect(ui.output).toContainText("store i32 64");

@@ -15,7 +15,8 @@ for (const name of files.map((file) => file.slice(0, -3))) {
     await expect(ui.editor).toContainText(/^define .*/m.exec(text)[0]);
     await expect(ui.tab(directive("VIEW"))).toHaveAttribute("aria-selected", "true");
     await ui.settled();
-    await expect(page.locator(".problem.error")).toHaveCount(0);
+    // That one is there to show a race.
+    await expect(page.locator(".problem.error")).toHaveCount(name === "missing-barrier" ? 1 : 0);
 
     const printed = async () => {
       await ui.settled();

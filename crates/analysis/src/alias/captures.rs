@@ -6,7 +6,8 @@ use wavepass_ir::{
     Use, Value,
 };
 
-use super::objects::{is_fresh, renames_pointer};
+use super::objects::is_fresh;
+use crate::tracking::renames_pointer;
 
 /// With more uses than this, a pointer counts as wholly captured.
 const MAX_USES: usize = 100;

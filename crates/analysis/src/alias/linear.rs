@@ -2,10 +2,9 @@
 
 use wavepass_ir::{ApInt, BinOp, CastOp, Flags, Inst, Intrinsic, Module, Op, Value};
 
-use super::objects::renames_pointer;
 use crate::ConstantRange;
 use crate::pattern::Inspect;
-use crate::tracking::{GepIndex, gep_indices};
+use crate::tracking::{GepIndex, gep_indices, renames_pointer};
 
 /// How many offsets and casts of a pointer, and how many operations of an index, are looked through.
 const MAX_POINTER_STEPS: usize = 10;

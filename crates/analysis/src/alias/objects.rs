@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use wavepass_ir::{AttrKind, AttrPlace, CastOp, Intrinsic, Module, Op, Value};
 
-use crate::tracking::underlying_object;
+use crate::tracking::{renames_pointer, underlying_object};
 
 /// How many values are looked at for a base that is common to all arms of phis and selects.
 const MAX_ARMS: usize = 8;
@@ -48,20 +48,6 @@ pub(super) fn comes_from_outside(m: &Module, pointer: Value) -> bool {
                 && matches!(op, Some(Op::Load(_) | Op::ExtractValue(_) | Op::ExtractElement))
         }
     }
-}
-
-/// A call that gives its first argument back in another guise, null if that is, and keeps no copy.
-pub fn renames_pointer(m: &Module, call: Value) -> bool {
-    use Intrinsic as I;
-    matches!(
-        m.called_intrinsic(call),
-        Some(
-            I::LAUNDER_INVARIANT_GROUP
-                | I::STRIP_INVARIANT_GROUP
-                | I::AMDGCN_MAKE_BUFFER_RSRC
-                | I::THREADLOCAL_ADDRESS
-        )
-    )
 }
 
 /// The same address, with casts, offsets of zero and phis of one entry taken off.

@@ -240,3 +240,17 @@ pub fn dereferenceable_bytes(m: &Module, pointer: Value) -> (u64, bool) {
         ),
     }
 }
+
+/// A call that gives its first argument back in another guise, null if that is, and keeps no copy.
+pub fn renames_pointer(m: &Module, call: Value) -> bool {
+    use Intrinsic as I;
+    matches!(
+        m.called_intrinsic(call),
+        Some(
+            I::LAUNDER_INVARIANT_GROUP
+                | I::STRIP_INVARIANT_GROUP
+                | I::AMDGCN_MAKE_BUFFER_RSRC
+                | I::THREADLOCAL_ADDRESS
+        )
+    )
+}

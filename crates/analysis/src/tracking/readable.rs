@@ -2,9 +2,8 @@
 
 use wavepass_ir::{Align, AttrKind, Def, Inst, Module, Op, Type, Value};
 
-use super::pointers::cast_source;
+use super::pointers::{cast_source, renames_pointer};
 use super::{Facts, Query, constant_gep_offset, dereferenceable_bytes, pointer_alignment};
-use crate::alias::objects::renames_pointer;
 use crate::pattern::Inspect;
 
 /// Whether `size` bytes at `pointer` may be read anywhere, with alignment `align`.

@@ -34,7 +34,11 @@ pub const PASS: PassEntry = PassEntry::function_with(
 )
 .describe("Combines instructions into fewer, simpler and canonical ones")
 .defaults("max-iterations=1;verify-fixpoint")
-.subset("a few rare rules, and those for library calls, exception handling, scalable vectors, matrix intrinsics and CPUs")
+.subset(
+    "the rules for library calls, heap allocations, exception handling, scalable vectors, \
+         matrix intrinsics, guards, trampolines and CPUs, and a few for ptrtoint constants, \
+         packed integers and objectsize",
+)
 .switches(settings::SWITCHES);
 
 /// What every file of rules needs.

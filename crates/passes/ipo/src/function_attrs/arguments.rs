@@ -4,8 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use wavepass_analysis::alias::access_through;
 use wavepass_analysis::alias::captures::{self, Next};
-use wavepass_analysis::alias::objects::renames_pointer;
-use wavepass_analysis::tracking::{always_continues, is_null_defined};
+use wavepass_analysis::tracking::{always_continues, is_null_defined, renames_pointer};
 use wavepass_ir::{
     Arg, AttrKind, AttrPlace, Attribute, Captured, Captures, CastOp, Function, Inst, Intrinsic,
     MemoryKind, ModRef, Module, Op, Type, Use, Value, strongly_connected,
