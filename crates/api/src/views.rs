@@ -130,6 +130,16 @@ pub struct Line {
     pub flat: Option<Reason>,
     pub made_by: Option<String>,
     pub removed_by: Option<String>,
+    /// What passes say of their decisions on it.
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answer {
+    pub pass: String,
+    pub question: String,
+    /// Each goes on from the line that is its `next`, if it has one.
+    pub points: Vec<Reason>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

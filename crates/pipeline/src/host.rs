@@ -2,7 +2,7 @@
 
 use wavepass_ir::{Function, Inst, Module, Type, Value};
 
-use super::{Message, PassEntry, Remark, RemarkKind, Unit};
+use super::{Explanation, Message, PassEntry, Remark, RemarkKind, Unit};
 
 /// Watches a pipeline and collects what its passes say. It also prints, which this crate cannot.
 pub trait Host {
@@ -16,6 +16,12 @@ pub trait Host {
     fn wants_remarks(&self, kind: RemarkKind, pass: &str) -> bool;
 
     fn remark(&mut self, remark: Remark, module: &Module);
+
+    /// Whether anyone asks for explanations on `function`. Making one must not change the output.
+    fn wants_explanations(&self, function: Function) -> bool;
+
+    /// Call it while the values that it names still exist.
+    fn explain(&mut self, explanation: Explanation, module: &Module);
 
     fn warn(&mut self, message: Message);
 

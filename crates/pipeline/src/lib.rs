@@ -7,6 +7,7 @@
 mod build;
 mod context;
 mod entry;
+mod explanation;
 mod host;
 mod manage;
 mod options;
@@ -26,6 +27,7 @@ pub use self::context::{Context, Message, PassResult};
 pub use self::entry::{
     AnalysisEntry, ComponentPass, FunctionPass, LoopPass, ModulePass, PassEntry,
 };
+pub use self::explanation::{Explanation, Point};
 pub use self::host::{Event, Host, Step, ValuePrinter};
 pub use self::manage::{SWITCHES, Settled};
 pub use self::options::{Options, Switch, SwitchKind};

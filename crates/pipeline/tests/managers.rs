@@ -106,6 +106,12 @@ impl Host for Log {
 
     fn remark(&mut self, _: Remark, _: &Module) {}
 
+    fn wants_explanations(&self, _: Function) -> bool {
+        false
+    }
+
+    fn explain(&mut self, _: wavepass_pipeline::Explanation, _: &Module) {}
+
     fn warn(&mut self, _: Message) {}
 
     fn note(&mut self, _: Message) {}

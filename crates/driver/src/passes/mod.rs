@@ -1,6 +1,7 @@
 //! Runs a pipeline for any tool, and collects what it says and prints.
 
 mod dumps;
+pub(crate) mod explanations;
 pub(crate) mod optimize;
 pub(crate) mod printing;
 mod remarks;

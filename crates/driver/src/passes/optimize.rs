@@ -3,16 +3,17 @@
 use wavepass_api::{self as api, Diagnostic, OutputFile, Printout, Report, Topic};
 use wavepass_ir::{Function, Module};
 use wavepass_passes::{
-    Event, Host, Message, Options, Pipeline, Remark, RemarkKind, SourceLocation, Step, Unit,
-    ValuePrinter,
+    Event, Explanation, Host, Message, Options, Pipeline, Remark, RemarkKind, SourceLocation, Step,
+    Unit, ValuePrinter,
 };
 use wavepass_verify::{Fault, verify_function, verify_module};
 
 use crate::arguments::switches::{
-    DISABLE_OUTPUT, DISABLE_VERIFY, REMARKS_OUTPUT, TEXT, VERIFY_EACH,
+    DISABLE_OUTPUT, DISABLE_VERIFY, EXPLAIN, REMARKS_OUTPUT, TEXT, VERIFY_EACH,
 };
 use crate::input::spans::Spans;
 use crate::passes::dumps::Dumps;
+use crate::passes::explanations::Explanations;
 use crate::passes::printing::{LentPrinter, Printing, name_of};
 use crate::passes::remarks::{RemarkFilter, write_yaml};
 
@@ -29,6 +30,11 @@ pub(crate) struct Optimizer<'a> {
     last_words: Vec<Printout>,
     changed: bool,
     watcher: Option<Watcher<'a>>,
+    /// The function that a view wants explained, and where it collects the answers.
+    explained: Option<(Function, &'a mut Explanations)>,
+    /// The answers that `-wavepass-explain` asks for.
+    spoken: Explanations,
+    running: &'static str,
 }
 
 /// It may take the remarks that have been made so far.
@@ -54,6 +60,9 @@ impl<'a> Optimizer<'a> {
             last_words: Vec::new(),
             changed: false,
             watcher: None,
+            explained: None,
+            spoken: Explanations::default(),
+            running: "",
         })
     }
 
@@ -61,11 +70,16 @@ impl<'a> Optimizer<'a> {
         Self { watcher: Some(watcher), ..self }
     }
 
+    pub fn explaining(self, explained: Option<(Function, &'a mut Explanations)>) -> Self {
+        Self { explained, ..self }
+    }
+
     pub fn run(mut self, pipeline: &Pipeline, module: &mut Module) -> Result<(), Diagnostic> {
         self.dumps.start(module, &mut self.report.printouts);
         let outcome =
             pipeline.run(module, self.options, &mut self).and_then(|()| self.close(module));
         self.report.printouts.append(&mut self.last_words);
+        self.report.diagnostics.extend(self.spoken.notes(self.spans));
         self.note_subsets();
         outcome.map_err(|message| self.spans.diagnostic(Diagnostic::error, message))?;
         self.report.files.extend(self.yaml);
@@ -136,6 +150,9 @@ impl Host for Optimizer<'_> {
             watcher(event, module, &mut self.report.remarks);
         }
         self.dumps.observe(event, module, &mut self.report.printouts);
+        if let Event::Before(Step { entry: Some(entry), .. }, _) = event {
+            self.running = entry.name;
+        }
         let Event::After { step, unit, changed } = event else { return Ok(()) };
         self.changed |= changed;
         self.after(step, unit, module)
@@ -173,6 +190,18 @@ impl Host for Optimizer<'_> {
         reported.debug_location = remark.location.map(place);
         reported.span = self.spans.of_origin(remark.origin);
         self.report.remarks.push(reported);
+    }
+
+    fn wants_explanations(&self, function: Function) -> bool {
+        match self.explained {
+            Some((wanted, _)) => wanted == function,
+            None => self.options.flag(&EXPLAIN),
+        }
+    }
+
+    fn explain(&mut self, explanation: Explanation, module: &Module) {
+        let answers = self.explained.as_mut().map_or(&mut self.spoken, |(_, answers)| answers);
+        answers.add(self.running, explanation, module);
     }
 
     fn warn(&mut self, message: Message) {

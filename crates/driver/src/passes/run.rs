@@ -4,6 +4,7 @@ use wavepass_api::{Diagnostic, Extras, Remark, Report, Request};
 use wavepass_ir::{Function, Module};
 use wavepass_passes::{Event, Options, Pipeline, Step};
 
+use super::explanations::Explanations;
 use super::optimize::Optimizer;
 use super::printing::Printing;
 use crate::arguments::Arguments;
@@ -29,7 +30,7 @@ impl<'a> Input<'a> {
         let mut module = loader.load(text, report)?;
         target::apply(&mut module, &arguments, report);
         let pipeline = super::pipeline(request, &arguments, &module.triple)?;
-        Ok(Run { module, pipeline, arguments, spans, extras: Extras::default() })
+        Ok(Run { module, pipeline, arguments, spans, extras: Extras::default(), explained: None })
     }
 }
 
@@ -40,6 +41,8 @@ pub(crate) struct Run<'a> {
     pub arguments: Arguments,
     pub spans: &'a Spans<'a>,
     pub extras: Extras,
+    /// The function to explain in a watched run, with the answers so far.
+    pub explained: Option<(Function, Explanations)>,
 }
 
 /// Just before or just after a step.
@@ -79,7 +82,11 @@ impl Run<'_> {
         let (options, report) = (&self.arguments.options, &mut Report::default());
         let printing = Printing::new(&Options::default());
         let optimizer = Optimizer::new(options, &self.extras, &printing, self.spans, report)?;
-        optimizer.watched_by(&mut on_event).run(&self.pipeline, &mut self.module)
+        let explained = self.explained.as_mut().map(|(function, answers)| (*function, answers));
+        optimizer
+            .explaining(explained)
+            .watched_by(&mut on_event)
+            .run(&self.pipeline, &mut self.module)
     }
 
     /// Runs the passes, and reports what they say.

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use wavepass_api::views::{Flows, Line, Reason};
+use wavepass_api::views::{Answer, Flows, Line, Reason};
 use yew::prelude::*;
 
 use super::picked::{Picked, input_line};
@@ -15,7 +15,7 @@ const MAX_LINKS: usize = 12;
 /// Shows `explained`, or else says how to get an explanation.
 pub fn frame(explained: Option<Html>, how: &str) -> Html {
     let hint = || {
-        let gain = "why it diverges, why it is flat, and which pass made or removed it";
+        let gain = "why it diverges, why it is flat, which pass made or removed it, and why others left it";
         html!(<p class="hint">{format!("{how} to see {gain}.")}</p>)
     };
     html! {
@@ -47,10 +47,36 @@ pub fn view(flows: &Flows, picked: Picked, props: &ViewProps) -> Html {
                 {sentence("On that line instcombine applied", rules.as_deref())}
                 if line.divergent.is_none() && !line.text.ends_with(':') { {"Not divergent."} }
             </p>
+            for answer in &line.answers { {answer_view(answer, picked, flows, props)} }
             {links("What took its place", heirs(flows, picked), flows, props)}
             {links("Why it diverges", chain(flows, picked, |line| &line.divergent), flows, props)}
             {links("Why it is flat", chain(flows, picked, |line| &line.flat), flows, props)}
         </>
+    }
+}
+
+fn answer_view(answer: &Answer, picked: Picked, flows: &Flows, props: &ViewProps) -> Html {
+    let named = |point: &Reason| Some(Picked { line: point.next? as usize, ..picked });
+    html! {
+        <>
+            <h3>{format!("{} ({})", answer.question, answer.pass)}</h3>
+            <ul aria-label={answer.question.clone()}>
+                for point in &answer.points {
+                    <li>
+                        if let Some(named) = named(point) { {line_link(named, flows, props)} }
+                        {format!(" {}", point.text)}
+                    </li>
+                }
+            </ul>
+        </>
+    }
+}
+
+fn line_link(picked: Picked, flows: &Flows, props: &ViewProps) -> Html {
+    html! {
+        <button class="link" onclick={picked.select(flows, props)}>
+            <code>{short(&picked.flow(flows).lines[picked.line].text)}</code>
+        </button>
     }
 }
 
@@ -91,9 +117,7 @@ fn links(heading: &'static str, links: Vec<Link>, flows: &Flows, props: &ViewPro
             <ol aria-label={heading}>
                 for (place, &(picked, text)) in items {
                     <li value={(place + 1).to_string()}>
-                        <button class="link" onclick={picked.select(flows, props)}>
-                            <code>{short(&picked.flow(flows).lines[picked.line].text)}</code>
-                        </button>
+                        {line_link(picked, flows, props)}
                         {format!(" {text}")}
                     </li>
                 }

@@ -7,8 +7,9 @@ use wavepass_api::views::{Finding, Flow, FlowBlock, Flows, Line};
 use wavepass_ir::{Def, Function, Module, Value};
 use wavepass_text::Printer;
 
-use super::{Run, position, printed_name, reasons};
+use super::{Run, answers, position, printed_name, reasons};
 use crate::input::spans::Spans;
+use crate::passes::explanations::Explanations;
 
 /// A function at one moment.
 #[derive(Default)]
@@ -37,6 +38,7 @@ pub(super) fn find(
     let mut lives = Lives::default();
     lives.update(module, function, None);
     run.extras.all_remarks = true;
+    run.explained = Some((function, Explanations::default()));
     run.watch(&mut |moment, module| {
         let is_wanted = step == Some(moment.index);
         if is_wanted {
@@ -62,6 +64,9 @@ pub(super) fn find(
         for (line, value) in flow.lines.iter_mut().zip(values) {
             let [made, removed] = lives.spans.get(value).copied().unwrap_or_default();
             (line.made_by, line.removed_by) = (pass(made), pass(removed));
+        }
+        if let Some((_, explanations)) = &run.explained {
+            answers::attach(explanations, function, &pictures[side].line_of, &mut flow);
         }
         flows.sides[side] = flow;
     }

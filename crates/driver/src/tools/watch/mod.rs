@@ -1,5 +1,6 @@
 //! Answers the questions of the page's views, by running the pipeline and watching it.
 
+mod answers;
 mod calls;
 mod compare;
 mod flow;

@@ -1,0 +1,3 @@
+//! The passes that remove, merge and move loads and stores.
+//!
+//! Internal to wavepass: the interface may change in any release.
