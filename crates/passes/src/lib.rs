@@ -33,6 +33,8 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_inspect::print_flow::DOMINATORS,
     &wavepass_inspect::print_flow::LOOPS,
     &wavepass_inspect::print_flow::POST_DOMINATORS,
+    &wavepass_inspect::print_likelihood::BLOCKS,
+    &wavepass_inspect::print_likelihood::BRANCHES,
     &wavepass_inspect::print_uniformity::PASS,
     &wavepass_inspect::verify::FUNCTION_PASS,
     &wavepass_inspect::verify::PASS,
@@ -71,6 +73,8 @@ static ANALYSES: &[AnalysisEntry] = &[
     AnalysisEntry::of::<PostDomTree>("PostDominatorTreeAnalysis"),
     AnalysisEntry::of::<Settled>("ShouldNotRunFunctionPassesAnalysis"),
     AnalysisEntry::of::<Uniformity>("UniformityInfoAnalysis"),
+    AnalysisEntry::of::<wavepass_analysis::BlockFrequencies>("BlockFrequencyAnalysis"),
+    AnalysisEntry::of::<wavepass_analysis::BranchProbabilities>("BranchProbabilityAnalysis"),
 ];
 
 pub static REGISTRY: Registry =

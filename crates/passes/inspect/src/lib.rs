@@ -7,6 +7,7 @@ mod labels;
 pub mod names;
 pub mod print_costs;
 pub mod print_flow;
+pub mod print_likelihood;
 pub mod print_uniformity;
 pub mod verify;
 pub mod verify_analyses;

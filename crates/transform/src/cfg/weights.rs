@@ -1,15 +1,7 @@
 //! The `!prof` weights of branches, switches and selects.
 
-use wavepass_ir::{Inst, MdKind, Module, Op, Type};
-
-/// One weight for each successor, or for each side of a select.
-pub fn branch_weights(module: &Module, inst: Inst) -> Option<Vec<u64>> {
-    let (kind, rest) = module.md_operands(module.attachment(inst, MdKind::PROF)?).split_first()?;
-    let weights: Vec<u64> =
-        rest.iter().filter_map(|&weight| module.md_as_int(weight?)?.to_u64()).collect();
-    let expected = if module[inst].op == Op::Select { 2 } else { module.successor_count(inst) };
-    (module.md_text((*kind)?)? == b"branch_weights" && weights.len() == expected).then_some(weights)
-}
+pub use wavepass_analysis::branch_weights;
+use wavepass_ir::{Inst, MdKind, Module, Type};
 
 /// Scales the weights to fit 32 bits. If all are zero, the attachment is dropped.
 pub fn set_branch_weights(module: &mut Module, inst: Inst, weights: &[u64]) {
