@@ -5,6 +5,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 use wavepass_analysis::calls::CallGraph;
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Cycles, Loops, Uniformity};
 use wavepass_ir::{DomTree, PostDomTree};
 
@@ -26,6 +27,7 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_gpu::structurize::PASS,
     &wavepass_gpu::unify_loop_exits::PASS,
     &wavepass_inspect::alias_eval::PASS,
+    &wavepass_inspect::globals_aa::PASS,
     &wavepass_inspect::names::NAMER_PASS,
     &wavepass_inspect::names::STRIP_PASS,
     &wavepass_inspect::print_costs::PASS,
@@ -35,6 +37,8 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_inspect::print_flow::POST_DOMINATORS,
     &wavepass_inspect::print_likelihood::BLOCKS,
     &wavepass_inspect::print_likelihood::BRANCHES,
+    &wavepass_inspect::print_memory::PASS,
+    &wavepass_inspect::print_memory::WALKER_PASS,
     &wavepass_inspect::print_uniformity::PASS,
     &wavepass_inspect::verify::FUNCTION_PASS,
     &wavepass_inspect::verify::PASS,
@@ -66,10 +70,17 @@ pub static PASSES: &[&PassEntry] = &[
 /// The analyses that `require<...>` and `invalidate<...>` can name.
 #[rustfmt::skip]
 static ANALYSES: &[AnalysisEntry] = &[
+    AnalysisEntry::ALIASES,
+    AnalysisEntry::GLOBALS,
+    AnalysisEntry::uncached("memdep", "MemoryDependenceAnalysis", Level::Function),
+    AnalysisEntry::uncached("opt-remark-emit", "OptimizationRemarkEmitterAnalysis", Level::Function),
+    AnalysisEntry::uncached("phi-values", "PhiValuesAnalysis", Level::Function),
+    AnalysisEntry::uncached("target-ir", "TargetIRAnalysis", Level::Function),
     AnalysisEntry::of::<CallGraph>("LazyCallGraphAnalysis"),
     AnalysisEntry::of::<Cycles>("CycleAnalysis"),
     AnalysisEntry::of::<DomTree>("DominatorTreeAnalysis"),
     AnalysisEntry::of::<Loops>("LoopAnalysis"),
+    AnalysisEntry::of::<MemorySsa>("MemorySSAAnalysis"),
     AnalysisEntry::of::<PostDomTree>("PostDominatorTreeAnalysis"),
     AnalysisEntry::of::<Settled>("ShouldNotRunFunctionPassesAnalysis"),
     AnalysisEntry::of::<Uniformity>("UniformityInfoAnalysis"),

@@ -1,7 +1,8 @@
 //! What the registry knows about a pass.
 
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Analyses, Analysis, Reads, Subject};
-use wavepass_ir::{Function, Module};
+use wavepass_ir::{DomTree, Function, Module};
 
 use crate::{ComponentVisit, Context, Level, LoopVisit, Parameters, PassResult, Switch};
 
@@ -194,6 +195,33 @@ pub struct AnalysisEntry {
 }
 
 impl AnalysisEntry {
+    /// What is known of globals lives in the alias stack, since no pass outdates it.
+    pub const GLOBALS: Self = Self {
+        require: |analyses, module, _| {
+            if !analyses.aliases.knows_globals() {
+                analyses.aliases.survey_globals(module);
+            }
+        },
+        invalidate: |analyses, _| analyses.aliases.forget_globals(),
+        ..Self::uncached("globals-aa", "GlobalsAA", Level::Module)
+    };
+
+    /// Aliasing keeps nothing itself, but needs the dominators, and MemorySSA rests on it.
+    pub const ALIASES: Self = Self {
+        require: |analyses, module, function| {
+            function.map(|it| analyses.get::<DomTree>(module, it));
+        },
+        invalidate: |analyses, function| {
+            function.into_iter().for_each(|it| analyses.forget::<MemorySsa>(it));
+        },
+        ..Self::uncached("aa", "AAManager", Level::Function)
+    };
+
+    /// One that each pass makes for itself, so that there is nothing to require or to drop.
+    pub const fn uncached(name: &'static str, class: &'static str, level: Level) -> Self {
+        Self { name, class, level, require: |_, _, _| {}, invalidate: |_, _| {} }
+    }
+
     /// `class` is the name of LLVM's C++ class.
     pub const fn of<A: Analysis>(class: &'static str) -> Self {
         Self {

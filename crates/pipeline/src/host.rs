@@ -49,6 +49,10 @@ pub trait ValuePrinter {
 
     /// The instruction's line, with its two leading spaces and no line feed.
     fn instruction(&mut self, inst: Inst) -> String;
+
+    /// The whole function, with a comment line before each instruction and after each label for
+    /// which `note` has one.
+    fn annotated(&mut self, function: Function, note: &dyn Fn(Value) -> Option<String>) -> String;
 }
 
 /// One pass at one place in a pipeline.

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use wavepass_ir::{Field, Function, Md, Module, NodeKind, Origin};
+use wavepass_ir::{Field, Function, Inst, Md, Module, NodeKind, Origin, Value};
+
+use crate::Host;
 
 /// Which `-pass-remarks` flag selects a remark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +71,27 @@ impl Remark {
             parts,
             figure: None,
         }
+    }
+
+    /// A remark on `inst`, which is in a function.
+    pub fn on(m: &Module, inst: Inst, kind: RemarkKind, pass: &'static str, name: &str) -> Self {
+        let function = m.function_of(inst).expect("the instruction is in a function");
+        let location = m[inst].loc.and_then(|it| SourceLocation::of(m, it));
+        Self::new(kind, pass, name, function).at(m[inst].origin, location)
+    }
+
+    /// Appends what LLVM's remarks call `value`, which for an instruction is only its kind.
+    pub fn operand(self, key: &'static str, m: &Module, value: Value, host: &dyn Host) -> Self {
+        let name = |value| String::from_utf8_lossy(m.name(value)).into_owned();
+        let text = match value.as_inst() {
+            Some(call) if m.called_intrinsic(call).is_some() => {
+                format!("call {}", name(m.callee(call)))
+            }
+            Some(inst) => m[inst].op.keyword().to_owned(),
+            None if value.as_const().is_some() => host.printer(m, self.function).operand(value),
+            None => name(value),
+        };
+        self.value(key, text)
     }
 
     /// Places the remark in the input, and in the program's source.

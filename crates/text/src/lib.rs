@@ -7,4 +7,4 @@ mod print;
 mod upgrade;
 
 pub use parse::{ParseError, ParseErrorKind, ParseOptions, parse};
-pub use print::{PrintOptions, Printer, print, print_function};
+pub use print::{PrintOptions, Printer, print, print_annotated, print_function};

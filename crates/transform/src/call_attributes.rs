@@ -5,11 +5,14 @@ use wavepass_ir::{AttrKind, AttrList, AttrPlace, Attribute, Inst, Module};
 
 /// The attributes that hold for both calls, unless they differ in one that cannot be dropped.
 pub fn common_attributes(m: &Module, a: Inst, b: Inst) -> Option<AttrList> {
-    let (first, second) = (m.call_site(a).attrs, m.call_site(b).attrs);
+    common_attribute_list(m, m.call_site(a).attrs, m.call_site(b).attrs)
+}
+
+pub fn common_attribute_list(m: &Module, first: AttrList, second: AttrList) -> Option<AttrList> {
     if first == second {
         return Some(first);
     }
-    let params = (0..m.call_args(a).len()).map(AttrPlace::Param);
+    let params = (0..m[first].params().len().max(m[second].params().len())).map(AttrPlace::Param);
     [AttrPlace::Function, AttrPlace::Return].into_iter().chain(params).try_fold(
         AttrList::EMPTY,
         |list, place| {

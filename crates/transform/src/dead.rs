@@ -104,10 +104,16 @@ pub fn erase_and_find_dead_operands(
 
 /// If `value` is a trivially dead instruction, erases it and all that only it kept alive.
 pub fn erase_if_dead(module: &mut Module, value: impl Into<Value>) -> bool {
+    erase_dead_tree(module, value.into(), &mut |_| {})
+}
+
+/// As [`erase_if_dead`], and shows `erasing` each instruction before it goes.
+pub fn erase_dead_tree(module: &mut Module, value: Value, erasing: &mut dyn FnMut(Inst)) -> bool {
     let is_dead = |&inst: &Inst| !module.is_erased(inst) && is_trivially_dead(module, inst);
-    let Some(root) = value.into().as_inst().filter(is_dead) else { return false };
+    let Some(root) = value.as_inst().filter(is_dead) else { return false };
     let mut dead = vec![root];
     while let Some(inst) = dead.pop() {
+        erasing(inst);
         erase_and_find_dead_operands(module, inst, |operand| dead.push(operand));
     }
     true

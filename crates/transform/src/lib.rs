@@ -20,7 +20,7 @@ mod tbaa;
 
 pub use crate::likeness::{are_alike, are_identical, is_same_operation};
 pub use alias_tags::*;
-pub use call_attributes::common_attributes;
+pub use call_attributes::{common_attribute_list, common_attributes};
 pub use cfg::*;
 pub use copy::{Copies, copy_inst, copy_records};
 pub use dead::*;

@@ -1,10 +1,10 @@
 //! Answers from the objects that pointers are based on, and the memory of answers in progress.
 
 use rustc_hash::FxHashMap;
-use wavepass_ir::{AttrKind, Captured, Inst, Module, Op, Value};
+use wavepass_ir::{AttrKind, Inst, Module, Op, Value};
 
 use super::objects::{comes_from_outside, is_distinct, is_local, plain_address};
-use super::{Aliasing, Location, Overlap, Size, captures};
+use super::{Aliasing, Location, Overlap, Size};
 use crate::tracking::{
     dereferenceable_bytes, is_null_defined, object_size, pointer_alignment, underlying_object,
 };
@@ -118,16 +118,19 @@ impl Aliasing<'_> {
         let (own, other) = ((a.pointer, a.size), (b.pointer, b.size));
         let (key, reverse) =
             (([own, other], self.crosses_trips), ([other, own], self.crosses_trips));
-        if let Some(known) =
-            self.answers.look_up(&key).or_else(|| Some(self.answers.look_up(&reverse)?.reversed()))
+        if let Some(known) = self
+            .memo
+            .answers
+            .look_up(&key)
+            .or_else(|| Some(self.memo.answers.look_up(&reverse)?.reversed()))
         {
             return known;
         }
-        let opened = self.answers.open(key);
+        let opened = self.memo.answers.open(key);
         let found = self.overlap_by_structure(a, b, objects);
-        let overlap = self.answers.close(key, found, opened);
+        let overlap = self.memo.answers.close(key, found, opened);
         if self.depth == 1 {
-            self.answers.settle();
+            self.memo.answers.settle();
         }
         overlap
     }
@@ -145,24 +148,14 @@ impl Aliasing<'_> {
         let is_elsewhere = object != other
             && (is_distinct(m, object) && is_distinct(m, other)
                 || is_argument(object) && is_local(m, other)
-                || comes_from_outside(m, object) && self.captured(other).is_empty());
+                || comes_from_outside(m, object)
+                    && self.captured(other, object.as_inst(), true).is_empty());
         let (promised, may_be_null) = dereferenceable_bytes(m, own.pointer);
         let trusts_promise =
             !may_be_null || !m.function_has_attr(self.function, AttrKind::NullPointerIsValid);
         let extent = own.size.exact().unwrap_or(0).max(if trusts_promise { promised } else { 0 });
         is_elsewhere
             || is_distinct(m, other) && padded_size(m, other).is_some_and(|size| size < extent)
-    }
-
-    /// The rights to access `object` that have been given away; all, unless it is local.
-    pub(super) fn captured(&mut self, object: Value) -> Captured {
-        if !is_local(self.m, object) {
-            return Captured::PROVENANCE;
-        }
-        *self
-            .captured
-            .entry(object)
-            .or_insert_with(|| captures::while_running(self.m, object) & Captured::PROVENANCE)
     }
 
     /// Whether an `llvm.assume` with `"separate_storage"` keeps the two objects apart.
@@ -173,6 +166,9 @@ impl Aliasing<'_> {
         context: Option<Inst>,
     ) -> bool {
         let (m, facts) = (self.m, self.query.facts(self.m));
+        if !facts.has_assumptions() || !self.stack.trusts_separate_storage {
+            return false;
+        }
         let separates = |assume: Inst| {
             let mut pairs = m.bundles(assume).filter(|&(tag, _)| &m[tag] == b"separate_storage");
             pairs.any(|(_, pair)| {

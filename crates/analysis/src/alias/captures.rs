@@ -7,10 +7,11 @@ use wavepass_ir::{
 };
 
 use super::objects::is_fresh;
+use crate::Paths;
 use crate::tracking::renames_pointer;
 
 /// With more uses than this, a pointer counts as wholly captured.
-const MAX_USES: usize = 100;
+pub(super) const MAX_USES: usize = 100;
 
 /// The user's result is the same pointer, or one based on it.
 const PASSED_ON: Captures = Captures { by_return: Captured::all(), otherwise: Captured::empty() };
@@ -26,10 +27,19 @@ pub enum Next {
 
 /// Shows `visit` each use that captures `pointer` or one based on it. False if there were too many.
 pub fn walk(m: &Module, pointer: Value, visit: &mut dyn FnMut(Use, Captured) -> Next) -> bool {
+    walk_within(m, pointer, MAX_USES, visit)
+}
+
+pub(super) fn walk_within(
+    m: &Module,
+    pointer: Value,
+    max_uses: usize,
+    visit: &mut dyn FnMut(Use, Captured) -> Next,
+) -> bool {
     let (mut pending, mut seen, mut source) = (Vec::new(), FxHashSet::default(), Some(pointer));
     loop {
         for slot in source.into_iter().flat_map(|it| m.uses(it)) {
-            if seen.len() == MAX_USES {
+            if seen.len() == max_uses {
                 return false;
             }
             pending.extend(seen.insert(slot).then_some(slot));
@@ -48,8 +58,30 @@ pub fn walk(m: &Module, pointer: Value, visit: &mut dyn FnMut(Use, Captured) -> 
 
 /// All that is captured of `pointer`, other than by returning it.
 pub fn while_running(m: &Module, pointer: Value) -> Captured {
+    within(m, pointer, MAX_USES)
+}
+
+/// What may have been captured of `pointer` once `place` has run, or before it unless `inclusive`.
+pub fn before(m: &Module, paths: Paths, pointer: Value, place: Inst, inclusive: bool) -> Captured {
     let mut all = Captured::empty();
     let is_complete = walk(m, pointer, &mut |slot, captured| {
+        let is_live = |user| paths.dominators.is_none_or(|it| it.is_reachable(m.block_of(user)));
+        let counts = m.user(slot).as_inst().is_none_or(|user| match user == place {
+            true => inclusive,
+            false => is_live(user) && paths.may_lead(m, user, place),
+        });
+        if !counts {
+            return Next::SkipResult;
+        }
+        all |= captured;
+        if all.is_all() { Next::Stop } else { Next::Continue }
+    });
+    if is_complete { all } else { Captured::all() }
+}
+
+pub(super) fn within(m: &Module, pointer: Value, max_uses: usize) -> Captured {
+    let mut all = Captured::empty();
+    let is_complete = walk_within(m, pointer, max_uses, &mut |slot, captured| {
         if m.op(m.user(slot)) != Some(Op::Ret) {
             all |= captured;
         }
@@ -63,7 +95,7 @@ fn only(captured: Captured) -> Captures {
 }
 
 /// `slot` holds `base`, or a pointer based on it.
-fn of_use(m: &Module, slot: Use, base: Value) -> Captures {
+pub fn of_use(m: &Module, slot: Use, base: Value) -> Captures {
     let Some(user) = m.user(slot).as_inst() else { return only(Captured::all()) };
     let index = m.operand_index(slot);
     match m[user].op {

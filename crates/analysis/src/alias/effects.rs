@@ -53,11 +53,11 @@ impl Aliasing<'_> {
     fn possible(&self, Location { pointer, tags, .. }: Location, ignores_allocas: bool) -> ModRef {
         let m = self.m;
         let none_if = |is_constant| if is_constant { ModRef::empty() } else { ModRef::all() };
-        self.layers.iter().fold(ModRef::all(), |possible, &layer| {
+        self.stack.layers.iter().fold(ModRef::all(), |possible, &layer| {
             possible
                 & match layer {
                     Layer::Basic => possible_on_objects(m, pointer, ignores_allocas),
-                    Layer::Scopes => ModRef::all(),
+                    Layer::Scopes | Layer::Globals => ModRef::all(),
                     Layer::Types => none_if(self.is_typed_constant(tags)),
                     Layer::Spaces(memories) => none_if(spaces::is_read_only(m, memories, pointer)),
                 }
@@ -83,7 +83,16 @@ impl Aliasing<'_> {
                 MemoryEffects::READ | hidden
             }
             _ if m.is_volatile(call) => m.call_memory(call) | hidden,
-            _ => m.call_memory(call),
+            _ => match self
+                .globals
+                .as_ref()
+                .and_then(|it| Some(it.effect_of(m.called_function(call)?)))
+            {
+                Some(seen) if !seen.is_all() => {
+                    m.call_memory(call) & (MemoryEffects::everywhere(seen) | m.bundle_memory(call))
+                }
+                _ => m.call_memory(call),
+            },
         }
     }
 
@@ -97,7 +106,11 @@ impl Aliasing<'_> {
         }
         let reached =
             if self.has(Layer::Basic) { self.reach_of_call(call, location) } else { ModRef::all() };
-        if reached.is_empty() { reached } else { reached & self.possible_on(location) }
+        if reached.is_empty() {
+            return reached;
+        }
+        let seen = self.globals.as_ref().map(|it| it.effect_on(self.m, call, location.pointer));
+        reached & seen.unwrap_or(ModRef::all()) & self.possible_on(location)
     }
 
     fn reach_of_call(&mut self, call: Inst, location: Location) -> ModRef {
@@ -123,7 +136,7 @@ impl Aliasing<'_> {
         let may_return_again =
             !is_alloca(m, object) && m.call_has_attr(call, AttrKind::ReturnsTwice);
         if !reached.is_empty() && object != call && !may_return_again {
-            match self.captured(object) {
+            match self.captured(object, Some(call), false) {
                 Captured::READ_PROVENANCE => reached = ModRef::READ,
                 rights if rights.is_empty() => reached = ModRef::empty(),
                 _ => {}
@@ -143,6 +156,15 @@ impl Aliasing<'_> {
             ModRef::READ
         } else {
             reached
+        }
+    }
+
+    /// As [`effect_on_call`](Self::effect_on_call), for any instruction that touches memory.
+    pub fn effect_of_any_on_call(&mut self, inst: Inst, call: Inst) -> ModRef {
+        match Location::of(self.m, inst) {
+            Some(location) => ModRef::all().only_if(!self.effect_on(call, location).is_empty()),
+            None if self.m[inst].op.call_site().is_some() => self.effect_on_call(inst, call),
+            None => ModRef::all(),
         }
     }
 
@@ -186,7 +208,7 @@ impl Aliasing<'_> {
 }
 
 /// The indices of the pointers among a call's arguments and the inputs of its bundles.
-fn pointer_operands(m: &Module, call: Inst) -> impl Iterator<Item = usize> {
+pub fn pointer_operands(m: &Module, call: Inst) -> impl Iterator<Item = usize> {
     let count = m.operands(call).len() - 1 - m.successor_count(call);
     (0..count).filter(move |&index| m.is_ptr(m.ty(m.operand(call, index))))
 }

@@ -4,7 +4,7 @@ use wavepass_ir::{Inst, Intrinsic, Md, MdKind, Module, Op, Type, Value};
 
 use crate::tracking::object_size;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     pub pointer: Value,
     pub size: Size,
@@ -40,7 +40,7 @@ impl Size {
 }
 
 /// The metadata of an access that bears on aliasing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tags {
     /// `!tbaa`
     pub ty: Option<Md>,
@@ -86,6 +86,7 @@ impl Location {
         let size = match m.called_intrinsic(call).filter(|_| index < m.call_args(call).len()) {
             Some(
                 I::MEMSET
+                | I::MEMSET_INLINE
                 | I::MEMCPY
                 | I::MEMCPY_INLINE
                 | I::MEMMOVE

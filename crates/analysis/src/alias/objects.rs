@@ -97,3 +97,28 @@ pub fn common_object(m: &Module, pointer: Value) -> Value {
 pub fn is_private(m: &Module, object: Value) -> bool {
     is_local(m, object) && super::captures::while_running(m, object).is_empty()
 }
+
+/// Every object that `pointer` may lie in, through phis and selects.
+pub fn all_objects(m: &Module, pointer: Value) -> Vec<Value> {
+    let (mut pending, mut seen, mut objects) = (vec![pointer], FxHashSet::default(), Vec::new());
+    while let Some(object) = pending.pop().map(|it| underlying_object(m, it)) {
+        match arms(m, object) {
+            _ if !seen.insert(object) => {}
+            Some(arms) => pending.extend(arms),
+            None => objects.push(object),
+        }
+    }
+    objects
+}
+
+/// Whether the object of `pointer` might be freed while its function runs.
+pub fn may_be_freed(m: &Module, pointer: Value) -> bool {
+    let Some((arg, function)) = pointer.as_arg().zip(m.function_of(pointer)) else {
+        return !pointer.is_constant();
+    };
+    let has = |kind| m.function_has_attr(function, kind);
+    let never_frees = has(AttrKind::NoFree) || !m.function_attrs(function).memory().may_write();
+    let outlive_the_call = [AttrKind::ByVal, AttrKind::StructRet, AttrKind::ByRef];
+    !(never_frees && has(AttrKind::NoSync)
+        || outlive_the_call.iter().any(|&kind| m.arg_attrs(arg).has(kind)))
+}

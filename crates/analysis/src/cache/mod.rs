@@ -17,6 +17,7 @@ use wavepass_ir::{Function, Module};
 
 use self::preserved::Kind;
 pub use self::preserved::{Preserved, Reads};
+use crate::alias::AliasStack;
 
 /// What an analysis is of: a [`Function`], or the [`WholeModule`].
 pub trait Subject: Copy {
@@ -64,6 +65,8 @@ pub trait Analysis: Any {
 /// The cache. Results are shared, so a pass can hold one while it edits the module.
 #[derive(Default)]
 pub struct Analyses {
+    /// For the analyses that ask about aliasing.
+    pub aliases: AliasStack,
     /// Each list has an analysis after its inputs. The module's are under `None`.
     entries: FxHashMap<Option<Function>, Vec<Entry>>,
     /// The inputs so far of each analysis that is being computed, innermost last.

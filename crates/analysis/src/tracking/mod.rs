@@ -45,7 +45,7 @@ pub use self::poison::{
 pub use self::ranges::declared_range;
 pub use self::readable::{are_loads_watched, is_dereferenceable, is_safe_to_load, is_same_address};
 pub use self::relations::{are_negations, sign_test};
-pub use self::speculate::{always_continues, is_safe_to_speculate};
+pub use self::speculate::{Hazards, always_continues, is_safe_to_speculate};
 use crate::pattern::Inspect;
 
 pub const MAX_DEPTH: u32 = 6;

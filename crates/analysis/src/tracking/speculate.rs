@@ -1,6 +1,7 @@
 //! Whether an instruction may run where it did not, and whether execution gets past it.
 
-use wavepass_ir::{AttrKind, AttrPlace, BinOp, Inst, Module, Op};
+use rustc_hash::FxHashMap;
+use wavepass_ir::{AttrKind, AttrPlace, BinOp, Block, Inst, Module, Op};
 
 use super::{Facts, Query, are_loads_watched};
 
@@ -9,6 +10,45 @@ pub fn always_continues(m: &Module, inst: Inst) -> bool {
     !matches!(m[inst].op, Op::Ret | Op::Unreachable | Op::CatchPad)
         && !m.may_throw(inst)
         && m.will_return(inst)
+}
+
+/// Remembers the first instruction of some kind in each block. It copes with that going or
+/// changing, but must be told of a new one.
+pub struct Hazards {
+    is_hazard: fn(&Module, Inst) -> bool,
+    first: FxHashMap<Block, Option<Inst>>,
+}
+
+impl Hazards {
+    pub fn new(is_hazard: fn(&Module, Inst) -> bool) -> Self {
+        Self { is_hazard, first: FxHashMap::default() }
+    }
+
+    /// The instructions that control may not get past.
+    pub fn of_stopping() -> Self {
+        Self::new(|m, inst| !always_continues(m, inst))
+    }
+
+    pub fn first_in(&mut self, m: &Module, block: Block) -> Option<Inst> {
+        let is_hazard = |&inst: &Inst| (self.is_hazard)(m, inst);
+        let find = || m.insts(block).find(is_hazard);
+        let first = self.first.entry(block).or_insert_with(find);
+        if first.is_some_and(|it| !m.is_placed(it) || m.block_of(it) != block || !is_hazard(&it)) {
+            *first = find();
+        }
+        *first
+    }
+
+    /// The first hazard in the block of `inst`, if it comes before `inst`.
+    pub fn before(&mut self, m: &Module, inst: Inst) -> Option<Inst> {
+        self.first_in(m, m.block_of(inst)).filter(|&first| m.comes_before(first, inst))
+    }
+
+    pub fn note_new(&mut self, m: &Module, inst: Inst) {
+        if (self.is_hazard)(m, inst) {
+            self.first.remove(&m.block_of(inst));
+        }
+    }
 }
 
 /// Whether `inst` has no effect and no undefined behaviour, whatever guarded it before.

@@ -2,7 +2,7 @@
 
 use wavepass_ir::{Function, Inst, Module, Type, Value};
 use wavepass_passes::{Options, ValuePrinter};
-use wavepass_text::{PrintOptions, Printer, print, print_function};
+use wavepass_text::{PrintOptions, Printer, print, print_annotated, print_function};
 
 use crate::arguments::switches::USE_ORDER;
 
@@ -56,6 +56,10 @@ impl ValuePrinter for LentPrinter<'_> {
 
     fn typed_operand(&mut self, value: Value) -> String {
         self.local.typed_operand_text(value)
+    }
+
+    fn annotated(&mut self, function: Function, note: &dyn Fn(Value) -> Option<String>) -> String {
+        into_string(print_annotated(self.module, function, note))
     }
 
     fn instruction(&mut self, inst: Inst) -> String {

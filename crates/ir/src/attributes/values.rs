@@ -8,10 +8,16 @@ use crate::keyword::keyword_enum;
 
 bitflags! {
     /// Whether memory may be read, written, both or neither.
-    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
     pub struct ModRef: u8 {
         const READ = 1;
         const WRITE = 2;
+    }
+}
+
+impl ModRef {
+    pub fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
     }
 }
 

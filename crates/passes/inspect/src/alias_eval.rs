@@ -14,7 +14,7 @@ use wavepass_pipeline::{
 
 pub const PASS: PassEntry = PassEntry::function_with("aa-eval", "AAEvaluator", &[], build)
     .describe("Lists and counts what alias analysis says of each pair of pointers and calls")
-    .subset("the C library, scalable vectors, and what is known of globals across functions")
+    .subset("the C library and scalable vectors")
     .switches(&[
         &ALL,
         &WITH_METADATA,

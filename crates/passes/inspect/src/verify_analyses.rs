@@ -1,5 +1,6 @@
 //! `verify<...>`: stops the run if a cached analysis is no longer true.
 
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Analysis, Cycles, Loops};
 use wavepass_ir::{DomTree, Function};
 use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
@@ -20,8 +21,8 @@ pub const CYCLES: PassEntry =
         .required();
 
 pub const MEMORY_SSA: PassEntry =
-    PassEntry::function("verify<memoryssa>", "MemorySSAVerifierPass", check::<DomTree>)
-        .describe("Checks the dominator tree, since no MemorySSA is cached")
+    PassEntry::function("verify<memoryssa>", "MemorySSAVerifierPass", check::<MemorySsa>)
+        .describe("Checks the cached MemorySSA")
         .required();
 
 pub const REGIONS: PassEntry =

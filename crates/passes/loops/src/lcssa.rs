@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Cycle, Loops};
 use wavepass_ir::{Block, DomTree, Function, Inst, Module, Op, RecordKind, Use, Value, Visit};
 use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
@@ -28,7 +29,7 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
     for cycle in loops.walk(loops.tops().iter().copied()).filter_map(Visit::left) {
         closer.close_loop(cycle);
     }
-    Ok(Preserved::cfg().if_changed(closer.changed))
+    Ok(Preserved::cfg().and::<MemorySsa>().if_changed(closer.changed))
 }
 
 /// Whether `inst` is a lifetime marker outside the loop that holds its `alloca`.

@@ -1,10 +1,11 @@
 //! `loop-instsimplify`: replaces the instructions of a loop with values that already exist.
 
 use rustc_hash::FxHashSet;
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Conditions, Loops, Query, simplify_inst};
 use wavepass_ir::{DomTree, Inst, Module, Op, Value};
 use wavepass_pipeline::{Context, LoopVisit, PassEntry, PassResult, Preserved};
-use wavepass_transform::{erase_if_dead, is_trivially_dead};
+use wavepass_transform::{erase_dead_tree, is_trivially_dead};
 
 pub const PASS: PassEntry = PassEntry::on_loops("loop-instsimplify", "LoopInstSimplifyPass", run)
     .describe("Replaces instructions in a loop with constants or with values that already exist")
@@ -25,6 +26,8 @@ fn run(cx: &mut Context, visit: &mut LoopVisit) -> PassResult {
     let LoopVisit { function, cycle, .. } = *visit;
     let (loops, dominators) = (cx.analysis::<Loops>(function), cx.analysis::<DomTree>(function));
     let conditions = Conditions::assumed_in(cx.module, function);
+    let mut memory =
+        visit.keeps_memory_ssa.then(|| cx.analyses.take_cached::<MemorySsa>(function)).flatten();
     let m = &mut *cx.module;
     let (version, query) = (m[function].version(), Query::new(&dominators, &conditions));
     let blocks = loops.reverse_postorder(m, cycle);
@@ -45,10 +48,17 @@ fn run(cx: &mut Context, visit: &mut LoopVisit) -> PassResult {
             });
         }
         for inst in round.dead.into_iter().rev() {
-            erase_if_dead(m, inst);
+            erase_dead_tree(m, inst.into(), &mut |it| {
+                memory.iter_mut().for_each(|memory| memory.remove(it))
+            });
         }
         if round.next.is_empty() {
-            return Ok(Preserved::cfg().if_changed(m[function].version() != version));
+            let mut preserved = Preserved::cfg();
+            if let Some(memory) = memory {
+                cx.analyses.put(function, memory);
+                preserved = preserved.and::<MemorySsa>();
+            }
+            return Ok(preserved.if_changed(m[function].version() != version));
         }
         round = Round { wanted: round.next, ..Round::default() };
     }

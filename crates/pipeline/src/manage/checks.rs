@@ -15,6 +15,7 @@ const ALL: Switch = Switch::flag(
 const DOMINATORS: Switch =
     Switch::flag("verify-dom-info", "Check the dominator trees after every pass");
 const LOOPS: Switch = Switch::flag("verify-loop-info", "Check the loops after every pass");
+const MEMORY: Switch = Switch::flag("verify-memoryssa", "Check MemorySSA after every pass");
 const LOOP_FORM: Switch =
     Switch::flag("verify-loop-lcssa", "Check the LCSSA form after every loop pass");
 
@@ -27,6 +28,7 @@ pub(super) const SWITCHES: &[&Switch] = &[
     &DOMINATORS,
     &LOOPS,
     &LOOP_FORM,
+    &MEMORY,
     &accepted("earlycse-debug-hash"),
     &accepted("instcombine-verify-known-bits"),
     &accepted("phicse-debug-hash"),
@@ -35,7 +37,6 @@ pub(super) const SWITCHES: &[&Switch] = &[
     &accepted("unroll-verify-loopinfo"),
     &accepted("verify-assumption-cache"),
     &accepted("verify-machineinstrs"),
-    &accepted("verify-memoryssa"),
     &accepted("verify-region-info"),
     &accepted("verify-scev"),
     &accepted("verify-scev-strict"),
@@ -55,7 +56,12 @@ pub(super) struct Checks {
 
 impl Checks {
     pub fn new(options: &Options) -> Self {
-        let switched = [(&DOMINATORS, "domtree"), (&DOMINATORS, "postdomtree"), (&LOOPS, "loops")];
+        let switched = [
+            (&DOMINATORS, "domtree"),
+            (&DOMINATORS, "postdomtree"),
+            (&LOOPS, "loops"),
+            (&MEMORY, "memoryssa"),
+        ];
         let named = switched.into_iter().filter(|(switch, _)| options.flag(switch));
         let all = options.flag(&ALL);
         Self {

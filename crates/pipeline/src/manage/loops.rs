@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Loops, Preserved};
 use wavepass_ir::{DomTree, Function};
 
@@ -54,6 +55,9 @@ impl Runner<'_> {
         };
         if !is_admitted {
             return Ok(Preserved::all());
+        }
+        if visit.keeps_memory_ssa {
+            drop(self.cx.analysis::<MemorySsa>(function));
         }
         let preserved = run(&mut self.cx, visit)?.and::<DomTree>().and::<Loops>();
         self.cx.analyses.invalidate(function, &preserved);

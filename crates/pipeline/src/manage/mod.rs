@@ -19,9 +19,18 @@ use crate::{Context, Event, Host, Message, Options, PassResult, Pipeline, Step, 
 
 const ALIASES: Switch =
     Switch::text("aa-pipeline", "analyses", "The alias analyses to ask, in order (default)");
+const MAX_USES: Switch = Switch::count(
+    "capture-tracking-max-uses-to-explore",
+    "With more uses than this, aliasing takes a pointer as captured (100)",
+);
+const MAX_WRITES: Switch =
+    Switch::count("memssa-check-limit", "How many writes MemorySSA looks past for a clobber (100)");
+const SEPARATE_STORAGE: Switch =
+    Switch::flag("basic-aa-separate-storage", "Trust assumptions of separate storage (true)");
 
 /// The options that the managers read.
-pub const SWITCHES: [&[&Switch]; 3] = [&[&ALIASES], gate::SWITCHES, checks::SWITCHES];
+pub const SWITCHES: [&[&Switch]; 3] =
+    [&[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE], gate::SWITCHES, checks::SWITCHES];
 
 impl Pipeline {
     /// Runs the passes on a valid module, until one fails.
@@ -32,7 +41,9 @@ impl Pipeline {
         host: &mut dyn Host,
     ) -> Result<(), Message> {
         let aliases = alias_stack(module, options)?;
-        let cx = Context { module, analyses: Analyses::default(), aliases, options, host };
+        let mut analyses = Analyses::default();
+        analyses.aliases = aliases.clone();
+        let cx = Context { module, analyses, aliases, options, host };
         let mut runner = Runner { cx, gate: Gate::new(options)?, checks: Checks::new(options) };
         self.nodes.iter().try_for_each(|node| runner.on_module(node))
     }
@@ -40,11 +51,15 @@ impl Pipeline {
 
 fn alias_stack(module: &Module, options: &Options) -> Result<AliasStack, Message> {
     let text = options.text(&ALIASES).unwrap_or("default");
-    AliasStack::parse(text, &Triple::parse(&module.triple)).map_err(|name| {
+    let mut stack = AliasStack::parse(text, &Triple::parse(&module.triple)).map_err(|name| {
         Message::new(format!("wavepass has no alias analysis '{name}' for this target")).with_hint(
-            "-aa-pipeline takes 'default', or a list of basic-aa, scoped-noalias-aa, tbaa, and amdgpu-aa or nvptx-aa",
+            "-aa-pipeline takes 'default', or a list of basic-aa, scoped-noalias-aa, tbaa, globals-aa, and amdgpu-aa or nvptx-aa",
         )
-    })
+    })?;
+    stack.max_uses = options.count(&MAX_USES).map_or(stack.max_uses, |it| it as usize);
+    stack.max_writes = options.count(&MAX_WRITES).unwrap_or(stack.max_writes);
+    stack.trusts_separate_storage = options.flag_or(&SEPARATE_STORAGE, true);
+    Ok(stack)
 }
 
 struct Runner<'a> {

@@ -92,6 +92,12 @@ impl Printer<'_> {
         }
     }
 
+    fn comment_on(&mut self, value: wavepass_ir::Value) {
+        if let Some(text) = self.note.and_then(|note| note(value)) {
+            put!(self, "; ", text.as_str(), '\n');
+        }
+    }
+
     pub(super) fn block(&mut self, block: Block) {
         let module = self.module;
         let is_entry = module.is_entry_block(block);
@@ -109,8 +115,10 @@ impl Printer<'_> {
             }
         }
         put!(self, '\n');
+        self.comment_on(block.into());
         for inst in module.insts(block) {
             module.records(inst).for_each(|record| self.record(&module[record]));
+            self.comment_on(inst.into());
             self.instruction(inst);
             put!(self, '\n');
         }

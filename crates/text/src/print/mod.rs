@@ -54,12 +54,25 @@ pub fn print_function(module: &Module, function: Function, options: &PrintOption
     printer.out.0
 }
 
+/// As [`print_function`], with a comment for each block and instruction for which `note` has one.
+pub fn print_annotated(
+    module: &Module,
+    function: Function,
+    note: &dyn Fn(Value) -> Option<String>,
+) -> Vec<u8> {
+    let mut printer = Printer { note: Some(note), ..Printer::new(module) };
+    printer.numbering.number_module(module);
+    printer.function(function);
+    printer.out.0
+}
+
 /// Prints pieces of one module, and keeps their numbers steady from piece to piece.
 pub struct Printer<'m> {
     module: &'m Module,
     out: Output,
     numbering: Numbering,
     use_orders: UseOrders,
+    note: Option<&'m dyn Fn(Value) -> Option<String>>,
     /// Text that recurs is rendered once, into here.
     rendered: Vec<u8>,
     rendered_types: SecondaryMap<Type, Range<u32>>,
@@ -73,6 +86,7 @@ impl<'m> Printer<'m> {
             out: Output::default(),
             numbering: Numbering::default(),
             use_orders: UseOrders::default(),
+            note: None,
             rendered: Vec::new(),
             rendered_types: SecondaryMap::new(),
             rendered_attrs: SecondaryMap::new(),

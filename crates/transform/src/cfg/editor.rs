@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use rustc_hash::FxHashSet;
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Analyses, Cycle, CycleForest, Cycles, Loops, Preserved};
 use wavepass_ir::{Block, DomTree, EdgeChange, Function, Module, Visit, depth_first};
 
@@ -15,6 +16,7 @@ pub struct CfgEditor {
     pub(super) dominators: Option<DomTree>,
     pub(super) loops: Option<Loops>,
     pub(super) cycles: Option<Cycles>,
+    pub(super) memory: Option<MemorySsa>,
     pub(super) keeps_lcssa: bool,
     pub(super) has_edited: bool,
 }
@@ -46,6 +48,11 @@ impl CfgEditor {
         Self { keeps_lcssa: true, ..self }
     }
 
+    /// Also keeps MemorySSA, if it is cached. It always is within `loop-mssa(...)`.
+    pub fn and_cached_memory(self, function: Function, analyses: &mut Analyses) -> Self {
+        Self { memory: analyses.take_cached(function), ..self }
+    }
+
     /// Gives the analyses back, and says what is preserved if only this has changed the graph.
     pub fn finish(self, function: Function, analyses: &mut Analyses) -> Preserved {
         let mut preserved = if self.has_edited { Preserved::none() } else { Preserved::cfg() };
@@ -60,6 +67,10 @@ impl CfgEditor {
         if let Some(cycles) = self.cycles {
             analyses.put(function, cycles);
             preserved = preserved.and::<Cycles>();
+        }
+        if let Some(memory) = self.memory {
+            analyses.put(function, memory);
+            preserved = preserved.and::<MemorySsa>();
         }
         preserved
     }
@@ -81,7 +92,7 @@ impl CfgEditor {
     }
 
     /// Lets `edit` change where `blocks` lead, also by way of new blocks, and catches up with it.
-    /// It must erase no block, and make or break no cycle while those are kept.
+    /// A new block may hold copies of accesses. It must erase no block, and make or break no cycle while those are kept.
     pub fn rewire<R>(
         &mut self,
         m: &mut Module,
@@ -129,7 +140,13 @@ impl CfgEditor {
             );
         }
         if let Some(dominators) = self.dominators.as_mut().filter(|_| !changes.is_empty()) {
+            let disturbed = self.memory.as_ref().map(|it| it.before_rewiring(dominators, &changes));
             dominators.update(m, function, &changes);
+            if let Some((memory, disturbed)) = self.memory.as_mut().zip(disturbed) {
+                let blocks = pending.iter().map(|&(block, _)| block);
+                let new: Vec<Block> = blocks.filter(|it| new_blocks.contains(it)).collect();
+                memory.after_rewiring(m, dominators, (&changes, &new), disturbed);
+            }
         }
         for forest in self.forests() {
             for &(block, _) in pending.iter().filter(|(block, _)| new_blocks.contains(block)) {
@@ -151,6 +168,9 @@ impl CfgEditor {
             dominators.remove_block(block);
         }
         self.forests().for_each(|forest| forest.remove_block(block));
+        if let Some((memory, dominators)) = self.memory.as_mut().zip(self.dominators.as_ref()) {
+            memory.note_bypassed(m, dominators, block);
+        }
         for successor in m.successors(block).collect::<Vec<_>>() {
             remove_predecessor(m, successor, block);
         }

@@ -1,10 +1,12 @@
 //! Adding and removing edges and blocks.
 //!
-//! [`CfgEditor`] keeps dominators, loops, cycles and LCSSA form true. The free functions know no
-//! analysis: a pass that keeps one calls them within [`CfgEditor::rewire`].
+//! [`CfgEditor`] keeps dominators, loops, cycles, LCSSA form and MemorySSA true. The free functions
+//! know no analysis: a pass that keeps one calls them within [`CfgEditor::rewire`].
 
+mod accesses;
 mod blocks;
 mod branch_chain;
+mod edges;
 mod editor;
 mod hub;
 mod loop_edges;
@@ -19,6 +21,7 @@ pub use branch_chain::{
     SAME_SIDE_FIRST, absorb_branch, disagreeing_successors, either_weights, fold_lone_test,
     logical, shared_target,
 };
+pub use edges::is_critical_edge;
 pub use editor::{CfgEditor, Rebuilding};
 pub use hub::{Guards, Hub, TakenEntry, invert_condition};
 pub use phis::{

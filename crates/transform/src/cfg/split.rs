@@ -93,6 +93,7 @@ impl CfgEditor {
         sources: &[Block],
     ) {
         self.has_edited = true;
+        self.memory.iter_mut().for_each(|memory| memory.note_forwarder(m, block, new));
         let Some(dominators) = &mut self.dominators else { return };
         dominators.split_block(m, new);
         let reachable = || sources.iter().copied().filter(|&from| dominators.is_reachable(from));

@@ -22,7 +22,8 @@ struct Simplifier<'m> {
 }
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
-    let cfg = CfgEditor::keeping_loops(cx.module, function, &mut cx.analyses);
+    let cfg = CfgEditor::keeping_loops(cx.module, function, &mut cx.analyses)
+        .and_cached_memory(function, &mut cx.analyses);
     let version = cx.module[function].version();
     let conditions = Conditions::assumed_in(cx.module, function);
     let mut simplifier = Simplifier { m: cx.module, cfg, conditions };

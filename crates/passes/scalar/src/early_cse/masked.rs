@@ -42,10 +42,8 @@ impl Masked {
 impl Eliminator<'_> {
     pub(super) fn visit_masked(&mut self, call: Inst, access: Masked) {
         let m = &*self.m;
-        let earlier = self
-            .accesses
-            .get(&access.pointer)
-            .filter(|&(earlier, generation)| generation == self.generation && m.is_placed(earlier))
+        let latest = self.accesses.get(&access.pointer).filter(|&(it, _)| m.is_placed(it));
+        let earlier = latest
             .and_then(|(earlier, _)| Masked::of(m, earlier))
             .filter(|earlier| earlier.covers(m, access));
         let is_needless = |earlier: &Masked| match access.otherwise {
@@ -55,20 +53,24 @@ impl Eliminator<'_> {
             }
             None => earlier.otherwise.is_some() && earlier.data == access.data,
         };
-        if let Some(earlier) = earlier.filter(is_needless) {
+        if let Some((earlier, latest)) = earlier.filter(is_needless).zip(latest)
+            && self.is_unchanged_since(latest, call)
+        {
             if access.otherwise.is_some() {
                 self.m.replace_all_uses(call, earlier.data);
             }
-            return self.m.erase_inst(call);
+            return self.erase(call);
         }
         let unread = self.unread_store.take();
         if access.otherwise.is_none() {
-            let is_overwritten =
-                |&store: &Inst| Masked::of(m, store).is_some_and(|store| access.covers(m, store));
+            let is_overwritten = |&store: &Inst| {
+                Masked::of(self.m, store).is_some_and(|it| access.covers(self.m, it))
+            };
             if let Some(store) = unread.filter(is_overwritten) {
-                self.m.erase_inst(store);
+                self.erase(store);
             }
-            (self.generation, self.unread_store) = (self.generation + 1, Some(call));
+            self.begin_generation(call);
+            self.unread_store = Some(call);
         }
         self.accesses.insert(self.depth, access.pointer, (call, self.generation));
     }

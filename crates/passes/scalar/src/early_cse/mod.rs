@@ -2,25 +2,35 @@
 
 mod key;
 mod masked;
+mod memory;
 
+use wavepass_analysis::alias::Oracle;
+use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::pattern::Inspect;
-use wavepass_analysis::{Conditions, Preserved, Query, ScopedMap, simplify_inst};
+use wavepass_analysis::{Preserved, Query, ScopedMap, simplify_inst};
 use wavepass_ir::{
     BinOp, Block, DomTree, Edge, Flags, Function, Inst, Intrinsic, MdKind, Module, Op, Ordering,
     Value,
 };
-use wavepass_pipeline::{Context, PassEntry, PassResult};
+use wavepass_pipeline::{Context, FunctionPass, Host, Parameters, PassEntry, PassResult, Switch};
 use wavepass_transform::{
-    combine_metadata, common_attributes, erase_with_salvage, intersect_flags, is_trivially_dead,
+    combine_metadata, common_attributes, intersect_flags, is_trivially_dead, salvage_debug_info,
 };
 
 use self::key::{Key, is_in_coroutine, is_pure};
 use self::masked::Masked;
 
-pub const PASS: PassEntry = PassEntry::function("early-cse", "EarlyCSEPass", run)
-    .describe("Reuses values, loads and calls that a dominating instruction has computed")
-    .defaults("")
-    .subset("CPU memory intrinsics");
+pub const PASS: PassEntry =
+    PassEntry::function_with("early-cse", "EarlyCSEPass", &["[no-]memssa"], build)
+        .describe("Reuses values, loads and calls that a dominating instruction has computed")
+        .defaults("")
+        .switches(&[&MAX_WALKS])
+        .subset("CPU memory intrinsics");
+
+const MAX_WALKS: Switch = Switch::count(
+    "earlycse-mssa-optimization-cap",
+    "How often early-cse<memssa> searches for a clobber in one function (500)",
+);
 
 /// Counts the writes to memory on the way down the tree.
 type Generation = u32;
@@ -39,12 +49,26 @@ struct Eliminator<'a> {
     invariants: ScopedMap<(Value, u64), Generation>,
     /// A store in this block that nothing has read yet.
     unread_store: Option<Inst>,
+    memory: Option<MemorySsa>,
+    oracle: Oracle,
+    walks_left: u32,
+    /// What began the current generation: a write, or a block in which paths meet.
+    last_change: Option<Value>,
+    /// Only if it wants explanations.
+    listener: Option<&'a mut dyn Host>,
 }
 
-fn run(context: &mut Context, function: Function) -> PassResult {
+fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
+    let uses_memory_ssa = parameters.flag("memssa", false);
+    Ok(Box::new(move |context, function| run(context, function, uses_memory_ssa)))
+}
+
+fn run(context: &mut Context, function: Function, uses_memory_ssa: bool) -> PassResult {
+    let memory = uses_memory_ssa.then(|| context.analyses.take(context.module, function));
     let dominators = context.analysis::<DomTree>(function);
     let m = &mut *context.module;
-    let (version, conditions) = (m[function].version(), Conditions::assumed_in(m, function));
+    let (version, oracle) = (m[function].version(), Oracle::new(&context.aliases, m, function));
+    let conditions = oracle.conditions.clone();
     let mut pass = Eliminator {
         m,
         dominators: &dominators,
@@ -56,19 +80,30 @@ fn run(context: &mut Context, function: Function) -> PassResult {
         calls: ScopedMap::default(),
         invariants: ScopedMap::default(),
         unread_store: None,
+        memory,
+        oracle,
+        walks_left: context.options.count(&MAX_WALKS).unwrap_or(500),
+        last_change: None,
+        listener: if context.host.wants_explanations(function) { Some(context.host) } else { None },
     };
-    let mut pending = vec![(dominators.entry(), 0, 0)];
-    while let Some((block, depth, generation)) = pending.pop() {
+    let mut pending = vec![(dominators.entry(), 0, 0, None)];
+    while let Some((block, depth, generation, last_change)) = pending.pop() {
+        pass.last_change = last_change;
         pass.enter(block, depth, generation);
         pending.extend(
             dominators
                 .children(block)
                 .iter()
                 .rev()
-                .map(|&child| (child, depth + 1, pass.generation)),
+                .map(|&child| (child, depth + 1, pass.generation, pass.last_change)),
         );
     }
-    Ok(Preserved::cfg().if_changed(m[function].version() != version))
+    let mut preserved = Preserved::cfg();
+    if let Some(memory) = pass.memory {
+        context.analyses.put(function, memory);
+        preserved = preserved.and::<MemorySsa>();
+    }
+    Ok(preserved.if_changed(m[function].version() != version))
 }
 
 /// A `memset` only writes, as far as its attributes say, even if it is volatile.
@@ -85,7 +120,7 @@ impl Eliminator<'_> {
         (self.depth, self.generation, self.unread_store) = (depth, generation, None);
         match self.m.single_predecessor(block) {
             Some(from) => self.learn_from_edge(Edge { from, to: block }),
-            None => self.generation += 1,
+            None => self.begin_generation(block),
         }
         let mut next = self.m.first_inst(block);
         while let Some(inst) = next {
@@ -126,7 +161,8 @@ impl Eliminator<'_> {
 
     fn visit(&mut self, inst: Inst) {
         if is_trivially_dead(self.m, inst) {
-            return erase_with_salvage(self.m, inst);
+            salvage_debug_info(self.m, inst);
+            return self.erase(inst);
         }
         if self.m.called_intrinsic(inst).is_some_and(|intrinsic| self.visit_hint(inst, intrinsic)) {
             return;
@@ -134,7 +170,7 @@ impl Eliminator<'_> {
         if let Some(value) = simplify_inst(self.m, inst, &self.query) {
             self.m.replace_all_uses(inst, value);
             if is_trivially_dead(self.m, inst) {
-                return self.m.erase_inst(inst);
+                return self.erase(inst);
             }
         }
         if let Some(access) = Masked::of(self.m, inst) {
@@ -160,7 +196,7 @@ impl Eliminator<'_> {
             }
             // Loads may move above a release fence.
             Op::Fence { ordering: Ordering::Release, .. } => {}
-            _ => self.generation += u32::from(m.may_write_memory(inst)),
+            _ => self.note_any_write(inst),
         }
     }
 
@@ -175,7 +211,7 @@ impl Eliminator<'_> {
                 {
                     match self.values.get(&key).filter(|_| is_guard) {
                         Some(Value::TRUE) => {
-                            self.m.erase_inst(call);
+                            self.erase(call);
                             return true;
                         }
                         Some(known) => self.m.set_operand(call, 0, known),
@@ -219,17 +255,13 @@ impl Eliminator<'_> {
 
     fn visit_call(&mut self, call: Inst) {
         let key = Key::of(self.m, call);
-        let is_current = |&(known, generation): &(Inst, Generation)| {
-            generation == self.generation
+        let is_reused = self.calls.get(&key).is_some_and(|earlier @ (known, _)| {
+            self.is_unchanged_since(earlier, call)
                 && self.m.may_read_memory(known) == self.m.may_read_memory(call)
-        };
-        if !self
-            .calls
-            .get(&key)
-            .filter(is_current)
-            .is_some_and(|(known, _)| self.reuse(call, known.into()))
-        {
-            self.generation += u32::from(self.m.may_write_memory(call));
+                && self.reuse(call, known.into())
+        });
+        if !is_reused {
+            self.note_any_write(call);
             self.calls.insert(self.depth, key, (call, self.generation));
         }
     }
@@ -250,7 +282,7 @@ impl Eliminator<'_> {
             }
         }
         self.m.replace_all_uses(inst, known);
-        self.m.erase_inst(inst);
+        self.erase(inst);
         true
     }
 
@@ -259,25 +291,26 @@ impl Eliminator<'_> {
     }
 
     /// The earlier load or store whose value `inst` would find in memory, and that value.
-    fn available(&self, inst: Inst) -> Option<(Inst, Value)> {
+    fn available(&mut self, inst: Inst) -> Option<(Inst, Value)> {
         let (access, place) = (self.m[inst].op.access()?, self.place_of(inst)?);
         let (earlier, generation) =
             self.accesses.get(&place.0).filter(|found| self.m.is_placed(found.0))?;
         let is_load = |inst: Inst| matches!(self.m[inst].op, Op::Load(_));
-        let is_unchanged = generation == self.generation
-            || (is_load(inst) && self.m.attachment(inst, MdKind::INVARIANT_LOAD).is_some())
+        let is_invariant = (is_load(inst)
+            && self.m.attachment(inst, MdKind::INVARIANT_LOAD).is_some())
             || self.invariants.get(&place).is_some_and(|since| since <= generation);
         let is_strong_enough = !is_load(inst) || !access.is_atomic() || self.m.is_atomic(earlier);
         let matches = access.is_unordered()
             && is_strong_enough
-            && self.m.accessed_type(earlier) == self.m.accessed_type(inst);
-        (matches && is_unchanged).then(|| {
-            (earlier, if is_load(earlier) { earlier.into() } else { self.m.operand(earlier, 0) })
-        })
+            && self.m.accessed_type(earlier) == self.m.accessed_type(inst)
+            && (is_load(inst) || self.m.operand(inst, 0) == earlier);
+        let value = if is_load(earlier) { earlier.into() } else { self.m.operand(earlier, 0) };
+        (matches && (is_invariant || self.is_unchanged_since((earlier, generation), inst)))
+            .then_some((earlier, value))
     }
 
     fn visit_load(&mut self, load: Inst) {
-        self.generation += u32::from(self.m.may_write_memory(load));
+        self.note_any_write(load);
         if let Some(place) = self
             .place_of(load)
             .filter(|_| self.m.attachment(load, MdKind::INVARIANT_LOAD).is_some())
@@ -285,6 +318,7 @@ impl Eliminator<'_> {
             self.mark_invariant(place);
         }
         let Some((earlier, value)) = self.available(load) else {
+            self.explain(load);
             self.accesses.insert(self.depth, self.m.operand(load, 0), (load, self.generation));
             self.unread_store = None;
             return;
@@ -293,15 +327,15 @@ impl Eliminator<'_> {
             combine_metadata(self.m, earlier, load, false);
         }
         self.m.replace_all_uses(load, value);
-        self.m.erase_inst(load);
+        self.erase(load);
     }
 
     fn visit_store(&mut self, store: Inst) {
         // Only a store of what was just loaded goes at once. One that repeats another replaces it.
-        if self.available(store).is_some_and(|(earlier, _)| self.m.operand(store, 0) == earlier) {
-            return self.m.erase_inst(store);
+        if self.available(store).is_some() {
+            return self.erase(store);
         }
-        self.generation += 1;
+        self.begin_generation(store);
         let m = &*self.m;
         let (pointer, is_unordered) = (m.operand(store, 1), !m.may_read_memory(store));
         let is_overwritten = |&earlier: &Inst| {
@@ -310,7 +344,7 @@ impl Eliminator<'_> {
                 && m.accessed_type(earlier) == m.accessed_type(store)
         };
         if let Some(earlier) = self.unread_store.filter(is_overwritten) {
-            self.m.erase_inst(earlier);
+            self.erase(earlier);
         }
         self.accesses.insert(self.depth, pointer, (store, self.generation));
         self.unread_store = is_unordered.then_some(store);
