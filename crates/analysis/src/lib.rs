@@ -11,6 +11,7 @@ mod bits;
 mod cache;
 pub mod calls;
 mod cycles;
+pub mod evolution;
 pub mod fold;
 mod frontier;
 mod globals;

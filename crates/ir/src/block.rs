@@ -129,6 +129,7 @@ impl Module {
     pub(crate) fn erase_vacated_block(&mut self, block: Block) {
         self.replace_block_address(block);
         self.for_each_inst_mut(block, |module, inst| {
+            module.note_erasure(inst);
             module.unregister_name(inst.into());
             module.unlink_inst(inst);
             module.bury(inst.into());

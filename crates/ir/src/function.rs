@@ -1,13 +1,14 @@
 //! Functions and their parameters.
 
 use std::ops::{Index, IndexMut};
+use std::rc::Weak;
 
 use crate::chain::{Ends, ListIter};
 use crate::entities::Run;
 use crate::names::NameTable;
 use crate::{
     Arg, AttrKind, AttrList, AttrPlace, Attribute, Attributes, Block, CallingConv, Function,
-    GlobalData, Inst, Intrinsic, Linkage, Md, MdKind, Module, Symbol, Type, Value,
+    GlobalData, Inst, Intrinsic, Journal, Linkage, Md, MdKind, Module, Symbol, Type, Value,
 };
 
 /// What only a function has. The rest is in its [`GlobalData`].
@@ -24,6 +25,7 @@ pub struct FunctionData {
     pub(crate) names: NameTable,
     pub(crate) intrinsic: Option<Intrinsic>,
     pub(crate) version: u32,
+    pub(crate) journal: Weak<Journal>,
 }
 
 impl FunctionData {
@@ -89,6 +91,7 @@ impl Module {
             names: NameTable::default(),
             intrinsic: None,
             version: 0,
+            journal: Weak::new(),
         };
         self.functions.push((GlobalData::default(), data));
         let (chain, ends) = &mut self.function_order;

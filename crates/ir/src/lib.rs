@@ -21,6 +21,7 @@ mod global;
 mod inst;
 mod intern;
 mod intrinsics;
+mod journal;
 mod keyword;
 mod metadata;
 mod module;
@@ -62,6 +63,7 @@ pub use inst::{
     Position, RmwOp, SyncScope, TailKind, Values,
 };
 pub use intrinsics::{ArgumentLabel, Intrinsic, SignatureMismatch};
+pub use journal::{Change, Journal};
 pub use metadata::{
     ABSENT, Attachment, Field, FieldSpec, FieldType, Md, MdKind, Metadata, Node, NodeDraft,
     NodeKind, NodeParts, dwarf, expression,

@@ -268,6 +268,7 @@ impl Module {
         if old == new {
             return;
         }
+        self.note_replacement(old, new);
         self.replace_in_metadata(old, new);
         self.replace_ordinary_uses(old, new);
         if let (Some(old), Some(new)) = (old.as_block(), new.as_block()) {

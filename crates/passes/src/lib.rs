@@ -5,6 +5,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 use wavepass_analysis::calls::CallGraph;
+use wavepass_analysis::evolution::Evolutions;
 use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Cycles, Loops, Uniformity};
 use wavepass_ir::{DomTree, PostDomTree};
@@ -31,6 +32,7 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_inspect::names::NAMER_PASS,
     &wavepass_inspect::names::STRIP_PASS,
     &wavepass_inspect::print_costs::PASS,
+    &wavepass_inspect::print_evolutions::PASS,
     &wavepass_inspect::print_flow::CYCLES,
     &wavepass_inspect::print_flow::DOMINATORS,
     &wavepass_inspect::print_flow::LOOPS,
@@ -79,6 +81,7 @@ static ANALYSES: &[AnalysisEntry] = &[
     AnalysisEntry::of::<CallGraph>("LazyCallGraphAnalysis"),
     AnalysisEntry::of::<Cycles>("CycleAnalysis"),
     AnalysisEntry::of::<DomTree>("DominatorTreeAnalysis"),
+    AnalysisEntry::of::<Evolutions>("ScalarEvolutionAnalysis"),
     AnalysisEntry::of::<Loops>("LoopAnalysis"),
     AnalysisEntry::of::<MemorySsa>("MemorySSAAnalysis"),
     AnalysisEntry::of::<PostDomTree>("PostDominatorTreeAnalysis"),

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use wavepass_analysis::alias::AliasStack;
+use wavepass_analysis::evolution::{Effort, Evolutions};
 use wavepass_analysis::{Analyses, Analysis, Preserved};
 use wavepass_ir::{Function, Module, Origin};
 use wavepass_target::{CostKind, CostModel, Subtarget};
 
-use super::{FP_CONTRACT, Host, Options};
+use super::{FLATTENED_TERMS, FP_CONTRACT, HUGE_EXPRESSION, Host, Options, SIMULATED_TRIPS};
 
 /// What a pass left intact, or why the run must stop.
 pub type PassResult = Result<Preserved, Message>;
@@ -20,12 +21,37 @@ pub struct Context<'a> {
     pub options: &'a Options,
     /// Takes remarks, warnings and printouts, and turns values into text.
     pub host: &'a mut dyn Host,
+    /// The evolutions that the running pass has asked for.
+    pub(crate) lent: Option<(Function, Rc<Evolutions>)>,
 }
 
 impl Context<'_> {
     /// Short for [`Analyses::get`].
     pub fn analysis<A: Analysis<Of = Function>>(&mut self, function: Function) -> Rc<A> {
         self.analyses.get(self.module, function)
+    }
+
+    /// The function's evolutions, set to the effort that the options ask for. Get them before a
+    /// `CfgEditor` takes the loops.
+    pub fn evolutions(&mut self, function: Function) -> Rc<Evolutions> {
+        let (evolutions, default) = (self.analysis::<Evolutions>(function), Effort::default());
+        let count = |switch| self.options.count(switch);
+        evolutions.set_effort(Effort {
+            simulated_trips: count(&SIMULATED_TRIPS).unwrap_or(default.simulated_trips),
+            flattened_terms: count(&FLATTENED_TERMS)
+                .map_or(default.flattened_terms, |it| it as usize),
+            huge_size: count(&HUGE_EXPRESSION).unwrap_or(default.huge_size),
+        });
+        self.lent = Some((function, evolutions.clone()));
+        evolutions
+    }
+
+    pub(crate) fn warn_if_evolutions_gave_up(&mut self, pass: &str) {
+        if let Some((function, _)) = self.lent.take().filter(|(_, it)| it.take_has_given_up()) {
+            let text =
+                format!("{pass} met expressions that nest too deep to follow, so LLVM may do more");
+            self.host.warn(Message::new(text).at(self.module.origin(function)));
+        }
     }
 
     /// The costs of the function's target.

@@ -12,3 +12,18 @@ pub const FP_CONTRACT: Switch = Switch::choice(
     "fast|on|off",
     "With fast, costs count on fusing every product into its sum",
 );
+
+pub(crate) const SIMULATED_TRIPS: Switch = Switch::count(
+    "scalar-evolution-max-iterations",
+    "How many trips of a loop are tried one by one to find its count",
+);
+
+pub(crate) const FLATTENED_TERMS: Switch = Switch::count(
+    "scev-addops-inline-threshold",
+    "The most terms that a sum of evolutions takes over from sums in it",
+);
+
+pub(crate) const HUGE_EXPRESSION: Switch = Switch::count(
+    "scalar-evolution-huge-expr-threshold",
+    "The size from which an evolution is no longer simplified",
+);

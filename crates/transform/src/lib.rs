@@ -11,6 +11,7 @@ mod debug;
 mod inline;
 mod likeness;
 mod load_metadata;
+pub mod loops;
 mod promises;
 mod promote;
 mod relaxations;

@@ -4,7 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashSet;
 use wavepass_ir::{
-    Block, DomTree, Function, Inst, Md, MdKind, Module, NodeKind, Op, Value, Visit, depth_first,
+    AttrKind, Block, DomTree, Function, Inst, Md, MdKind, Module, NodeKind, Op, Value, Visit,
+    depth_first,
 };
 
 use super::forest::{Cycle, CycleForest, Outermost};
@@ -66,11 +67,16 @@ impl Loops {
         latches.next().filter(|_| latches.next().is_none())
     }
 
-    /// The only block that enters the loop, if it leads nowhere else.
-    pub fn preheader(&self, m: &Module, cycle: Cycle) -> Option<Block> {
+    /// The only block outside that leads to the header.
+    pub fn sole_way_in(&self, m: &Module, cycle: Cycle) -> Option<Block> {
         let mut outside =
             m.predecessors(self.header(cycle)).filter(|&from| !self.contains(cycle, from));
-        let block = outside.next().filter(|&first| outside.all(|from| from == first))?;
+        outside.next().filter(|&first| outside.all(|from| from == first))
+    }
+
+    /// The only block that enters the loop, if it leads nowhere else.
+    pub fn preheader(&self, m: &Module, cycle: Cycle) -> Option<Block> {
+        let block = self.sole_way_in(m, cycle)?;
         let is_plain = matches!(m[m.terminator(block)].op, Op::Br | Op::Switch | Op::IndirectBr);
         m.single_successor(block).filter(|_| is_plain).map(|_| block)
     }
@@ -84,17 +90,43 @@ impl Loops {
             .then_some(node)
     }
 
+    /// The entry of the loop's metadata that starts with this name.
+    pub fn hint(&self, m: &Module, cycle: Cycle, name: &str) -> Option<Md> {
+        let entries = m.md_operands(self.metadata(m, cycle)?).iter().skip(1).flatten();
+        entries.copied().find(|&entry| {
+            let first = m.md_tuple_operands(entry).and_then(|operands| *operands.first()?);
+            first.and_then(|it| m.md_text(it)) == Some(name.as_bytes())
+        })
+    }
+
+    pub fn hinted_number(&self, m: &Module, cycle: Cycle, name: &str) -> Option<i64> {
+        m.md_as_int((*m.md_operands(self.hint(m, cycle, name)?).get(1)?)?)?.to_i64()
+    }
+
+    /// Whether the hint is there, and not set to zero.
+    pub fn has_hint(&self, m: &Module, cycle: Cycle, name: &str) -> bool {
+        self.hint(m, cycle, name).is_some() && self.hinted_number(m, cycle, name) != Some(0)
+    }
+
+    /// Whether it is undefined for the loop to go on for ever with no effect.
+    pub fn must_progress(&self, m: &Module, cycle: Cycle) -> bool {
+        let function = m.function_of(self.header(cycle));
+        let promises = [AttrKind::MustProgress, AttrKind::WillReturn];
+        function.is_some_and(|it| promises.iter().any(|&kind| m.function_has_attr(it, kind)))
+            || self.has_hint(m, cycle, "llvm.loop.mustprogress")
+    }
+
+    /// Whether `value` is defined outside the loop.
+    pub fn is_invariant(&self, m: &Module, cycle: Cycle, value: Value) -> bool {
+        value.as_inst().is_none_or(|inst| !self.contains(cycle, m.block_of(inst)))
+    }
+
     /// Whether the loop's metadata says that no trip depends on the memory accesses of another.
     pub fn is_marked_parallel(&self, m: &Module, cycle: Cycle) -> bool {
         let Some(id) = self.metadata(m, cycle) else { return false };
         let members = |node: Md| m.md_operands(node).iter().flatten().copied();
-        let groups = || {
-            let is_list = |&option: &Md| {
-                let name = m.as_node(option).and_then(|_| m.md_text(m.md_operand(option, 0)?));
-                name == Some(b"llvm.loop.parallel_accesses")
-            };
-            members(id).find(is_list).into_iter().flat_map(members)
-        };
+        let groups =
+            || self.hint(m, cycle, "llvm.loop.parallel_accesses").into_iter().flat_map(members);
         let is_marked = |inst| {
             let own = m.attachment(inst, MdKind::ACCESS_GROUP).into_iter();
             own.flat_map(|it| members(it).chain([it])).any(|group| groups().any(|it| it == group))

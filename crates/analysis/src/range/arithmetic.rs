@@ -38,7 +38,7 @@ impl ConstantRange {
             return Self::empty(bits);
         }
         match op {
-            BinOp::Add | BinOp::Sub => self.add_or_sub(op, flags, other),
+            BinOp::Add | BinOp::Sub => self.add_or_sub(op, flags, other, Prefer::Smallest),
             BinOp::Mul => self.mul_without_wrap(flags, other),
             BinOp::UDiv => {
                 let least =
@@ -66,6 +66,26 @@ impl ConstantRange {
         }
     }
 
+    /// The `x` for which `x op constant` does not wrap, for `add`, `sub` and `mul`.
+    pub fn without_wrap(op: BinOp, signed: bool, constant: &ApInt) -> Self {
+        let bits = constant.bits();
+        let least = if signed { ApInt::signed_min(bits) } else { ApInt::zero(bits) };
+        let (most, is_negative) = (least.not(), signed && constant.is_negative());
+        let undo: Step = match op {
+            _ if constant.is_zero() => return Self::full(bits),
+            BinOp::Add => ApInt::sub,
+            BinOp::Sub => ApInt::add,
+            _ if !signed => return Self::inclusive(least, most.udiv(constant)),
+            _ if constant.is_all_ones() => return Self::inclusive(most.neg(), most),
+            _ if is_negative => return Self::inclusive(most.sdiv(constant), least.sdiv(constant)),
+            _ => return Self::inclusive(least.sdiv(constant), most.sdiv(constant)),
+        };
+        match (op == BinOp::Add) != is_negative {
+            true => Self::inclusive(least, undo(&most, constant)),
+            false => Self::inclusive(undo(&least, constant), most),
+        }
+    }
+
     pub fn non_zero(bits: u32) -> Self {
         Self::from(ApInt::zero(bits)).inverse()
     }
@@ -87,8 +107,11 @@ impl ConstantRange {
         (self.umin().limited(limit) as u32, self.umax().limited(limit) as u32)
     }
 
-    fn add_or_sub(&self, op: BinOp, flags: Flags, other: &Self) -> Self {
+    pub(crate) fn add_or_sub(&self, op: BinOp, flags: Flags, other: &Self, prefer: Prefer) -> Self {
         let bits = self.bits();
+        if self.is_empty() || other.is_empty() {
+            return Self::empty(bits);
+        }
         if self.is_full() && other.is_full() {
             return Self::full(bits);
         }
@@ -102,13 +125,13 @@ impl ConstantRange {
             Self::inclusive(first.clone(), first.add(&extent))
         };
         if flags.contains(Flags::NSW) {
-            result = result.intersect(&self.saturating(op, true, other));
+            result = result.intersect_preferring(&self.saturating(op, true, other), prefer);
         }
         if flags.contains(Flags::NUW) {
             if !is_add && self.umax().ult(&other.umin()) {
                 return Self::empty(bits);
             }
-            result = result.intersect(&self.saturating(op, false, other));
+            result = result.intersect_preferring(&self.saturating(op, false, other), prefer);
         }
         result
     }
@@ -297,8 +320,8 @@ impl ConstantRange {
         // Clearing bits that are known to be set is a subtraction.
         let difference =
             match (left.max().is_subset_of(&right.one), right.max().is_subset_of(&left.one)) {
-                (true, _) => other.add_or_sub(BinOp::Sub, Flags::empty(), self),
-                (_, true) => self.add_or_sub(BinOp::Sub, Flags::empty(), other),
+                (true, _) => other.binary(BinOp::Sub, Flags::empty(), self),
+                (_, true) => self.binary(BinOp::Sub, Flags::empty(), other),
                 _ => return result,
             };
         result.intersect_preferring(&difference, Prefer::Unsigned)

@@ -40,7 +40,7 @@ pub use self::pointers::{
 };
 pub use self::poison::{
     Undefined, can_create, checked_operation, has_poison_annotations, implies_poison,
-    intrinsic_propagates_poison, propagates_poison,
+    intrinsic_propagates_poison, propagates_poison, traps_on,
 };
 pub use self::ranges::declared_range;
 pub use self::readable::{are_loads_watched, is_dereferenceable, is_safe_to_load, is_same_address};
@@ -97,11 +97,11 @@ impl Deref for Facts<'_> {
 }
 
 /// A phi that steps by one operation on each trip round a loop.
-struct Recurrence {
-    next: Value,
-    op: BinOp,
-    start: Value,
-    step: Value,
+pub(crate) struct Recurrence {
+    pub next: Value,
+    pub op: BinOp,
+    pub start: Value,
+    pub step: Value,
     /// The entry of the phi that holds `start`.
     start_index: usize,
 }
@@ -159,7 +159,7 @@ impl<'a> Facts<'a> {
         self.attachment(value.as_inst()?, kind).filter(|_| !self.query.ignore_flags)
     }
 
-    fn recurrence(&self, phi: Value) -> Option<Recurrence> {
+    pub(crate) fn recurrence(&self, phi: Value) -> Option<Recurrence> {
         let &[first, second] = self.operands(self.as_phi(phi)?) else { return None };
         [(first, second, 1), (second, first, 0)].into_iter().find_map(
             |(next, start, start_index)| {

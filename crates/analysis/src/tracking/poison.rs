@@ -178,7 +178,7 @@ pub fn implies_poison(m: &Module, cause: Value, value: Value) -> bool {
 }
 
 /// Whether executing `inst` is undefined if an operand that passes `is_bad` is of that `kind`.
-fn traps_on(m: &Module, inst: Inst, kind: Undefined, is_bad: &dyn Fn(Value) -> bool) -> bool {
+pub fn traps_on(m: &Module, inst: Inst, kind: Undefined, is_bad: &dyn Fn(Value) -> bool) -> bool {
     let operands = m.operands(inst);
     match m[inst].op {
         Op::Br | Op::Switch => is_bad(operands[0]),

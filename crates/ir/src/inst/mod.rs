@@ -123,6 +123,7 @@ impl Module {
     /// describe its value get poison.
     pub fn erase_inst(&mut self, inst: Inst) {
         if self[inst].block.is_some() {
+            self.note_erasure(inst);
             self.remove_inst(inst);
         }
         self.drop_operands(inst);

@@ -32,7 +32,7 @@ pub const REGIONS: PassEntry =
 
 pub const EVOLUTIONS: PassEntry =
     PassEntry::function("verify<scalar-evolution>", "ScalarEvolutionVerifierPass", check::<Loops>)
-        .describe("Checks the loops, since no evolutions are cached")
+        .describe("Checks the loops that evolutions rest on")
         .required();
 
 fn check<A: Analysis<Of = Function>>(cx: &mut Context, function: Function) -> PassResult {

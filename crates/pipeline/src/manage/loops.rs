@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use wavepass_analysis::evolution::Evolutions;
 use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Loops, Preserved};
 use wavepass_ir::{DomTree, Function};
@@ -59,7 +60,8 @@ impl Runner<'_> {
         if visit.keeps_memory_ssa {
             drop(self.cx.analysis::<MemorySsa>(function));
         }
-        let preserved = run(&mut self.cx, visit)?.and::<DomTree>().and::<Loops>();
+        let preserved =
+            run(&mut self.cx, visit)?.and::<DomTree>().and::<Loops>().and::<Evolutions>();
         self.cx.analyses.invalidate(function, &preserved);
         let loops = self.loops_of(visit);
         self.end(pass, unit(visit, &loops), &preserved)?;

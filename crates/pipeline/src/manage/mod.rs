@@ -14,6 +14,7 @@ use self::checks::Checks;
 pub use self::functions::Settled;
 use self::gate::Gate;
 use crate::entry::Run;
+use crate::shared_switches::{FLATTENED_TERMS, HUGE_EXPRESSION, SIMULATED_TRIPS};
 use crate::tree::{Instance, Manager, Nested, Node};
 use crate::{Context, Event, Host, Message, Options, PassResult, Pipeline, Step, Switch, Unit};
 
@@ -29,8 +30,12 @@ const SEPARATE_STORAGE: Switch =
     Switch::flag("basic-aa-separate-storage", "Trust assumptions of separate storage (true)");
 
 /// The options that the managers read.
-pub const SWITCHES: [&[&Switch]; 3] =
-    [&[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE], gate::SWITCHES, checks::SWITCHES];
+pub const SWITCHES: [&[&Switch]; 4] = [
+    &[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE],
+    &[&SIMULATED_TRIPS, &FLATTENED_TERMS, &HUGE_EXPRESSION],
+    gate::SWITCHES,
+    checks::SWITCHES,
+];
 
 impl Pipeline {
     /// Runs the passes on a valid module, until one fails.
@@ -43,7 +48,7 @@ impl Pipeline {
         let aliases = alias_stack(module, options)?;
         let mut analyses = Analyses::default();
         analyses.aliases = aliases.clone();
-        let cx = Context { module, analyses, aliases, options, host };
+        let cx = Context { module, analyses, aliases, options, host, lent: None };
         let mut runner = Runner { cx, gate: Gate::new(options)?, checks: Checks::new(options) };
         self.nodes.iter().try_for_each(|node| runner.on_module(node))
     }
@@ -110,6 +115,7 @@ impl Runner<'_> {
         unit: Option<Unit>,
         preserved: &Preserved,
     ) -> Result<(), Message> {
+        self.cx.warn_if_evolutions_gave_up(&pass.name);
         let changed = !preserved.is_all() && pass.entry.is_some();
         self.cx.host.observe(Event::After { step: step(pass), unit, changed }, self.cx.module)?;
         let fault = self.checks.after(&self.cx, preserved);

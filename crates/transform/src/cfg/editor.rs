@@ -53,6 +53,10 @@ impl CfgEditor {
         Self { memory: analyses.take_cached(function), ..self }
     }
 
+    pub fn keeps_lcssa(&self) -> bool {
+        self.keeps_lcssa
+    }
+
     /// Gives the analyses back, and says what is preserved if only this has changed the graph.
     pub fn finish(self, function: Function, analyses: &mut Analyses) -> Preserved {
         let mut preserved = if self.has_edited { Preserved::none() } else { Preserved::cfg() };

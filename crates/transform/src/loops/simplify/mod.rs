@@ -1,49 +1,49 @@
-//! `loop-simplify`: gives each loop a preheader, one back edge, and exits that only it leads to.
+//! The simple form of a loop: a preheader, one back edge, and exits that only it leads to.
 
 mod back_edges;
 mod exits;
 
 use rustc_hash::FxHashSet;
+use wavepass_analysis::evolution::Evolutions;
 use wavepass_analysis::{Conditions, Cycle, Query, simplify_inst};
-use wavepass_ir::{Block, Function, Inst, Module, Op, Value};
-use wavepass_pipeline::{Context, PassEntry, PassResult};
-use wavepass_transform::{CfgEditor, change_to_unreachable};
+use wavepass_ir::{Block, Inst, Module, Op, Value};
 
-pub const PASS: PassEntry = PassEntry::function("loop-simplify", "LoopSimplifyPass", run)
-    .describe("Gives each loop a preheader, a single back edge and exits of its own");
+use crate::{CfgEditor, change_to_unreachable};
 
 /// A loop with more back edges than this is not searched for a loop within.
 const MAX_BACK_EDGES_TO_NEST: usize = 7;
 
-struct Simplifier<'m> {
-    m: &'m mut Module,
-    cfg: CfgEditor,
-    conditions: Conditions,
-}
-
-fn run(cx: &mut Context, function: Function) -> PassResult {
-    let cfg = CfgEditor::keeping_loops(cx.module, function, &mut cx.analyses)
-        .and_cached_memory(function, &mut cx.analyses);
-    let version = cx.module[function].version();
-    let conditions = Conditions::assumed_in(cx.module, function);
-    let mut simplifier = Simplifier { m: cx.module, cfg, conditions };
-    for top in simplifier.cfg.loops().tops().to_vec() {
-        let (mut pending, mut next) = (vec![top], 0);
-        while let Some(&cycle) = pending.get(next) {
-            pending.extend(simplifier.cfg.loops().children(cycle));
-            next += 1;
-        }
-        while let Some(cycle) = pending.pop() {
-            if let Some(outer) = simplifier.simplify(cycle) {
-                pending.extend([outer, cycle]);
-            }
-        }
-    }
-    let preserved = simplifier.cfg.finish(function, &mut cx.analyses);
-    Ok(preserved.if_changed(cx.module[function].version() != version))
+/// It keeps LCSSA form if the editor does.
+pub struct Simplifier<'a> {
+    pub m: &'a mut Module,
+    pub cfg: &'a mut CfgEditor,
+    pub conditions: &'a Conditions,
+    pub evolutions: Option<&'a Evolutions>,
 }
 
 impl Simplifier<'_> {
+    /// Does `top` and the loops in it, and says whether that changed anything.
+    pub fn simplify_nest(&mut self, top: Cycle) -> bool {
+        let function =
+            self.m.function_of(self.cfg.loops().header(top)).expect("the loop is placed");
+        let version = self.m[function].version();
+        let (mut pending, mut next) = (vec![top], 0);
+        while let Some(&cycle) = pending.get(next) {
+            pending.extend(self.cfg.loops().children(cycle));
+            next += 1;
+        }
+        while let Some(cycle) = pending.pop() {
+            if let Some(outer) = self.simplify(cycle) {
+                pending.extend([outer, cycle]);
+            }
+        }
+        let changed = self.m[function].version() != version;
+        if let Some(evolutions) = self.evolutions.filter(|_| changed) {
+            evolutions.forget_nest(self.m, self.cfg.loops(), top);
+        }
+        changed
+    }
+
     /// Stops early if the loop turns out to be two, and returns the new outer one.
     fn simplify(&mut self, cycle: Cycle) -> Option<Cycle> {
         self.cut_dead_entries(cycle);
@@ -89,7 +89,7 @@ impl Simplifier<'_> {
         }
     }
 
-    fn add_preheader(&mut self, cycle: Cycle) -> Option<Block> {
+    pub fn add_preheader(&mut self, cycle: Cycle) -> Option<Block> {
         let loops = self.cfg.loops();
         let header = loops.header(cycle);
         let outside: Vec<Block> =
@@ -99,7 +99,7 @@ impl Simplifier<'_> {
         Some(preheader)
     }
 
-    fn dedicate_exits(&mut self, cycle: Cycle) {
+    pub fn dedicate_exits(&mut self, cycle: Cycle) {
         for exit in self.cfg.loops().exits(self.m, cycle) {
             let is_inside = |from: &Block| self.cfg.loops().contains(cycle, *from);
             let (inside, outside): (Vec<Block>, Vec<Block>) =
@@ -136,8 +136,10 @@ impl Simplifier<'_> {
 
     /// True if the phi is gone.
     fn fold_phi(&mut self, phi: Inst) -> bool {
-        let value =
-            simplify_inst(self.m, phi, &Query::new(self.cfg.dominators(), &self.conditions));
+        let value = simplify_inst(self.m, phi, &Query::new(self.cfg.dominators(), self.conditions));
+        let value = value.filter(|&it| {
+            !self.cfg.keeps_lcssa() || self.cfg.loops().stays_closed_on_replacing(self.m, phi, it)
+        });
         if let Some(value) = value {
             self.m.replace_all_uses(phi, value);
             self.m.erase_inst(phi);

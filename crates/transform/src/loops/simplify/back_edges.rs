@@ -22,6 +22,9 @@ impl Simplifier<'_> {
         let outer_entries = self.m.incoming(phi).filter(|&entry| !is_inner(self, phi, entry));
         let sources: Vec<Block> = outer_entries.map(|entry| entry.1).collect();
         let header = self.m.block_of(phi);
+        if let Some(evolutions) = self.evolutions {
+            evolutions.forget_loop(self.m, self.cfg.loops(), cycle);
+        }
         let outer_header = self.split(header, &sources, ".outer")?;
         self.place_after_one_of(outer_header, &sources, cycle);
 

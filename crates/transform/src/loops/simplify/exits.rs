@@ -4,9 +4,9 @@ use wavepass_analysis::Cycle;
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::tracking::is_safe_to_speculate;
 use wavepass_ir::{Block, Inst, MdKind, Value, Visit};
-use wavepass_transform::fold_lone_test;
 
 use super::Simplifier;
+use crate::fold_lone_test;
 
 impl Simplifier<'_> {
     pub(super) fn merge_exiting_blocks(
