@@ -54,6 +54,7 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_ipo::function_attrs::PASS,
     &wavepass_ipo::global_dce::PASS,
     &wavepass_ipo::inlining::always::PASS,
+    &wavepass_ipo::inlining::by_cost::PASS,
     &wavepass_ipo::inlining::image_reads::PASS,
     &wavepass_ipo::internalize::PASS,
     &wavepass_loops::lcssa::PASS,

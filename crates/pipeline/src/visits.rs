@@ -56,11 +56,27 @@ pub struct ComponentVisit {
     /// The calls that `devirt<N>` watches.
     pub(crate) indirect_calls: FxHashSet<Inst>,
     pub(crate) dead: Vec<Function>,
+    /// Each caller that was cut off from a component by inlining from it. It must not do so again.
+    pub split_by_inlining: FxHashSet<(Function, Component)>,
 }
 
 impl ComponentVisit {
     pub fn graph(&self) -> &CallGraph {
         &self.graph
+    }
+
+    pub fn component(&self) -> Component {
+        self.component
+    }
+
+    /// Whether `component` has given up its turn, or waits for another.
+    pub fn is_due_again(&self, component: Component) -> bool {
+        component != self.component || self.waiting.contains(component)
+    }
+
+    /// Says that `new` has taken over the body of `old`, and its calls in `callers`.
+    pub fn replaced(&mut self, old: Function, new: Function, callers: &[Function]) {
+        self.graph.replace(old, new, callers);
     }
 
     pub fn functions(&self) -> &[Function] {

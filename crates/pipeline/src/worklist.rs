@@ -35,6 +35,10 @@ impl<T: Copy + Eq + Hash> Worklist<T> {
         }
     }
 
+    pub fn contains(&self, item: T) -> bool {
+        self.places.contains_key(&item)
+    }
+
     pub fn remove(&mut self, item: T) {
         self.places.remove(&item);
     }

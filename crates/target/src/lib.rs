@@ -8,6 +8,7 @@
 
 pub mod address_space;
 mod amdgcn;
+mod calls;
 mod cost;
 mod divergence;
 #[rustfmt::skip]
@@ -31,7 +32,8 @@ mod subtarget;
 mod tables;
 
 pub use self::amdgcn::{Amdgcn, Generation, WaveSizeSource};
-pub use self::cost::{CostKind, CostModel, Quote};
+pub use self::calls::{Mismatch, SwitchForm, pass_values_alike};
+pub use self::cost::{CostKind, CostModel, Quote, stays_a_call};
 pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict, is_always_uniform};
 pub use self::family::{COMMON_TRIPLES, Family, Processor};
 pub use self::features::{Feature, FeatureSet};

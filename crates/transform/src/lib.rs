@@ -26,7 +26,7 @@ pub use cfg::*;
 pub use copy::{Copies, copy_inst, copy_records};
 pub use dead::*;
 pub use debug::*;
-pub use inline::{InlineOptions, NotInlined, inline_call, is_inlinable};
+pub use inline::{InlineOptions, Inlined, NotInlined, inline_call, inlining_obstacle};
 pub use load_metadata::copy_load_metadata;
 pub use promises::*;
 pub use promote::{allocated_type, drop_assumed_use, is_promotable, promote_allocas};

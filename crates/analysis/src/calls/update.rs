@@ -48,6 +48,25 @@ impl CallGraph {
         }
     }
 
+    /// Puts `new`, which has taken over the body and the callers of `old`, in its place.
+    pub fn replace(&mut self, old: Function, new: Function, callers: &[Function]) {
+        if let Some(links) = self.links.remove(&old) {
+            self.links.insert(new, links);
+        }
+        for caller in callers {
+            if let Some(links) = self.links.get_mut(caller)
+                && let Some(index) = links.get_index_of(&old)
+            {
+                _ = links.replace_index(index, new);
+            }
+        }
+        if let Some(component) = self.component_of.remove(&old) {
+            self.component_of.insert(new, component);
+            let members = self.components[component.0].functions.iter_mut();
+            members.filter(|it| **it == old).for_each(|it| *it = new);
+        }
+    }
+
     fn circle_of(&self, function: Function) -> Option<usize> {
         Some(self.components[self.component_of(function)?.0].circle)
     }

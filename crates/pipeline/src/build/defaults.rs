@@ -15,6 +15,11 @@ const TABLE: &str = include_str!("default-pipelines.txt");
 
 /// LLVM's pipeline, if `text` names one in the table.
 pub(super) fn look_up(text: &str, triple: &Triple) -> Option<&'static str> {
+    match text {
+        "inliner-wrapper" => return Some("cgscc(inline<only-mandatory>,inline)"),
+        "inliner-wrapper-no-mandatory-first" => return Some("cgscc(inline)"),
+        _ => {}
+    }
     let target = match triple {
         _ if triple.is_amdgcn() => "amdgcn",
         _ if triple.is_nvptx() => "nvptx",
@@ -39,6 +44,8 @@ impl Builder<'_> {
             name == "loop-vectorize" || (self.has_vectorized && name != "forceattrs");
         let is_early = name == "vector-combine" && !self.has_vectorized;
         let words = if is_early { "early" } else { words.trim_end_matches('>') };
+        // Nor does it print the level, which sets the inliner's thresholds.
+        let words = if text == "inline" { &self.default_level.clone() } else { words };
         let instance = with(words).or_else(|| {
             with("")?;
             let (kept, lacking): (Vec<&str>, Vec<&str>) =

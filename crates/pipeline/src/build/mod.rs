@@ -36,6 +36,7 @@ impl Registry {
             left_out: Vec::new(),
             is_in_default: false,
             has_vectorized: false,
+            default_level: String::new(),
         };
         let list = builder.list(&elements, level)?;
         let nodes = builder.descend(Level::Module, level, first, list, true)?;
@@ -62,6 +63,8 @@ struct Builder<'a> {
     is_in_default: bool,
     /// Whether the current `default<On>` is past its loop vectorizer.
     has_vectorized: bool,
+    /// The `On` of the current `default<On>`.
+    default_level: String,
 }
 
 impl Builder<'_> {
@@ -115,6 +118,7 @@ impl Builder<'_> {
             && let Some(whole) = defaults::look_up(text, self.triple)
         {
             self.is_in_default = true;
+            self.default_level = text.split(['<', '>']).nth(1).unwrap_or_default().to_owned();
             let nodes = self.list(&syntax::parse(whole)?, level);
             self.is_in_default = false;
             return nodes;

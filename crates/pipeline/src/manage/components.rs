@@ -23,10 +23,18 @@ impl Runner<'_> {
         };
         let (waiting, indirect_calls, dead) =
             (Worklist::default(), FxHashSet::default(), Vec::new());
-        let mut visit =
-            ComponentVisit { graph, component, waiting, successor: None, indirect_calls, dead };
+        let mut visit = ComponentVisit {
+            graph,
+            component,
+            waiting,
+            successor: None,
+            indirect_calls,
+            dead,
+            split_by_inlining: FxHashSet::default(),
+        };
         let mut preserved = Preserved::all();
         for circle in 0..visit.graph.circle_count() {
+            visit.split_by_inlining.clear();
             visit.waiting.extend(visit.graph.circle(circle).iter().rev().copied());
             preserved.intersect(&self.on_waiting_components(nested, &mut visit)?);
         }

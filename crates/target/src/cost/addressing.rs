@@ -1,6 +1,6 @@
 //! Which addresses a memory instruction can compute by itself, so that their `getelementptr` is free.
 
-use wavepass_ir::{Inst, Module, Op, Type};
+use wavepass_ir::{Inst, Module, Op, Type, Value};
 
 use super::Pricer;
 use crate::address_space::amdgpu;
@@ -18,8 +18,8 @@ pub(super) struct Address {
 
 impl Address {
     /// `None` if there are two variable indices.
-    pub fn of(m: &Module, gep: Inst) -> Option<Address> {
-        let (Op::Gep(mut pointee), [base, indices @ ..]) = (m[gep].op, m.operands(gep)) else {
+    pub fn of(m: &Module, gep: Inst, operands: &[Value]) -> Option<Address> {
+        let (Op::Gep(mut pointee), [base, indices @ ..]) = (m[gep].op, operands) else {
             return None;
         };
         let is_global = m.strip_pointer_casts(*base).as_global().is_some();
@@ -65,8 +65,8 @@ impl Address {
 }
 
 impl Pricer<'_> {
-    pub fn folds_into_access(&self, gep: Inst) -> bool {
-        let Some(address) = Address::of(self.m, gep) else { return false };
+    pub fn folds_into_access(&self, gep: Inst, operands: &[Value]) -> bool {
+        let Some(address) = Address::of(self.m, gep, operands) else { return false };
         let Address { offset, scale, is_global, .. } = address;
         match &self.model.target {
             Subtarget::Nvptx if is_global => offset == 0 && scale == 0,

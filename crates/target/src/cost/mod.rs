@@ -19,6 +19,8 @@ use std::cell::Cell;
 
 use wavepass_ir::{BinOp, Def, Function, Inst, Module, Op, Type, Value};
 
+use self::addressing::Address;
+pub use self::untargeted::stays_a_call;
 use self::vectors::Movement;
 use crate::Subtarget;
 use crate::lowering::{Lowering, Registers};
@@ -88,6 +90,14 @@ impl CostModel {
         }
     }
 
+    /// Whether `gep` would be free if it had these operands.
+    pub fn is_free_address(&self, m: &Module, gep: Inst, operands: &[Value]) -> bool {
+        match self.pricer(m) {
+            Some(pricer) => pricer.folds_into_access(gep, operands),
+            None => Address::of(m, gep, operands).is_some_and(Address::is_plain),
+        }
+    }
+
     fn pricer<'a>(&'a self, m: &'a Module) -> Option<Pricer<'a>> {
         Some(Pricer {
             m,
@@ -119,7 +129,7 @@ impl Pricer<'_> {
             Op::ICmp(_) | Op::FCmp(_) => self.compare(self.shape(operands[0])?),
             Op::Select => self.select_instruction(inst, result()?),
             Op::Load(_) | Op::Store(_) => self.access(inst),
-            Op::Gep(_) => u32::from(!self.folds_into_access(inst)),
+            Op::Gep(_) => u32::from(!self.folds_into_access(inst, operands)),
             Op::ExtractElement | Op::InsertElement => {
                 let index = m.as_int(operands[operands.len() - 1]).and_then(|it| it.to_u32());
                 self.lane_access(self.shape(operands[0])?, index.filter(|&it| it != u32::MAX))

@@ -1,6 +1,6 @@
 //! The costs that LLVM assumes when it knows nothing of the target.
 
-use wavepass_ir::{BinOp, CastOp, Inst, Module, Op};
+use wavepass_ir::{BinOp, CastOp, Function, Inst, Module, Op};
 
 use super::addressing::Address;
 use super::intrinsics::leaves_no_code;
@@ -30,7 +30,9 @@ pub(super) fn cost(m: &Module, inst: Inst, kind: CostKind) -> u32 {
             let is_free = shapes.is_some_and(|(from, to)| is_free_cast(m, op, from, to));
             u32::from(!is_free && source() != m.ty(inst))
         }
-        Op::Gep(_) => u32::from(!Address::of(m, inst).is_some_and(Address::is_plain)),
+        Op::Gep(_) => {
+            u32::from(!Address::of(m, inst, m.operands(inst)).is_some_and(Address::is_plain))
+        }
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => match m.called_intrinsic(inst) {
             Some(intrinsic) => u32::from(!leaves_no_code(intrinsic)),
             None => call(m, inst),
@@ -64,8 +66,13 @@ pub(super) fn is_free_cast(m: &Module, op: CastOp, from: Shape, to: Shape) -> bo
 
 fn call(m: &Module, call: Inst) -> u32 {
     let Some(callee) = m.called_function(call) else { return m.call_args(call).len() as u32 + 1 };
+    if stays_a_call(m, callee) { m.args(callee).len() as u32 + 1 } else { 1 }
+}
+
+/// Whether a call of `callee` is still a call in machine code.
+pub fn stays_a_call(m: &Module, callee: Function) -> bool {
     let is_builtin = !m.global(callee).linkage.is_local() && is_c_builtin(m.name(callee));
-    if is_builtin || m.has_intrinsic_name(callee) { 1 } else { m.args(callee).len() as u32 + 1 }
+    !is_builtin && !m.has_intrinsic_name(callee)
 }
 
 /// Functions of the C library that are expected to become one instruction.

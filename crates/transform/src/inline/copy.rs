@@ -15,6 +15,8 @@ pub(super) struct Copy {
     pub entry: Block,
     /// Each instruction of the callee with its copy, unless that was simplified away.
     pub pairs: Vec<(Inst, Inst)>,
+    /// Each block of the callee that was copied, with the block that holds the copy.
+    pub sources: Vec<(Block, Block)>,
     pub returns: Vec<Inst>,
     pub has_dynamic_allocas: bool,
 }
@@ -33,7 +35,9 @@ impl Copy {
         let copy_of = |inst: Inst| Some((inst, values.get(&inst.into())?.as_inst()?));
         let mut pairs: Vec<_> = m.function_insts(site.callee).filter_map(copy_of).collect();
         pairs.retain(|&(_, copy)| !m.is_erased(copy) && simplify(m, copy));
-        let mut copy = Copy { entry, pairs, returns: Vec::new(), has_dynamic_allocas };
+        let block_copy = |block: Block| Some((block, values.get(&block.into())?.as_block()?));
+        let sources = m.blocks(site.callee).filter_map(block_copy).collect();
+        let mut copy = Copy { entry, pairs, sources, returns: Vec::new(), has_dynamic_allocas };
         copy.prune(m);
         copy.merge_chains(m);
         copy.pairs.retain(|&(_, copy)| !m.is_erased(copy));
@@ -62,18 +66,24 @@ impl Copy {
         erase_dead_blocks(m, &blocks);
     }
 
-    fn merge_chains(&self, m: &mut Module) {
-        let mut next = Some(self.entry);
+    fn merge_chains(&mut self, m: &mut Module) {
+        let (mut next, mut merged) = (Some(self.entry), Vec::new());
         while let Some(block) = next {
             let jump = m.terminator(block);
             match m.as_jump(jump).filter(|&it| m.single_predecessor(it).is_some()) {
                 Some(target) => {
                     crate::fold_single_entry_phis(m, target);
                     super::join::absorb(m, jump, target);
+                    merged.push((target, block));
                 }
                 None => next = m.next_block(block),
             }
         }
+        let mut hosts = FxHashMap::default();
+        for (target, block) in merged.into_iter().rev() {
+            hosts.insert(target, hosts.get(&block).copied().unwrap_or(block));
+        }
+        self.sources.iter_mut().for_each(|(_, copy)| *copy = *hosts.get(copy).unwrap_or(copy));
     }
 }
 

@@ -54,6 +54,21 @@ impl Default for InlineOptions {
     }
 }
 
+impl InlineOptions {
+    /// As `inline` and `always-inline` have them.
+    pub fn of_inliners(self) -> Self {
+        Self { mark_lifetimes: true, merge_attributes: true, trust_memory_effects: true, ..self }
+    }
+}
+
+/// What inlining has brought into the caller.
+pub struct Inlined {
+    /// In order, and without those of intrinsics.
+    pub calls: Vec<Inst>,
+    /// Each block of the callee that was copied, the entry first, and the block that it went into.
+    pub blocks: Vec<(Block, Block)>,
+}
+
 /// Why a call stays. The module is as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NotInlined {
@@ -71,11 +86,15 @@ struct Site {
     callee: Function,
 }
 
-/// `call` must be a direct call of a definition other than its own function.
-pub fn inline_call(m: &mut Module, call: Inst, options: InlineOptions) -> Result<(), NotInlined> {
+/// `call` must be a direct call of a definition.
+pub fn inline_call(
+    m: &mut Module,
+    call: Inst,
+    options: InlineOptions,
+) -> Result<Inlined, NotInlined> {
     let ends = m.function_of(call).zip(m.called_function(call));
     let (caller, callee) = ends
-        .filter(|&(caller, callee)| caller != callee && m.has_body(callee))
+        .filter(|&(_, callee)| m.has_body(callee))
         .ok_or(NotInlined::Refused("external or indirect"))?;
     let site = Site { call, caller, callee };
     check_call(m, site)?;
@@ -104,36 +123,37 @@ pub fn inline_call(m: &mut Module, call: Inst, options: InlineOptions) -> Result
     if let Some((pad, is_handled)) = funclet {
         funclets::nest(m, &copy, pad, is_handled);
     }
+    let mut calls = copy.insts(m);
+    calls.retain(|&it| m[it].op.call_site().is_some() && m.called_intrinsic(it).is_none());
     join::join(m, site, &mut copy);
     if options.merge_attributes {
         attributes::merge_into_caller(m, site);
     }
-    Ok(())
+    Ok(Inlined { calls, blocks: copy.sources })
 }
 
-/// Whether LLVM thinks that `function` can be inlined at all: its `isInlineViable`.
-pub fn is_inlinable(m: &Module, function: Function) -> bool {
+/// Why `function` cannot be inlined anywhere, in LLVM's words.
+pub fn inlining_obstacle(m: &Module, function: Function) -> Option<&'static str> {
     let returns_twice = m.function_has_attr(function, AttrKind::ReturnsTwice);
-    let is_obstacle = |inst: Inst| match m[inst].op {
-        Op::IndirectBr => true,
-        op if op.call_site().is_none() => false,
-        op => {
-            m.called_function(inst) == Some(function)
-                || !returns_twice
-                    && matches!(op, Op::Call(_))
-                    && m.call_has_attr(inst, AttrKind::ReturnsTwice)
-                || matches!(
-                    m.called_intrinsic(inst),
-                    Some(
-                        Intrinsic::ICALL_BRANCH_FUNNEL
-                            | Intrinsic::LOCALESCAPE
-                            | Intrinsic::VA_START
-                    )
-                )
+    let in_call = |call: Inst| match m.called_intrinsic(call) {
+        Some(Intrinsic::ICALL_BRANCH_FUNNEL) => {
+            Some("disallowed inlining of @llvm.icall.branch.funnel")
         }
+        Some(Intrinsic::LOCALESCAPE) => Some("disallowed inlining of @llvm.localescape"),
+        Some(Intrinsic::VA_START) => Some("contains VarArgs initialized with va_start"),
+        _ if m.called_function(call) == Some(function) => Some("recursive call"),
+        _ => (!returns_twice
+            && matches!(m[call].op, Op::Call(_))
+            && m.call_has_attr(call, AttrKind::ReturnsTwice))
+        .then_some("exposes returns-twice attribute"),
     };
-    let has_address = |block: Block| m.block_address_of(block).is_some_and(|it| !m.is_unused(it));
-    !m.blocks(function).any(has_address) && !m.function_insts(function).any(is_obstacle)
+    m.blocks(function).find_map(|block| match m[m.terminator(block)].op {
+        Op::IndirectBr => Some("contains indirect branches"),
+        _ if m.block_address_of(block).is_some_and(|it| !m.is_unused(it)) => {
+            Some("blockaddress used outside of callbr")
+        }
+        _ => m.insts(block).filter(|&it| m[it].op.call_site().is_some()).find_map(in_call),
+    })
 }
 
 fn check_call(m: &Module, Site { call, callee, .. }: Site) -> Result<(), NotInlined> {

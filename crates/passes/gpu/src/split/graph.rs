@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use wavepass_analysis::calls::{Callee, call_sites};
-use wavepass_ir::{AttrKind, Constant, Function, Inst, Intrinsic, Linkage, Module, Use, Value};
+use wavepass_analysis::calls::{Callee, call_sites, is_idle_mention};
+use wavepass_ir::{AttrKind, Function, Inst, Linkage, Module, Value};
 use wavepass_pipeline::Message;
 use wavepass_target::{Amdgcn, CostKind, Subtarget, is_amdgpu_entry_point};
 
@@ -170,25 +170,12 @@ fn has_copyable_linkage(m: &Module, function: Function) -> bool {
     m.global(function).linkage.is_local() && !m.function_has_attr(function, AttrKind::NoBuiltin)
 }
 
-pub(super) fn is_address_taken(m: &Module, function: Function) -> bool {
-    m.uses(function).any(|slot| {
-        let call = m.user(slot).as_inst().filter(|_| m.is_callee_use(slot));
-        call.is_none_or(|call| m.called_function(call).is_none()) && !is_harmless(m, slot)
-    })
-}
-
 fn may_be_called_indirectly(m: &Module, function: Function) -> bool {
-    let escapes =
-        |slot| !(m.is_callee_use(slot) || is_harmless(m, slot) || is_in_used_list(m, m.user(slot)));
+    let escapes = |slot| {
+        !(m.is_callee_use(slot) || is_idle_mention(m, slot) || is_in_used_list(m, m.user(slot)))
+    };
     !is_amdgpu_entry_point(m[function].conv)
         && (!m.global(function).linkage.is_local() || m.uses(function).any(escapes))
-}
-
-/// A mention that cannot lead to a call.
-fn is_harmless(m: &Module, slot: Use) -> bool {
-    let user = m.user(slot);
-    m.called_intrinsic(user) == Some(Intrinsic::ASSUME)
-        || matches!(m.constant(user), Some(Constant::BlockAddress))
 }
 
 fn is_in_used_list(m: &Module, entry: Value) -> bool {

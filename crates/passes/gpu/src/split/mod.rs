@@ -8,6 +8,7 @@ mod extract;
 mod graph;
 mod search;
 
+use wavepass_analysis::calls::is_address_taken;
 use wavepass_ir::{Alias, Arrange, Function, Global, Linkage, Module, Visibility};
 use wavepass_pipeline::{Message, Options, Switch};
 use wavepass_target::Amdgcn;
@@ -100,8 +101,7 @@ pub fn plan(
 fn externalize(m: &mut Module, options: &Options) {
     let mut shared: Vec<Global> = Vec::new();
     if !options.flag(&KEEP_FUNCTIONS_LOCAL) {
-        let escapes =
-            |&it: &Function| m.global(it).linkage.is_local() && graph::is_address_taken(m, it);
+        let escapes = |&it: &Function| m.global(it).linkage.is_local() && is_address_taken(m, it);
         shared.extend(m.functions().filter(escapes).map(Global::from));
     }
     if !options.flag(&KEEP_VARIABLES_LOCAL) {

@@ -11,7 +11,8 @@ mod results;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use wavepass_ir::{AttrKind, AttrPlace, Attribute, DomTree, Function, Inst, Linkage, Module};
+use wavepass_analysis::calls::has_exact_body;
+use wavepass_ir::{AttrKind, AttrPlace, Attribute, DomTree, Function, Inst, Module};
 use wavepass_pipeline::{
     ComponentPass, ComponentVisit, Context, Parameters, PassEntry, PassResult, Preserved, Switch,
 };
@@ -90,13 +91,7 @@ impl Members<'_> {
     }
 
     fn is_exact(&self, function: Function) -> bool {
-        let linkage = self.m.global(function).linkage;
-        !self.m.is_interposable(function)
-            && !self.has(function, AttrKind::NoBuiltin)
-            && !matches!(
-                linkage,
-                Linkage::WeakOdr | Linkage::LinkOnceOdr | Linkage::AvailableExternally
-            )
+        has_exact_body(self.m, function)
     }
 
     fn has(&self, function: Function, kind: AttrKind) -> bool {

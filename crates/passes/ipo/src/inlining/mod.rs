@@ -1,11 +1,15 @@
 //! The passes that inline.
 
 pub mod always;
+pub mod by_cost;
+mod heat;
 pub mod image_reads;
+mod report;
+mod virtual_calls;
 
 use wavepass_ir::Inst;
 use wavepass_pipeline::{Context, Message, Options, Switch};
-use wavepass_transform::{InlineOptions, NotInlined, inline_call};
+use wavepass_transform::{InlineOptions, Inlined, NotInlined, inline_call};
 
 /// Inlining can double a module at every level of calls.
 const MAX_INSTRUCTIONS: usize = 8_000_000;
@@ -44,7 +48,7 @@ fn inline(
     cx: &mut Context,
     call: Inst,
     options: InlineOptions,
-) -> Result<Result<(), &'static str>, Message> {
+) -> Result<Result<Inlined, &'static str>, Message> {
     let origin = cx.module[call].origin;
     if cx.module.inst_count() > MAX_INSTRUCTIONS {
         let text = format!(
@@ -53,7 +57,7 @@ fn inline(
         return Err(Message::new(text).at(origin));
     }
     match inline_call(cx.module, call, options) {
-        Ok(()) => Ok(Ok(())),
+        Ok(inlined) => Ok(Ok(inlined)),
         Err(NotInlined::Refused(reason)) => Ok(Err(reason)),
         Err(NotInlined::Unsupported(what)) => {
             Err(Message::new(format!("wavepass cannot inline a call that involves {what}"))
