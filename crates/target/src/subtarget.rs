@@ -65,6 +65,17 @@ impl Subtarget {
         self.lowering().zip(Shape::of(m, ty)).is_some_and(|(it, shape)| it.is_legal(shape))
     }
 
+    /// Whether a variable in `space` may have an initial value other than `undef`.
+    pub fn can_initialise(&self, space: u32) -> bool {
+        match self {
+            Subtarget::Amdgcn(_) => {
+                !matches!(space, amdgpu::LOCAL | amdgpu::REGION | amdgpu::PRIVATE)
+            }
+            Subtarget::Nvptx => !matches!(space, nvptx::SHARED | nvptx::LOCAL | nvptx::PARAM),
+            _ => space == 0,
+        }
+    }
+
     /// Whether a switch may become a load from a table.
     pub fn builds_lookup_tables(&self) -> bool {
         !matches!(self, Subtarget::Amdgcn(_) | Subtarget::Nvptx)

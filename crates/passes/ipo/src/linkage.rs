@@ -5,7 +5,8 @@ use wavepass_ir::{Function, Module, Use, Value};
 
 /// The uses other than by constants that nothing needs.
 pub fn live_uses(m: &Module, value: impl Into<Value>) -> impl Iterator<Item = Use> {
-    m.uses(value).filter(|&slot| !m.user(slot).is_constant() || m.is_constant_live(m.user(slot)))
+    m.uses(value)
+        .filter(|&slot| m.user(slot).as_const().is_none() || m.is_constant_live(m.user(slot)))
 }
 
 /// Those of the `dead` functions whose comdat has nothing else in it, as it goes whole or not at all.

@@ -50,7 +50,7 @@ impl Members<'_> {
         {
             self.add(only, AttrKind::NoRecurse);
         }
-        self.all().into_iter().for_each(|function| self.add_implied(function));
+        self.all().into_iter().for_each(|function| add_implied(self.m, function));
     }
 
     fn any_inst(&self, functions: &[Function], test: &dyn Fn(Inst) -> bool) -> bool {
@@ -72,21 +72,20 @@ impl Members<'_> {
             lacking.into_iter().for_each(|function| self.add(function, kind));
         }
     }
+}
 
-    fn add_implied(&mut self, function: Function) {
-        let memory = self.m.function_attrs(function).memory();
-        let implied = [
-            (
-                AttrKind::NoSync,
-                memory == MemoryEffects::NONE && !self.has(function, AttrKind::Convergent),
-            ),
-            (AttrKind::NoFree, !memory.may_write()),
-            (AttrKind::MustProgress, self.has(function, AttrKind::WillReturn)),
-        ];
-        implied
-            .into_iter()
-            .filter(|&(_, holds)| holds)
-            .for_each(|(kind, _)| self.add(function, kind));
+pub(super) fn add_implied(m: &mut Module, function: Function) {
+    let (memory, has) =
+        (m.function_attrs(function).memory(), |kind| m.function_has_attr(function, kind));
+    let implied = [
+        (AttrKind::NoSync, memory == MemoryEffects::NONE && !has(AttrKind::Convergent)),
+        (AttrKind::NoFree, !memory.may_write()),
+        (AttrKind::MustProgress, has(AttrKind::WillReturn)),
+    ];
+    for (kind, holds) in implied {
+        if holds && !m.function_has_attr(function, kind) {
+            m.add_function_attr(function, kind);
+        }
     }
 }
 
@@ -161,7 +160,7 @@ fn may_synchronise(m: &Module, inst: Inst) -> bool {
         }
 }
 
-fn may_call_back(m: &Module, inst: Inst, caller: Function) -> bool {
+pub(super) fn may_call_back(m: &Module, inst: Inst, caller: Function) -> bool {
     let is_harmless = |callee| {
         callee != caller
             && (m.function_has_attr(callee, AttrKind::NoRecurse)

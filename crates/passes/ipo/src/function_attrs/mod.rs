@@ -8,6 +8,7 @@ mod behaviour;
 mod initializes;
 mod memory;
 mod results;
+pub mod whole_module;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;

@@ -4,14 +4,13 @@ mod vtables;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::comdat_of;
-use wavepass_ir::{
-    Comdat, Constant, Function, Global, Linkage, Module, Op, Value, Values, Visit, depth_first,
-};
+use wavepass_ir::{Comdat, Function, Global, Module, Op, Value, Visit, depth_first};
 use wavepass_pipeline::{
     Context, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch,
 };
 
 use self::vtables::VirtualCalls;
+use crate::constructors::remove_constructors;
 
 const LINKED: &str = "vfe-linkage-unit-visibility";
 
@@ -29,7 +28,7 @@ fn build(parameters: &Parameters) -> Result<ModulePass, String> {
 
 fn run(cx: &mut Context, is_linked: bool) -> PassResult {
     let m = &mut *cx.module;
-    let lost_constructors = drop_empty_constructors(m).is_some();
+    let lost_constructors = remove_constructors(m, &mut |m, _, it| does_nothing(m, it)).is_some();
     let virtual_calls =
         cx.options.flag_or(&VIRTUAL_FUNCTIONS, true).then(|| VirtualCalls::of(m, is_linked));
     let live = live_values(m, &virtual_calls.unwrap_or_default());
@@ -85,34 +84,6 @@ fn data_in(m: &Module, table: Value) -> impl Iterator<Item = Value> {
     let mentioned =
         depth_first([table], move |it| inside(it).iter().copied()).filter_map(Visit::entered);
     mentioned.filter(|it| it.as_global().is_some() && it.as_function().is_none())
-}
-
-/// Takes the functions that do nothing off `llvm.global_ctors`. `None` if there are none.
-fn drop_empty_constructors(m: &mut Module) -> Option<()> {
-    let list = m.find_global("llvm.global_ctors")?.value().as_variable()?;
-    let array = m.initializer(list).filter(|&it| m.constant(it) == Some(&Constant::Aggregate))?;
-    let mut kept = Values::new();
-    for &entry in m.operands(array) {
-        let function = match m.operands(entry).get(1).filter(|&&it| !m.is_null(it)) {
-            Some(callee) => Some(callee.as_function().filter(|&it| m.args(it).len() == 0)?),
-            None => None,
-        };
-        kept.extend(function.is_none_or(|it| !does_nothing(m, it)).then_some(entry));
-    }
-    if kept.len() == m.operands(array).len() {
-        return None;
-    }
-    let ty = m.array_type(m.element_type(m.ty(array), 0)?, kept.len() as u64);
-    let (shorter, array) =
-        (m.add_variable("", ty, m.address_space(m.ty(list))?), m.const_aggregate(ty, &kept));
-    m[shorter].constant = m[list].constant;
-    m.set_linkage(shorter, Linkage::Appending);
-    m.set_initializer(shorter, Some(array));
-    m.move_variable(shorter, Some(list));
-    m.take_name(shorter, list);
-    m.replace_all_uses(list, shorter);
-    m.erase_global(list);
-    Some(())
 }
 
 fn does_nothing(m: &Module, function: Function) -> bool {

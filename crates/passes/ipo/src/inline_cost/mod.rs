@@ -15,6 +15,7 @@ use wavepass_analysis::Analyses;
 use wavepass_ir::{AttrKind, AttrPlace, Function, Inst, Module};
 use wavepass_target::{CostKind, CostModel, Mismatch, Subtarget};
 
+pub use self::calls::DEVIRTUALISED_THRESHOLD;
 pub use self::ledger::{Ledger, Term};
 pub use self::settings::{SWITCHES, Settings};
 

@@ -6,17 +6,20 @@ use wavepass_analysis::{ConstantRange, Overflow};
 use wavepass_ir::{
     ApInt, BinOp, CastOp, Flags, Inst, IntPredicate, Op, Position, TailKind, Type, Value, Values,
 };
-use wavepass_transform::would_be_trivially_dead;
 
 use super::solver::Solver;
+use crate::would_be_trivially_dead;
 
 impl Solver<'_> {
     /// Returns whether the function changed.
-    pub fn rewrite(&mut self, inst: Inst) -> bool {
+    pub(super) fn rewrite(&mut self, inst: Inst) -> bool {
         if self.m.ty(inst) == Type::VOID {
             return false;
         }
-        if let Some(constant) = self.solved_constant(inst) {
+        let must_stay =
+            self.m[inst].op.call_site().is_some_and(|site| site.tail == Some(TailKind::MustTail))
+                && !would_be_trivially_dead(self.m, inst);
+        if let Some(constant) = self.solved_constant(inst.into()).filter(|_| !must_stay) {
             let was_used = !self.m.is_unused(inst);
             self.m.replace_all_uses(inst, constant);
             if would_be_trivially_dead(self.m, inst) {
@@ -34,21 +37,19 @@ impl Solver<'_> {
         true
     }
 
-    fn solved_constant(&mut self, inst: Inst) -> Option<Value> {
-        let ty = self.m.ty(inst);
+    /// What nothing has reached is undef.
+    pub fn solved_constant(&mut self, value: Value) -> Option<Value> {
+        let ty = self.m.ty(value);
         let is_struct = self.m.as_struct(ty).is_some();
-        let parts = self.fields(inst.into()).map(|field| {
+        let parts = self.fields(value).map(|field| {
             let (belief, ty) = (
-                self.field_belief((inst.into(), field)),
+                self.field_belief((value, field)),
                 if is_struct { self.m.element_type(ty, field.into())? } else { ty },
             );
             if belief.is_pending() { Some(self.m.undef(ty)) } else { belief.constant(self.m, ty) }
         });
         let parts: Values = parts.collect::<Option<_>>()?;
-        let must_stay =
-            self.m[inst].op.call_site().is_some_and(|site| site.tail == Some(TailKind::MustTail))
-                && !would_be_trivially_dead(self.m, inst);
-        (!must_stay).then(|| if is_struct { self.m.const_aggregate(ty, &parts) } else { parts[0] })
+        Some(if is_struct { self.m.const_aggregate(ty, &parts) } else { parts[0] })
     }
 
     fn is_non_negative(&mut self, value: Value) -> bool {

@@ -22,7 +22,7 @@ type Fact = (Value, IntPredicate, Value);
 
 struct Renamer<'a> {
     m: &'a mut Module,
-    copies: Copies,
+    copies: &'a mut Copies,
     /// The innermost copy of each original value.
     current: ScopedMap<Value, Value>,
     originals: FxHashMap<Value, Value>,
@@ -30,10 +30,10 @@ struct Renamer<'a> {
     on_edges: Vec<(Value, Block, Block)>,
 }
 
-pub fn insert_copies(m: &mut Module, dominators: &DomTree) -> Copies {
+pub fn insert_copies(m: &mut Module, dominators: &DomTree, copies: &mut Copies) {
     let mut renamer = Renamer {
         m,
-        copies: Copies::default(),
+        copies,
         current: ScopedMap::default(),
         originals: FxHashMap::default(),
         on_edges: Vec::new(),
@@ -46,14 +46,13 @@ pub fn insert_copies(m: &mut Module, dominators: &DomTree) -> Copies {
             .for_each(|(original, copy)| renamer.current.insert(depth, original, copy));
         renamer.rename_in(block, depth);
         let mut below = renamer.rename_on_edges(block, depth + 1);
-        for &child in dominators.children(block) {
+        for &child in dominators.children(block).iter().rev() {
             let names =
                 below.remove(&child).filter(|_| renamer.m.single_predecessor(child).is_some());
             pending.push((child, depth + 1, names.unwrap_or_default()));
         }
     }
     renamer.name_copies(dominators);
-    renamer.copies
 }
 
 impl Renamer<'_> {
@@ -142,7 +141,10 @@ impl Renamer<'_> {
         needed.arrange();
         let mut counts: FxHashMap<Value, u32> = FxHashMap::default();
         for [.., index] in needed {
-            let copy = self.on_edges[index].0;
+            let (copy, from, _) = self.on_edges[index];
+            if let Some(inst) = copy.as_inst() {
+                self.m.move_inst(inst, Position::Ahead(self.m.terminator(from)));
+            }
             let count = counts.entry(self.original(copy)).or_default();
             self.m.set_name(copy, self.m.suffixed(self.m.operand(copy, 0), format!(".{count}")));
             *count += 1;

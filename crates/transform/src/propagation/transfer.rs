@@ -13,16 +13,16 @@ use super::lattice::Belief;
 use super::solver::Solver;
 
 impl Solver<'_> {
-    pub fn constant(&mut self, value: Value) -> Option<Value> {
+    pub(super) fn constant(&mut self, value: Value) -> Option<Value> {
         self.belief(value).constant(self.m, self.m.ty(value))
     }
 
-    pub fn range(&mut self, value: Value) -> ConstantRange {
+    pub(super) fn range(&mut self, value: Value) -> ConstantRange {
         self.belief(value).range(self.m, self.m.width(value))
     }
 
     /// The belief about one field of the result. `Unknown` waits for the operands.
-    pub fn evaluate(&mut self, inst: Inst, field: u32) -> Belief {
+    pub(super) fn evaluate(&mut self, inst: Inst, field: u32) -> Belief {
         let operands = Values::from_slice(self.m.operands(inst));
         let is_struct = |value: Value| self.m.as_struct(self.m.ty(value)).is_some();
         match (self.m[inst].op, &operands[..]) {
@@ -42,11 +42,14 @@ impl Solver<'_> {
                     self.belief(if range.lower.is_zero() { no } else { yes })
                 }
                 _ => {
-                    let (yes, no) = (self.belief(yes), self.belief(no));
-                    yes.join(self.m, &no)
+                    let (mut either, no) = (self.belief(yes), self.belief(no));
+                    either.absorb(self.m, &no, None);
+                    either
                 }
             },
-            (Op::Alloca { .. }, _) if !self.allows_null(inst.into()) => Belief::NotNull,
+            (Op::Alloca { .. }, _) if !self.allows_null(inst.into(), inst.into()) => {
+                Belief::NotNull
+            }
             (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => self.call(inst),
             (Op::Load(access), _) if access.volatile => Belief::Overdefined,
             (
@@ -79,15 +82,14 @@ impl Solver<'_> {
                     known.inverse().single().is_some() && !known.contains_range(&narrower);
                 if loses_exclusion { known } else { narrower }.into()
             }
-            (_, equal @ (Belief::Constant(_) | Belief::NotNull))
+            (_, equal @ (Belief::Constant(_) | Belief::NotNull | Belief::Not(_)))
                 if predicate == IntPredicate::Eq =>
             {
                 equal
             }
-            (_, Belief::Constant(null))
-                if predicate == IntPredicate::Ne && self.m.is_null(null) =>
-            {
-                Belief::NotNull
+            (_, Belief::Constant(other)) if predicate == IntPredicate::Ne => {
+                let is_null = self.m.is_null(other) && self.m.is_ptr(self.m.ty(other));
+                if is_null { Belief::NotNull } else { Belief::Not(other) }
             }
             (before, _) => before,
         }
@@ -97,7 +99,7 @@ impl Solver<'_> {
         let (op, flags, ty) = (self.m[inst].op, self.m[inst].flags, self.m.ty(inst));
         if matches!(op, Op::Gep(_)) && self.belief(operands[0]) == Belief::NotNull {
             let stays = flags.contains(Flags::NUW)
-                || (flags.contains(Flags::INBOUNDS) && !self.allows_null(inst.into()));
+                || (flags.contains(Flags::INBOUNDS) && !self.allows_null(inst.into(), inst.into()));
             return if stays && self.m.is_ptr(ty) { Belief::NotNull } else { Belief::Overdefined };
         }
         if operands.iter().any(|&operand| self.belief(operand).is_pending()) {
@@ -110,7 +112,7 @@ impl Solver<'_> {
             operands.iter().map(|&operand| self.constant(operand)).collect();
         let folded = match (op, constants) {
             (Op::Load(_), Some(pointer))
-                if self.m.is_null(pointer[0]) && !self.allows_null(pointer[0]) =>
+                if self.m.is_null(pointer[0]) && !self.allows_null(pointer[0], inst.into()) =>
             {
                 return Belief::Unknown;
             }
@@ -164,7 +166,9 @@ impl Solver<'_> {
                 &Query::default().at(inst),
             );
             if let Some(constant) = result.filter(|result| result.is_constant()) {
-                return Belief::of_constant(self.m, constant).join(self.m, &Belief::Undef);
+                let mut belief = Belief::of_constant(self.m, constant);
+                belief.absorb(self.m, &Belief::Undef, None);
+                return belief;
             }
         }
         if op.is_float() {
@@ -175,16 +179,8 @@ impl Solver<'_> {
     }
 
     fn compare(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Option<bool> {
-        match (self.belief(left), self.belief(right)) {
-            (Belief::Range { range: a, .. }, Belief::Range { range: b, .. }) => {
-                a.compare(predicate, &b)
-            }
-            (Belief::NotNull, Belief::Constant(other))
-            | (Belief::Constant(other), Belief::NotNull) => (predicate.is_equality()
-                && self.m.is_null(other))
-            .then_some(predicate == IntPredicate::Ne),
-            _ => None,
-        }
+        let (left, right) = (self.belief(left), self.belief(right));
+        left.compare(self.m, predicate, &right)
     }
 
     fn extract(&mut self, whole: Value, field: u32) -> Belief {

@@ -1,0 +1,13 @@
+//! Sparse conditional propagation of constants and ranges, within one function or across many.
+
+mod calls;
+mod copies;
+mod lattice;
+mod prune;
+mod rewrite;
+mod solver;
+mod transfer;
+
+pub use self::calls::is_only_loaded_and_stored;
+pub use self::lattice::Belief;
+pub use self::solver::Solver;
