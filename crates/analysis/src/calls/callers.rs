@@ -1,6 +1,8 @@
 //! What can be known of a function's callers, and what they can know of it.
 
-use wavepass_ir::{AttrKind, Constant, Function, Inst, Intrinsic, Linkage, Module, Use};
+use wavepass_ir::{
+    AttrKind, CastOp, Constant, Function, Inst, Intrinsic, Linkage, Module, Op, Use, Value,
+};
 
 /// The call of which `slot` is the callee, if it has the function's own type.
 pub fn direct_call_at(m: &Module, slot: Use) -> Option<Inst> {
@@ -22,7 +24,9 @@ pub fn is_address_taken(m: &Module, function: Function) -> bool {
 /// A mention of a function that cannot lead to a call.
 pub fn is_idle_mention(m: &Module, slot: Use) -> bool {
     let user = m.user(slot);
-    m.called_intrinsic(user).is_some_and(is_annotation)
+    let annotates = |it: Value| m.called_intrinsic(it).is_some_and(is_annotation);
+    annotates(user)
+        || m.op(user) == Some(Op::Cast(CastOp::AddrSpaceCast)) && m.users(user).all(annotates)
         || matches!(m.constant(user), Some(Constant::BlockAddress))
 }
 

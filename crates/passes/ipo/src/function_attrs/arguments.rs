@@ -228,7 +228,12 @@ fn use_of_pointer(m: &Module, user: Inst, slot: Use, is_excused: bool) -> (ModRe
             if may_keep && effects.may_write() {
                 return (ModRef::all(), false);
             }
-            let access = effects.get(MemoryKind::Argument) & access_through(m, user, index);
+            // The callee's attributes speak of its copy of what is passed `byval`.
+            let is_copied = m.call_has_attr_at(user, AttrPlace::Param(index), AttrKind::ByVal);
+            let access = match effects.get(MemoryKind::Argument) {
+                any if is_copied && !any.is_empty() => ModRef::READ,
+                access => access & access_through(m, user, index),
+            };
             return (if is_excused { ModRef::empty() } else { access }, renames || may_keep);
         }
         _ => ModRef::all(),

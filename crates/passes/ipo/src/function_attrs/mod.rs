@@ -22,7 +22,7 @@ const ONLY_RECURSIVE: &str = "skip-non-recursive-function-attrs";
 
 pub const PASS: PassEntry = PassEntry::on_components_with("function-attrs", "PostOrderFunctionAttrsPass", &[ONLY_RECURSIVE], build)
     .describe("Deduces attributes such as memory(...), nounwind and captures(...) from the bodies of functions")
-    .subset("what is known of globals across functions, and some exception handling")
+    .subset("some exception handling")
     .switches(&[&NON_NULL_ARGUMENTS, &NO_UNWIND_OFF, &NO_FREE_OFF]);
 
 const NON_NULL_ARGUMENTS: Switch = Switch::flag(

@@ -77,7 +77,8 @@ fn move_to_stack(m: &mut Module, variable: Variable, function: Function) {
     let mut builder = m.build_raw(start);
     let alloca = builder.alloca(ty, space, preferred, name);
     initial.map(|it| builder.store(it, alloca.into(), Access::simple(least)));
-    m.replace_all_uses(variable, alloca);
+    // Metadata outside the function cannot name an alloca, so it loses the variable.
+    m.replace_ordinary_uses(variable.into(), alloca.into());
     m.erase_global(variable);
 }
 
@@ -97,7 +98,10 @@ fn exploit_one_value(cx: &mut Context, variable: Variable, store: Inst, usage: &
         && may_initialise
         && m.alloc_size(m.ty(value)) == m.alloc_size(m[variable].ty)
     {
-        m[variable].ty = m.ty(value);
+        if m[variable].ty != m.ty(value) {
+            m[variable].ty = m.ty(value);
+            m.set_attachments(variable, &[]);
+        }
         m.set_initializer(variable, Some(value));
         fold_accesses(m, variable);
         erase_if_unused(m, variable);

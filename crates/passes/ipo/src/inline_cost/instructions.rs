@@ -1,7 +1,7 @@
 //! Which instructions of the callee would be free after inlining.
 
 use wavepass_analysis::fold::fold_with_operands;
-use wavepass_analysis::tracking::GepIndex;
+use wavepass_analysis::tracking::{GepIndex, classes_implied};
 use wavepass_analysis::{Query, simplify_op};
 use wavepass_ir::{
     AttrKind, AttrPlace, BinOp, CastOp, Flags, Inst, IntPredicate, MdKind, Op, Type, Value, Values,
@@ -27,7 +27,12 @@ impl Walk<'_> {
             Op::Gep(source) => self.folds(inst) || self.gep(inst, source),
             Op::Cast(op) => self.folds(inst) || self.cast(inst, op),
             Op::ICmp(predicate) => self.folds(inst) || self.compare(inst, predicate),
-            Op::FCmp(_) => self.folds(inst),
+            Op::FCmp(_) => {
+                self.folds(inst)
+                    || self
+                        .ends_recursion(inst)
+                        .is_some_and(|it| self.becomes(inst, Value::bool(it)))
+            }
             Op::Binary(_) | Op::FNeg => self.arithmetic(inst),
             Op::Load(_) | Op::Store(_) => self.access(inst),
             Op::ExtractValue(_) => self.extract(inst).is_some() || self.by_price(inst),
@@ -251,7 +256,7 @@ impl Walk<'_> {
                 return true;
             }
         }
-        match outcome.or_else(|| self.ends_recursion(compare, predicate)) {
+        match outcome.or_else(|| self.ends_recursion(compare)) {
             Some(outcome) => {
                 let constant = self.m.const_bool(self.m.ty(compare), outcome);
                 self.becomes(compare, constant)
@@ -261,7 +266,7 @@ impl Walk<'_> {
     }
 
     /// The outcome of the test that guards a recursive call, if it goes the other way in that call.
-    fn ends_recursion(&mut self, compare: Inst, predicate: IntPredicate) -> Option<bool> {
+    fn ends_recursion(&self, compare: Inst) -> Option<bool> {
         let (m, call) = (&*self.m, self.site.call);
         let (param, bound) = (m.operand(compare, 0).as_arg()?, m.operand(compare, 1));
         let before = m
@@ -273,8 +278,21 @@ impl Walk<'_> {
             return None;
         }
         let facts = Query::default().facts(m).given(condition, holds);
-        let range = facts.range_with_bits(passed, predicate.is_signed());
-        let again = m.as_int(bound).and_then(|it| range.compare(predicate, &it.clone().into()));
+        let again = match m[compare].op {
+            Op::ICmp(predicate) => {
+                let range = facts.range_with_bits(passed, predicate.is_signed());
+                range.compare(predicate, &m.as_int(bound)?.clone().into())
+            }
+            Op::FCmp(predicate) => {
+                let test =
+                    classes_implied(m, Some(self.site.caller), predicate, (passed, bound), false)?;
+                facts
+                    .fp_class(passed)
+                    .is_never(if holds { test.if_true } else { test.if_false })
+                    .then_some(!holds)
+            }
+            _ => None,
+        };
         again.filter(|&it| it != holds)
     }
 

@@ -9,7 +9,7 @@ use wavepass_pipeline::{
     ComponentPass, ComponentVisit, Context, Message, Parameters, PassEntry, PassResult, Preserved,
     Switch,
 };
-use wavepass_transform::Inlined;
+use wavepass_transform::{Inlined, NotInlined};
 
 use super::heat::CallFrequencies;
 use super::report::Report;
@@ -195,13 +195,19 @@ impl Inliner<'_, '_> {
 
         let factor = call_number(self.cx.module, call, COST_FACTOR).unwrap_or(1);
         let options = super::chosen_options(self.cx.options).of_inliners();
-        let inlined = match super::inline(self.cx, call, options)? {
+        let inlined = match super::try_inlining(self.cx, call, options)? {
             Ok(inlined) => inlined,
-            Err(reason) if self.only_mandatory => {
+            Err(NotInlined::Unsupported(what)) => {
+                let text =
+                    format!("LLVM inlines this call, but wavepass cannot, as it involves {what}");
+                self.cx.host.warn(Message::new(text).at(self.cx.module[call].origin));
+                return Ok(());
+            }
+            Err(NotInlined::Refused(reason)) if self.only_mandatory => {
                 report.failed(self.cx, "' is not AlwaysInline into '", reason);
                 return Ok(());
             }
-            Err(reason) => {
+            Err(NotInlined::Refused(reason)) => {
                 self.mark(call, &|| format!("{reason}; {}", report.cost_text(&verdict)));
                 report.failed(self.cx, "' is not inlined into '", reason);
                 return Ok(());

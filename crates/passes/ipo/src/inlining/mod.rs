@@ -43,25 +43,32 @@ fn chosen_options(given: &Options) -> InlineOptions {
     }
 }
 
-/// The inner error is LLVM's reason for leaving the call alone.
+fn try_inlining(
+    cx: &mut Context,
+    call: Inst,
+    options: InlineOptions,
+) -> Result<Result<Inlined, NotInlined>, Message> {
+    if cx.module.inst_count() > MAX_INSTRUCTIONS {
+        let text = format!(
+            "inlining has grown the module past the limit of {MAX_INSTRUCTIONS} instructions"
+        );
+        return Err(Message::new(text).at(cx.module[call].origin));
+    }
+    Ok(inline_call(cx.module, call, options))
+}
+
+/// For a call that must go. The inner error is LLVM's reason for leaving it alone.
 fn inline(
     cx: &mut Context,
     call: Inst,
     options: InlineOptions,
 ) -> Result<Result<Inlined, &'static str>, Message> {
-    let origin = cx.module[call].origin;
-    if cx.module.inst_count() > MAX_INSTRUCTIONS {
-        let text = format!(
-            "inlining has grown the module past the limit of {MAX_INSTRUCTIONS} instructions"
-        );
-        return Err(Message::new(text).at(origin));
-    }
-    match inline_call(cx.module, call, options) {
+    match try_inlining(cx, call, options)? {
         Ok(inlined) => Ok(Ok(inlined)),
         Err(NotInlined::Refused(reason)) => Ok(Err(reason)),
         Err(NotInlined::Unsupported(what)) => {
-            Err(Message::new(format!("wavepass cannot inline a call that involves {what}"))
-                .at(origin))
+            let text = format!("wavepass cannot inline a call that involves {what}");
+            Err(Message::new(text).at(cx.module[call].origin))
         }
     }
 }
