@@ -51,6 +51,8 @@ pub struct Remark {
     pub parts: Vec<(&'static str, String)>,
     /// The number that the remark reports, if it is of the form "name = number".
     pub figure: Option<i64>,
+    /// How many of the parts make the message, if the others are only for YAML.
+    pub shown: Option<usize>,
 }
 
 impl Remark {
@@ -70,6 +72,7 @@ impl Remark {
             origin: Origin::UNKNOWN,
             parts,
             figure: None,
+            shown: None,
         }
     }
 
@@ -110,7 +113,16 @@ impl Remark {
         self
     }
 
+    /// Ends the message. What follows is only for YAML.
+    pub fn aside(self) -> Self {
+        Self { shown: Some(self.parts.len()), ..self }
+    }
+
     pub fn message(&self) -> String {
-        self.parts.iter().map(|(_, text)| text.as_str()).collect()
+        self.parts
+            .iter()
+            .take(self.shown.unwrap_or(usize::MAX))
+            .map(|(_, text)| text.as_str())
+            .collect()
     }
 }

@@ -47,6 +47,11 @@ impl Subtarget {
         }
     }
 
+    /// Whether LLVM counts on the functions of a C library.
+    pub fn has_c_library(&self) -> bool {
+        !matches!(self, Subtarget::Amdgcn(_) | Subtarget::Nvptx)
+    }
+
     pub fn is_amdgpu(&self) -> bool {
         matches!(self, Subtarget::Amdgcn(_) | Subtarget::R600)
     }

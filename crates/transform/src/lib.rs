@@ -30,6 +30,7 @@ pub use dead::*;
 pub use debug::*;
 pub use duplicate::{copy_global_properties, declare_like, duplicate_function};
 pub use inline::{InlineOptions, Inlined, NotInlined, inline_call, inlining_obstacle};
+pub use inline::{InlineOptions, NotInlined, enforce_alignment, inline_call, is_inlinable};
 pub use load_metadata::copy_load_metadata;
 pub use promises::*;
 pub use promote::{allocated_type, drop_assumed_use, is_promotable, promote_allocas};

@@ -180,7 +180,7 @@ impl Aliasing<'_> {
             .into_iter()
             .filter_map(|it| it.pointer.as_inst().or_else(|| it.pointer.as_arg().and(start())));
         let mut assumptions =
-            facts.assumptions(a).chain(facts.assumptions(b)).filter(|&assume| separates(assume));
+            facts.tests_of(a).filter(|&test| m[test].op != Op::Br && separates(test));
         assumptions.any(|assume| {
             places.clone().chain(context).any(|at| at == assume || facts.at(at).holds_here(assume))
         })

@@ -1,7 +1,11 @@
 //! A place in memory: where it starts, how far it reaches, and what its metadata says.
 
-use wavepass_ir::{Inst, Intrinsic, Md, MdKind, Module, Op, Type, Value};
+use wavepass_ir::{
+    AttrKind, AttrPlace, Inst, Intrinsic, Md, MdKind, MemoryEffects, MemoryKind, ModRef, Module,
+    Op, Type, Value,
+};
 
+use super::{access_through, pointer_operands};
 use crate::tracking::object_size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,6 +79,25 @@ impl Location {
             _ => (m.accessed_pointer(inst)?, Size::of_type(m, m.accessed_type(inst)?)),
         };
         Some(Self { pointer, size, tags: Tags::of(m, inst) })
+    }
+
+    /// The one place that `inst` may write to, if there is just one.
+    pub fn written_by(m: &Module, inst: Inst) -> Option<Self> {
+        if m[inst].op.call_site().is_none() {
+            return Self::of(m, inst).filter(|_| m.may_write_memory(inst));
+        }
+        let writes = m.call_memory(inst) & MemoryEffects::WRITE;
+        let is_plain = writes.may_write() && m.bundles(inst).next().is_none();
+        (is_plain && writes.is_confined_to(MemoryKind::Argument)).then_some(())?;
+        let mut targets = pointer_operands(m, inst)
+            .filter(|&index| access_through(m, inst, index).contains(ModRef::WRITE))
+            .filter(|&index| {
+                !m.call_has_attr_at(inst, AttrPlace::Param(index), AttrKind::ReadOnly)
+            });
+        let first = Self::of_argument(m, inst, targets.next()?);
+        targets.try_fold(first, |all, index| {
+            (m.operand(inst, index) == all.pointer).then_some(Self { size: Size::Around, ..all })
+        })
     }
 
     /// What `call` may touch through its operand `index`.

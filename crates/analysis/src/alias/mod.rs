@@ -21,7 +21,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
-use wavepass_ir::{AttrKind, Function, Inst, Module, Triple};
+use wavepass_ir::{AttrKind, Function, Inst, Module, Triple, Value};
 use wavepass_target::Memories;
 
 pub use self::effects::{access_through, pointer_operands};
@@ -164,6 +164,11 @@ impl<'a> Aliasing<'a> {
 
     pub fn overlap(&mut self, a: Location, b: Location) -> Overlap {
         self.overlap_at(a, b, None)
+    }
+
+    pub fn is_same_address(&mut self, a: Value, b: Value) -> bool {
+        let [a, b] = [a, b].map(|it| Location::new(it, Size::Exactly(1)));
+        self.overlap(a, b) == Overlap::Same
     }
 
     /// As [`overlap`](Self::overlap), with what is assumed at `context`.

@@ -1,7 +1,7 @@
 //! What kind of thing the base of a pointer is.
 
 use rustc_hash::FxHashSet;
-use wavepass_ir::{AttrKind, AttrPlace, CastOp, Intrinsic, Module, Op, Value};
+use wavepass_ir::{AttrKind, AttrPlace, CastOp, Inst, Intrinsic, Module, Op, Type, Value};
 
 use crate::tracking::{renames_pointer, underlying_object};
 
@@ -121,4 +121,49 @@ pub fn may_be_freed(m: &Module, pointer: Value) -> bool {
     let outlive_the_call = [AttrKind::ByVal, AttrKind::StructRet, AttrKind::ByRef];
     !(never_frees && has(AttrKind::NoSync)
         || outlive_the_call.iter().any(|&kind| m.arg_attrs(arg).has(kind)))
+}
+
+/// The bits of `allockind`.
+const FREES: u64 = 4;
+const LEAVES_UNSET: u64 = 8;
+const ZEROES: u64 = 16;
+
+fn allocator_kind(m: &Module, call: Inst) -> Option<u64> {
+    m[call].op.call_site()?;
+    m.call_attrs(call, AttrPlace::Function).iter().find_map(|it| it.int(AttrKind::AllocKind))
+}
+
+/// What a load of `ty` finds in `object` before anything has been stored there.
+pub fn initial_value(m: &mut Module, object: Value, ty: Type) -> Option<Value> {
+    let kind =
+        if is_alloca(m, object) { LEAVES_UNSET } else { allocator_kind(m, object.as_inst()?)? };
+    if kind & LEAVES_UNSET != 0 {
+        Some(m.undef(ty))
+    } else {
+        (kind & ZEROES != 0).then(|| m.null(ty))
+    }
+}
+
+/// The pointer that `inst` frees, as far as attributes say.
+pub fn freed_pointer(m: &Module, inst: Inst) -> Option<Value> {
+    allocator_kind(m, inst).filter(|kind| kind & FREES != 0)?;
+    let is_it = |&index: &usize| {
+        m.call_has_attr_at(inst, AttrPlace::Param(index), AttrKind::AllocatedPointer)
+    };
+    (0..m.call_args(inst).len()).find(is_it).map(|index| m.operand(inst, index))
+}
+
+/// Whether no one can look at `object` once an exception has left the function.
+pub fn dies_on_unwind(m: &Module, object: Value) -> bool {
+    let ends =
+        |arg| [AttrKind::ByVal, AttrKind::DeadOnUnwind].iter().any(|&it| m.arg_attrs(arg).has(it));
+    is_alloca(m, object) || object.as_arg().is_some_and(ends)
+}
+
+/// Whether a store to the readable bytes of `object` can be added without a fault or a race.
+pub fn is_writable(m: &Module, object: Value) -> bool {
+    let Some(attrs) = object.as_arg().map(|arg| m.arg_attrs(arg)) else {
+        return is_local(m, object);
+    };
+    attrs.has(AttrKind::ByVal) || attrs.has(AttrKind::Writable) && attrs.has(AttrKind::NoAlias)
 }

@@ -82,6 +82,11 @@ impl Preserved {
         if changed { self } else { Self::all() }
     }
 
+    /// For a pass that, like LLVM's, never claims the graph, but only the analyses that it names.
+    pub fn forget_cfg(&mut self) {
+        self.scope = Scope::Nothing;
+    }
+
     pub fn is_all(&self) -> bool {
         self.scope == Scope::All
     }

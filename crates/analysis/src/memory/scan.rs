@@ -117,9 +117,9 @@ impl Scan<'_> {
 
     fn starts_object(&mut self, allocation: Inst) -> bool {
         let object = underlying_object(self.m, self.location.pointer);
-        let [new, used] = [allocation.into(), object].map(|it| Location::new(it, Size::Exactly(1)));
         object == allocation
-            || !is_alloca(self.m, object) && self.aliasing.overlap(new, used) == Overlap::Same
+            || !is_alloca(self.m, object)
+                && self.aliasing.is_same_address(allocation.into(), object)
     }
 
     fn judge_load(&mut self, earlier: Inst) -> Option<Dependence> {

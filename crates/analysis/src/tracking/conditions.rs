@@ -48,6 +48,9 @@ impl Conditions {
         if is_assume {
             let subjects = m.bundles(test).filter_map(|(_, inputs)| inputs.first().copied());
             affected.extend(subjects.filter(|subject| subject.as_const().is_none()));
+            let separated = m.bundles(test).filter(|&(tag, _)| &m[tag] == b"separate_storage");
+            let pointers = separated.flat_map(|(_, inputs)| inputs);
+            affected.extend(pointers.map(|&it| super::underlying_object(m, it)));
         }
         affected
     }
@@ -106,7 +109,7 @@ fn tested_values(m: &Module, test: Value, is_assume: bool, affected: &mut SmallV
 }
 
 impl<'a> Facts<'a> {
-    fn tests_of(self, value: Value) -> impl Iterator<Item = Inst> + use<'a> {
+    pub(crate) fn tests_of(self, value: Value) -> impl Iterator<Item = Inst> + use<'a> {
         let conditions = self.query.conditions.filter(|all| !all.tests.is_empty());
         let tests = conditions
             .filter(|_| self.query.context.is_some())

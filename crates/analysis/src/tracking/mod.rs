@@ -35,8 +35,8 @@ pub use self::fp_class::{Denormals, KnownFpClass, class_of, denormal_mode, negat
 pub use self::fp_test::{ClassTest, classes_implied};
 pub use self::pointers::{
     GepIndex, constant_gep_offset, dereferenceable_bytes, gep_indices, is_interchangeable,
-    is_null_defined, object_size, pointer_alignment, renames_pointer, strip_constant_offsets,
-    underlying_object,
+    is_null_defined, object_size, pointer_alignment, pointer_distance, renames_pointer,
+    strip_constant_offsets, underlying_object,
 };
 pub use self::poison::{
     Undefined, can_create, checked_operation, has_poison_annotations, implies_poison,

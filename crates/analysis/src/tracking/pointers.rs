@@ -118,6 +118,23 @@ pub fn strip_constant_offsets(m: &Module, pointer: Value, required: Flags) -> (V
     (base, total)
 }
 
+/// How many bytes `to` lies after `from`, if they differ only in constant offsets and last indices.
+pub fn pointer_distance(m: &Module, from: Value, to: Value) -> Option<i64> {
+    let [(from, start), (to, end)] =
+        [from, to].map(|it| strip_constant_offsets(m, it, Flags::empty()));
+    let distance = end.to_i64()?.checked_sub(start.to_i64()?)?;
+    if from == to {
+        return Some(distance);
+    }
+    (matches!(m.op(from), Some(Op::Gep(_))) && m.op(from) == m.op(to)).then_some(())?;
+    let shared = m.operands(from).iter().zip(m.operands(to)).take_while(|(a, b)| a == b).count();
+    let rest = |gep| {
+        let mut steps = gep_indices(m, gep).skip(shared.checked_sub(1)?);
+        steps.try_fold(0i64, |sum, step| sum.checked_add(step.constant(m, 64)?.to_i64()?))
+    };
+    distance.checked_add(rest(to)?)?.checked_sub(rest(from)?)
+}
+
 /// The allocation that `pointer` is derived from, as far as ten steps show.
 pub fn underlying_object(m: &Module, pointer: Value) -> Value {
     follow(pointer, 10, |value| match (m.op(value), m.called_intrinsic(value)) {

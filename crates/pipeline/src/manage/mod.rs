@@ -28,11 +28,15 @@ const MAX_WRITES: Switch =
     Switch::count("memssa-check-limit", "How many writes MemorySSA looks past for a clobber (100)");
 const SEPARATE_STORAGE: Switch =
     Switch::flag("basic-aa-separate-storage", "Trust assumptions of separate storage (true)");
+const WITHOUT_BASIC: Switch =
+    Switch::flag("disable-basic-aa", "Does nothing, as in LLVM 22: use -aa-pipeline");
 
 /// The options that the managers read.
 pub const SWITCHES: [&[&Switch]; 4] = [
     &[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE],
     &[&SIMULATED_TRIPS, &FLATTENED_TERMS, &HUGE_EXPRESSION],
+pub const SWITCHES: [&[&Switch]; 3] = [
+    &[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE, &WITHOUT_BASIC],
     gate::SWITCHES,
     checks::SWITCHES,
 ];

@@ -1,11 +1,13 @@
 //! Keeping debug info true while the code that it describes changes.
 
+mod assignments;
 mod declares;
 pub mod expressions;
 mod locations;
 mod redundant;
 mod salvage;
 
+pub use assignments::{disown_bits, merge_assignment_ids};
 pub use declares::{
     declares_of, describe_load, describe_phi, describe_store, value_location, variable_bits,
 };

@@ -121,7 +121,7 @@ fn needs_markers(m: &Module, slot: Inst) -> bool {
 }
 
 /// Whether `pointer` has this alignment, after raising that of the alloca that it may be.
-fn enforce_alignment(m: &mut Module, pointer: Value, wanted: Align) -> bool {
+pub fn enforce_alignment(m: &mut Module, pointer: Value, wanted: Align) -> bool {
     let fits_stack = m.data_layout.stack_align().is_none_or(|limit| wanted <= limit);
     let slot = m.strip_pointer_casts(pointer).as_inst().filter(|_| fits_stack);
     if let Some(Op::Alloca { align, .. }) = slot.map(|slot| &mut m[slot].op) {

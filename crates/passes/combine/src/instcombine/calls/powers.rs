@@ -1,7 +1,6 @@
 //! Rules for `pow`, `exp2`, `log` and `sqrt`.
 
 use wavepass_ir::{ApFloat, Round, TailKind};
-use wavepass_target::Subtarget;
 
 use crate::instcombine::prelude::*;
 use Intrinsic as I;
@@ -14,7 +13,7 @@ fn is_replaceable(c: &Combiner) -> bool {
 
 /// Whether LLVM counts on the functions of a C library. Some rules ask for one that they never call.
 fn has_library(c: &Combiner) -> bool {
-    !matches!(c.target(), Subtarget::Amdgcn(_) | Subtarget::Nvptx)
+    c.target().has_c_library()
 }
 
 /// Gives `value`, if it is a call, the `tail` marker of the current one.

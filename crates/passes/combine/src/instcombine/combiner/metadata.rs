@@ -72,21 +72,9 @@ impl Combiner<'_> {
 
     /// Makes `merged` the assignment that the two `stores` were.
     pub fn merge_assignments(&mut self, merged: Value, stores: [Inst; 2]) {
-        let [first, second] = stores.map(|store| self.attachment(store, MdKind::ASSIGN_ID));
-        self.m.set_attachment(merged, MdKind::ASSIGN_ID, first.or(second));
-        let (Some(kept), Some(lost)) = (first, second) else { return };
-        for inst in self.function_insts(self.function).collect::<Vec<_>>() {
-            if self.attachment(inst, MdKind::ASSIGN_ID) == second {
-                self.m.set_attachment(inst, MdKind::ASSIGN_ID, first);
-            }
-            for record in self.records(inst).collect::<Vec<_>>() {
-                if self[record].assignment.as_ref().is_some_and(|assignment| assignment.id == lost)
-                {
-                    self.m.edit_record(record, |data| {
-                        data.assignment.iter_mut().for_each(|it| it.id = kept)
-                    });
-                }
-            }
+        if let Some(merged) = merged.as_inst() {
+            self.m.set_attachment(merged, MdKind::ASSIGN_ID, None);
+            wavepass_transform::merge_assignment_ids(self.m, merged, &stores);
         }
     }
 
