@@ -29,8 +29,9 @@ pub use copy::{Copies, copy_inst, copy_records};
 pub use dead::*;
 pub use debug::*;
 pub use duplicate::{copy_global_properties, declare_like, duplicate_function};
-pub use inline::{InlineOptions, Inlined, NotInlined, inline_call, inlining_obstacle};
-pub use inline::{InlineOptions, NotInlined, enforce_alignment, inline_call, is_inlinable};
+pub use inline::{
+    InlineOptions, Inlined, NotInlined, enforce_alignment, inline_call, inlining_obstacle,
+};
 pub use load_metadata::copy_load_metadata;
 pub use promises::*;
 pub use promote::{allocated_type, drop_assumed_use, is_promotable, promote_allocas};

@@ -22,6 +22,7 @@ const SCALAR: &[&str] = &[
     "aggressive-instcombine",
     "vector-combine",
     "early-cse",
+    "gvn",
     "sccp",
 ];
 
@@ -71,6 +72,9 @@ fn control_flow_is_refined() {
         &format!("sroa,{FULL_SIMPLIFYCFG},early-cse"),
         "mem2reg,sccp,adce",
         "simplifycfg,instcombine<no-verify-fixpoint>,sccp",
+        "gvn,dse",
+        "mem2reg,gvn,sink",
+        "early-cse<memssa>,mldst-motion<split-footer-bb>",
         "mem2reg,loop-simplify,lcssa",
         "mem2reg,lower-switch,fix-irreducible,unify-loop-exits,structurizecfg",
     ];
@@ -79,7 +83,15 @@ fn control_flow_is_refined() {
 
 #[test]
 fn memory_is_refined() {
-    let pipelines = ["sroa", "early-cse", "instcombine<no-verify-fixpoint>"];
+    let pipelines = [
+        "sroa",
+        "early-cse",
+        "early-cse<memssa>",
+        "gvn",
+        "dse",
+        "memcpyopt",
+        "instcombine<no-verify-fixpoint>",
+    ];
     check(&pipelines, 100, |_, rng| Some(generate::memory::function(rng)));
 }
 

@@ -33,10 +33,8 @@ const WITHOUT_BASIC: Switch =
 
 /// The options that the managers read.
 pub const SWITCHES: [&[&Switch]; 4] = [
-    &[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE],
-    &[&SIMULATED_TRIPS, &FLATTENED_TERMS, &HUGE_EXPRESSION],
-pub const SWITCHES: [&[&Switch]; 3] = [
     &[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE, &WITHOUT_BASIC],
+    &[&SIMULATED_TRIPS, &FLATTENED_TERMS, &HUGE_EXPRESSION],
     gate::SWITCHES,
     checks::SWITCHES,
 ];

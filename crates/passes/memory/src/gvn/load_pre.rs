@@ -255,7 +255,7 @@ impl Gvn<'_> {
         found.push((block, Recipe::Stored(new.into(), 0)));
         self.dependences.forget_pointer(pointer);
         let Some(old) = sibling else { return };
-        combine_metadata(m, new, old, true);
+        combine_metadata(m, new, old, false);
         m.replace_all_uses(old, new);
         for (_, recipe) in found {
             match recipe {
