@@ -34,12 +34,18 @@ fn reloaded_after(between: &str) -> String {
 #[test]
 fn the_clobber_is_named_with_what_aliasing_said() {
     let cases = [
-        ("store i32 2, ptr addrspace(3) %q", ["store i32 2", "tells the two pointers apart"]),
-        ("fence syncscope(\"workgroup\") acquire", ["fence syncscope", "is a fence"]),
-        ("call void @llvm.amdgcn.s.barrier()", ["s.barrier", "as a barrier is"]),
+        (
+            "store i32 2, ptr addrspace(3) %q",
+            ["the store (line 5)", "tells the two pointers apart"],
+        ),
+        ("fence syncscope(\"workgroup\") acquire", ["the fence (line 5)", "is a fence"]),
+        (
+            "call void @llvm.amdgcn.s.barrier()",
+            ["(line 5) is a convergent call", "as a barrier is"],
+        ),
         (
             "%r = getelementptr i32, ptr addrspace(3) %p, i32 %i\nstore i32 2, ptr addrspace(3) %r",
-            ["store i32 2", "both point into one object"],
+            ["the store (line 6)", "both point into one object"],
         ),
     ];
     for passes in ["gvn", "early-cse<memssa>"] {
@@ -61,7 +67,7 @@ fn a_load_that_goes_needs_no_reason() {
 #[test]
 fn plain_early_cse_says_that_it_does_not_ask() {
     let text = explained("early-cse", &reloaded_after("store i32 2, ptr addrspace(1) null"));
-    assert_says(&text, &["store i32 2", "without <memssa>"]);
+    assert_says(&text, &["the store (line 5)", "without <memssa>"]);
 }
 
 #[test]
@@ -75,5 +81,8 @@ fn gvn_says_why_it_added_no_load() {
           br label %join
         join:";
     let text = explained("gvn", &reloaded_after(between));
-    assert_says(&text, &["is a fence", "store i32 2", "more than one way in lacks the value"]);
+    assert_says(
+        &text,
+        &["(line 7) is a fence", "the store (line 10)", "more than one way in lacks the value"],
+    );
 }
