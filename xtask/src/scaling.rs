@@ -41,6 +41,12 @@ const PIPELINES: &[&str] = &[
     "kernel-info",
     "amdgpu-simplifylib",
     "always-inline",
+    "inline",
+    "function-attrs,argpromotion",
+    "ipsccp",
+    "globalopt",
+    "deadargelim",
+    "inferattrs,called-value-propagation,rpo-function-attrs,constmerge,elim-avail-extern",
     "internalize,globaldce",
     "strip",
 ];

@@ -21,6 +21,24 @@ pub const SHAPES: &[Extreme] = &[
     ("hash", |n| HEAD.to_owned() + &kernel(0, &hash(n / 4))),
     ("branches and loops", |n| HEAD.to_owned() + &kernel(0, &chain(n * 2 / 5, branch_and_loop))),
     ("switches", |n| HEAD.to_owned() + &kernel(0, &chain(n, switch))),
+    ("calls", |n| {
+        let helpers = lines(n / 2, |i, _| {
+            format!(
+                "@count{i} = internal addrspace(1) global i32 0\n\
+                 define internal i32 @f{i}(ptr addrspace(5) %p, i32 %step, i32 %unused) {{\n\
+                 %x = load i32, ptr addrspace(5) %p\n%y = mul i32 %x, %step\n\
+                 store i32 %y, ptr addrspace(1) @count{i}\nret i32 %y\n}}"
+            )
+        });
+        let calls = lines(n, |i, _| {
+            format!(
+                "%r{i} = call i32 @f{}(ptr addrspace(5) %slot, i32 3, i32 %id)\n\
+                 store i32 %r{i}, ptr addrspace(5) %slot",
+                i / 2
+            )
+        });
+        HEAD.to_owned() + &helpers + &kernel(0, &format!("b0:\n{calls}"))
+    }),
 ];
 
 const HEAD: &str = "target triple = \"amdgcn-amd-amdhsa\"\ndeclare void @sink(i32)\n";

@@ -95,6 +95,19 @@ fn memory_is_refined() {
     check(&pipelines, 100, |_, rng| Some(generate::memory::function(rng)));
 }
 
+#[test]
+fn calls_are_refined() {
+    let pipelines = [
+        "inline",
+        "ipsccp",
+        "globalopt",
+        "deadargelim",
+        "function-attrs,argpromotion",
+        "ipsccp,globalopt,deadargelim,cgscc(function-attrs,argpromotion,inline)",
+    ];
+    check(&pipelines, 100, |_, rng| Some(generate::calls::module(rng)));
+}
+
 /// The passes that only print or check, and those that are there to change what the code does.
 fn may_change_results(pass: &str) -> bool {
     let others = ["aa-eval", "kernel-info", "amdgpu-usenative", "forceattrs"];

@@ -1,6 +1,7 @@
 //! Random functions, as text.
 
 pub mod branches;
+pub mod calls;
 pub mod kernels;
 pub mod memory;
 pub mod straight;

@@ -230,9 +230,12 @@ fn use_of_pointer(m: &Module, user: Inst, slot: Use, is_excused: bool) -> (ModRe
             }
             // The callee's attributes speak of its copy of what is passed `byval`.
             let is_copied = m.call_has_attr_at(user, AttrPlace::Param(index), AttrKind::ByVal);
-            let access = match effects.get(MemoryKind::Argument) {
-                any if is_copied && !any.is_empty() => ModRef::READ,
-                access => access & access_through(m, user, index),
+            let own = if is_copied { ModRef::READ } else { access_through(m, user, index) };
+            // Reads of constant memory are left out of `memory(...)`, so a read on either side counts.
+            let access = match (effects.get(MemoryKind::Argument), own) {
+                (all, own) if all.is_empty() || own.is_empty() => ModRef::empty(),
+                (ModRef::READ, _) | (_, ModRef::READ) => ModRef::READ,
+                (all, own) => all & own,
             };
             return (if is_excused { ModRef::empty() } else { access }, renames || may_keep);
         }

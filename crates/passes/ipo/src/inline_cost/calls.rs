@@ -24,7 +24,7 @@ impl Walk<'_> {
         } else if m.call_has_attr(call, AttrKind::ReturnsTwice)
             && !m.function_has_attr(host, AttrKind::ReturnsTwice)
         {
-            return Err(Stop::Never("exposes returns twice"));
+            return Err(Stop::Obstacle("exposes returns twice"));
         }
         self.forbids_copies |=
             matches!(m[call].op, Op::Call(_)) && m.call_has_attr(call, AttrKind::NoDuplicate);
@@ -37,7 +37,7 @@ impl Walk<'_> {
             Some(_) if let Some(intrinsic) = self.m.called_intrinsic(call) => {
                 return self.intrinsic(call, intrinsic, writes);
             }
-            Some(target) if target == host => return Err(Stop::Never("recursive")),
+            Some(target) if target == host => return Err(Stop::Obstacle("recursive")),
             Some(target) => {
                 let was_indirect = self.m.called_function(call).is_none();
                 writes &= !was_indirect || self.m.function_attrs(target).memory().may_write();
@@ -89,9 +89,9 @@ impl Walk<'_> {
         let first = self.m.operand(call, 0);
         Ok(match intrinsic {
             I::ICALL_BRANCH_FUNNEL | I::LOCALESCAPE => {
-                return Err(Stop::Never("uninlinable intrinsic"));
+                return Err(Stop::Obstacle("uninlinable intrinsic"));
             }
-            I::VA_START => return Err(Stop::Never("varargs")),
+            I::VA_START => return Err(Stop::Obstacle("varargs")),
             I::LOAD_RELATIVE => {
                 self.ledger.charge(Term::Instructions, 3 * i64::from(self.settings.instruction));
                 false

@@ -8,8 +8,8 @@ use wavepass_ir::{
 };
 use wavepass_target::SwitchForm;
 
-use super::Term;
 use super::walk::{Step, Stop, Walk};
+use super::{TOO_MUCH_STACK, Term};
 
 const MOST_BYTES_OF_FOLDED_ALLOCAS: u64 = 65536;
 
@@ -19,7 +19,7 @@ impl Walk<'_> {
         Ok(match m[inst].op {
             Op::Alloca { ty, .. } => return self.alloca(inst, ty),
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => return self.call(inst),
-            Op::IndirectBr => return Err(Stop::Never("indirect branch")),
+            Op::IndirectBr => return Err(Stop::Obstacle("indirect branch")),
             Op::Phi => {
                 self.phi(inst);
                 true
@@ -153,11 +153,11 @@ impl Walk<'_> {
         let calls_itself =
             |it: Inst| m[it].op.call_site().is_some() && m.function_of(it) == Some(caller);
         if is_dynamic {
-            Err(Stop::Never("dynamic alloca"))
+            Err(Stop::Obstacle("dynamic alloca"))
         } else if self.stack_bytes > self.settings.recursive_stack
             && m.inst_users(caller).any(calls_itself)
         {
-            Err(Stop::Never("recursive and allocates too much stack space"))
+            Err(Stop::Obstacle(TOO_MUCH_STACK))
         } else {
             Ok(false)
         }

@@ -24,6 +24,8 @@ pub enum Verdict {
     /// With LLVM's words for the reason.
     Always(&'static str),
     Never(&'static str),
+    /// Never, for an instruction that the walk met.
+    Obstacle(&'static str),
     Conflict(Conflict),
     Weighed(Box<Ledger>),
 }
@@ -94,6 +96,8 @@ impl Candidate {
         m.function_has_attr(self.caller, kind)
     }
 }
+
+pub const TOO_MUCH_STACK: &str = "recursive and allocates too much stack space";
 
 /// Multiplies the cost of the call that has it.
 pub const COST_FACTOR: &str = "function-inline-cost-multiplier";

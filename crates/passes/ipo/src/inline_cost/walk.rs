@@ -17,6 +17,7 @@ const LOOP_PENALTY: i64 = 25;
 pub(super) enum Stop {
     OverThreshold,
     Never(&'static str),
+    Obstacle(&'static str),
 }
 
 /// Whether an instruction is free.
@@ -102,6 +103,7 @@ pub(super) fn weigh(
     };
     match walk.run() {
         Err(Stop::Never(reason)) => Verdict::Never(reason),
+        Err(Stop::Obstacle(reason)) => Verdict::Obstacle(reason),
         _ => Verdict::Weighed(Box::new(walk.ledger)),
     }
 }

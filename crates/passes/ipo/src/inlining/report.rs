@@ -1,10 +1,10 @@
 //! The remarks and explanations of the inliners.
 
-use wavepass_ir::{Field, Function, Inst, Md, Module, Origin};
+use wavepass_ir::{Arrange, Field, Function, Inst, Md, Module, Origin};
 use wavepass_pipeline::{Context, Explanation, Remark, RemarkKind, SourceLocation};
 use wavepass_target::Mismatch;
 
-use crate::inline_cost::{Conflict, Ledger, Term, Verdict};
+use crate::inline_cost::{Conflict, Ledger, TOO_MUCH_STACK, Term, Verdict};
 
 const LARGEST_TERMS: usize = 4;
 
@@ -61,6 +61,19 @@ impl Report {
     }
 
     pub fn declined(&self, cx: &mut Context, verdict: &Verdict) {
+        if let &Verdict::Obstacle(reason) = verdict
+            && cx.host.selects_remarks(RemarkKind::Missed, "inline")
+        {
+            let [before, after] = match reason {
+                TOO_MUCH_STACK => [" is ", ". Cost is not fully computed"],
+                _ => [" has uninlinable pattern (", ") and cost is not fully computed"],
+            };
+            let m = &*cx.module;
+            let remark = Remark::on(m, self.call, RemarkKind::Missed, "inline-cost", "NeverInline");
+            let remark =
+                remark.value("Callee", String::from_utf8_lossy(m.name(self.callee))).text(before);
+            cx.host.remark(remark.value("InlineResult", reason).text(after), m);
+        }
         let (name, words) = match verdict {
             Verdict::Weighed(_) => ("TooCostly", "' because too costly to inline "),
             _ => ("NeverInline", "' because it should never be inlined "),
@@ -87,7 +100,7 @@ impl Report {
         let answer = Explanation::new(self.call, question);
         let answer = match verdict {
             Verdict::Always(reason) => answer.say(format!("no cost was counted: {reason}")),
-            Verdict::Never(reason) => {
+            Verdict::Never(reason) | Verdict::Obstacle(reason) => {
                 answer.say(format!("it cannot be, whatever it costs: {reason}"))
             }
             Verdict::Conflict(conflict) => answer.point_at(self.callee, describe(*conflict)),
@@ -115,7 +128,6 @@ fn describe(conflict: Conflict) -> String {
 }
 
 fn with_terms(mut answer: Explanation, ledger: &Ledger) -> Explanation {
-    use wavepass_ir::Arrange;
     let Ledger { cost, threshold, .. } = ledger;
     let relation = if cost < threshold { "is below" } else { "is not below" };
     answer = answer.say(format!("its cost of {cost} {relation} the threshold of {threshold}"));
@@ -135,7 +147,7 @@ fn with_terms(mut answer: Explanation, ledger: &Ledger) -> Explanation {
 fn with_cost(remark: Remark, verdict: &Verdict) -> Remark {
     let (cost, reason) = match verdict {
         Verdict::Always(reason) => ("(cost=always)", *reason),
-        Verdict::Never(reason) => ("(cost=never)", *reason),
+        Verdict::Never(reason) | Verdict::Obstacle(reason) => ("(cost=never)", *reason),
         Verdict::Conflict(_) => ("(cost=never)", "conflicting attributes"),
         Verdict::Weighed(ledger) => {
             let remark = remark.text("(cost=").value("Cost", ledger.cost);
