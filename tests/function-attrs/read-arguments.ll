@@ -10,3 +10,6 @@ define void @f(ptr addrspace(4) %image, ptr addrspace(5) %copied) {
   call void @overwrite(ptr addrspace(5) byval(i32) %copied)
   ret void
 }
+
+; Nor does LLVM look into a constant aggregate to see that it is defined.
+define { i8, i32 } @pair() { ret { i8, i32 } { i8 1, i32 2 } }

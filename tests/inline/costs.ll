@@ -2,6 +2,7 @@
 ; ARGS: -passes=inline -pass-remarks=inline -pass-remarks-missed=inline -inline-threshold=20
 ; ARGS: -passes=inline -pass-remarks=inline -pass-remarks-missed=inline -disable-output -mtriple=amdgcn-amd-amdhsa
 ; ARGS: -passes=inline -pass-remarks=inline -pass-remarks-missed=inline -disable-output -mtriple=nvptx64-nvidia-cuda
+; ARGS: -passes=inline -pass-remarks=inline -disable-output -mtriple=nvptx64-nvidia-cuda -mcpu=sm_70
 declare void @sink(i32)
 
 ; CASE: a constant argument removes a branch

@@ -27,3 +27,9 @@ pub(crate) const HUGE_EXPRESSION: Switch = Switch::count(
     "scalar-evolution-huge-expr-threshold",
     "The size from which an evolution is no longer simplified",
 );
+
+pub const PROCESSOR: Switch =
+    Switch::text("mcpu", "processor", "The processor of functions that name none");
+
+pub const FEATURES: Switch =
+    Switch::text("mattr", "+a,-b", "Features to append to those of every function");

@@ -32,7 +32,7 @@ mod subtarget;
 mod tables;
 
 pub use self::amdgcn::{Amdgcn, Generation, WaveSizeSource};
-pub use self::calls::{Mismatch, SwitchForm, pass_values_alike};
+pub use self::calls::{Mismatch, SwitchForm, has_indexed_branch, pass_values_alike};
 pub use self::cost::{CostKind, CostModel, Quote, stays_a_call};
 pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict, is_always_uniform};
 pub use self::family::{COMMON_TRIPLES, Family, Processor};

@@ -236,7 +236,9 @@ impl ConstantRange {
         if op == BinOp::URem {
             return Self::inclusive(zero, self.umax().umin(&most));
         }
-        let first = self.smin().smax(&most.neg()).smin(&zero);
+        // LLVM compares these unsigned, and so loses the bound if the divisor is 1 or -1.
+        let first =
+            if self.smin().is_negative() { self.smin().umax(&most.neg()) } else { zero.clone() };
         Self::inclusive(first, self.smax().smin(&most).smax(&zero))
     }
 
@@ -244,11 +246,13 @@ impl ConstantRange {
         let bits = self.bits();
         let (min, max) = (self.umin(), self.umax());
         let (least, most) = other.shift_amounts();
+        let is_too_long = other.umax().limited(u64::MAX) > bits.into();
         let multiples = Self::inclusive(ApInt::zero(bits), ApInt::all_ones(bits).shl(least));
         match other.single() {
             Some(_) if least >= bits => Self::empty(bits),
             Some(_) if least > min.xor(&max).leading_zeros() => multiples,
             Some(_) => Self::inclusive(min.shl(least), max.shl(least)),
+            None if is_too_long => Self::full(bits),
             None if self.is_all_negative() && most <= min.leading_ones() => {
                 Self::inclusive(min.shl(most), max.shl(least))
             }

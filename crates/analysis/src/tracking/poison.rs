@@ -225,6 +225,8 @@ impl Facts<'_> {
         match self.constant(value) {
             Some(Constant::Poison) => return kind == Undefined::Undef,
             Some(Constant::Undef) => return kind == Undefined::Poison,
+            // LLVM does not look into a struct or an array.
+            Some(_) if self.m.is_aggregate(self.m.ty(value)) => return false,
             Some(Constant::Aggregate) => {
                 return self
                     .operands(value)

@@ -15,9 +15,9 @@ const DENORMAL_MODES: &str = "ieee|preserve-sign|positive-zero|dynamic";
 switches! {
     PIPELINE = Switch::text("passes", "pipeline", "The passes to run; -p is short for it");
     TRIPLE = Switch::text("mtriple", "triple", "Replace the module's target triple");
-    PROCESSOR = Switch::text("mcpu", "processor", "The processor of functions that name none");
+    PROCESSOR = wavepass_passes::PROCESSOR;
     ARCHITECTURE = Switch::text("march", "name", "The architecture, which must be that of the triple");
-    FEATURES = Switch::text("mattr", "+a,-b", "Features to append to those of every function");
+    FEATURES = wavepass_passes::FEATURES;
     DATA_LAYOUT = Switch::text("data-layout", "layout", "Replace the module's data layout");
     DENORMALS = Switch::choice("denormal-fp-math", DENORMAL_MODES, "The denormal mode of functions that name none");
     FLOAT_DENORMALS = Switch::choice("denormal-fp-math-f32", DENORMAL_MODES, "The same, for float alone");

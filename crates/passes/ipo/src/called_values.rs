@@ -1,7 +1,7 @@
 //! `called-value-propagation`: lists in `!callees` the few functions that an indirect call may reach.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_analysis::calls::{direct_calls, has_exact_body, is_address_taken};
+use wavepass_analysis::calls::{CallGraph, direct_calls, has_exact_body, is_address_taken};
 use wavepass_ir::{
     Arrange, AttrKind, Block, Def, Function, Inst, MdKind, Module, Op, Value, Visit, depth_first,
 };
@@ -42,7 +42,7 @@ fn run(cx: &mut Context) -> PassResult {
         }
     }
     // LLVM keeps every analysis, and none of them reads the list.
-    Ok(Preserved::functions().and::<wavepass_analysis::calls::CallGraph>().if_changed(changed))
+    Ok(Preserved::functions().and::<CallGraph>().if_changed(changed))
 }
 
 fn is_closed(m: &Module, function: Function) -> bool {

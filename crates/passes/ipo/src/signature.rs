@@ -1,8 +1,8 @@
 //! Gives a function another type, with its body and its calls.
 
 use wavepass_ir::{
-    AttrKind, AttrList, AttrPlace, Function, Inst, MdKind, Module, Op, Position, TailKind, Type,
-    Value, Values,
+    Arg, AttrKind, AttrList, AttrPlace, Function, Inst, MdKind, Module, Op, Position, TailKind,
+    Type, Value, Values,
 };
 use wavepass_pipeline::{Context, Remark, RemarkKind, SourceLocation};
 use wavepass_transform::declare_like;
@@ -88,7 +88,7 @@ pub fn remark_on(
 }
 
 /// Adds `name(index)`.
-pub fn mention_parameter(m: &Module, remark: Remark, param: wavepass_ir::Arg) -> Remark {
+pub fn mention_parameter(m: &Module, remark: Remark, param: Arg) -> Remark {
     let remark = remark.value("ArgName", String::from_utf8_lossy(m.name(param)));
     remark.text("(").value("ArgIndex", m.arg_index(param)).text(")")
 }

@@ -16,9 +16,10 @@ impl Solver<'_> {
         if self.m.ty(inst) == Type::VOID {
             return false;
         }
-        let must_stay =
-            self.m[inst].op.call_site().is_some_and(|site| site.tail == Some(TailKind::MustTail))
-                && !would_be_trivially_dead(self.m, inst);
+        let must_stay = self.m[inst].op.call_site().is_some_and(|site| {
+            site.tail == Some(TailKind::MustTail) && !would_be_trivially_dead(self.m, inst)
+                || self.m.find_bundle(inst, "clang.arc.attachedcall").is_some()
+        });
         if let Some(constant) = self.solved_constant(inst.into()).filter(|_| !must_stay) {
             let was_used = !self.m.is_unused(inst);
             self.m.replace_all_uses(inst, constant);

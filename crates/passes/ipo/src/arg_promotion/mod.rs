@@ -56,6 +56,7 @@ fn plan(cx: &mut Context, function: Function, is_in_circle: bool) -> Vec<Option<
         || m.function_has_attr(function, AttrKind::Naked)
         || m.signature(m[function].ty).variadic
         || any_param_has(m, function, AttrKind::InAlloca)
+        || any_param_has(m, function, AttrKind::Preallocated)
         || !m.args(function).any(|it| m.is_ptr(m.ty(it)))
         || !m
             .uses(function)

@@ -126,6 +126,7 @@ fn uses_of_member(m: &Module, call: Inst, member: usize) -> Vec<Use> {
 fn may_change_type(m: &Module, function: Function) -> bool {
     let is_plain = |call: Inst| {
         !is_must_tail(m, call)
+            && m.find_bundle(call, "clang.arc.attachedcall").is_none()
             && (matches!(m[call].op, Op::Call(_))
                 || !m.is_aggregate(m.ty(call))
                 || m.is_unused(call))

@@ -8,6 +8,7 @@ mod behaviour;
 mod initializes;
 mod memory;
 mod results;
+mod runtime;
 pub mod whole_module;
 
 use indexmap::IndexSet;

@@ -1,12 +1,13 @@
 //! The attributes that are deduced from callers, or for declarations.
 
-use rustc_hash::FxHashSet;
 use wavepass_analysis::WholeModule;
-use wavepass_analysis::calls::{CallGraph, is_address_taken};
-use wavepass_ir::{AttrKind, Function, Linkage, Module};
+use wavepass_analysis::calls::{CallGraph, has_exact_body, is_address_taken};
+use wavepass_ir::{AttrKind, Function, Linkage, Module, Triple};
 use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
+use wavepass_target::Family;
 
 use super::behaviour::{add_implied, may_call_back};
+use super::runtime;
 
 pub const FROM_CALLERS: PassEntry =
     PassEntry::module("rpo-function-attrs", "ReversePostOrderFunctionAttrsPass", from_callers)
@@ -16,12 +17,15 @@ pub const WHEN_LINKED: PassEntry =
     PassEntry::module("norecurse-lto-inference", "NoRecurseLTOInferencePass", when_linked)
         .describe("Marks local functions norecurse, given that the module is the whole program");
 
-pub const DECLARATIONS: PassEntry =
-    PassEntry::module("inferattrs", "InferFunctionAttrsPass", declarations)
-        .describe("Gives declarations the attributes that follow from those they have")
-        .subset("what is known of the C library");
+pub const DECLARATIONS: PassEntry = PassEntry::module(
+    "inferattrs",
+    "InferFunctionAttrsPass",
+    declarations,
+)
+.describe("Gives declarations the attributes that the runtime promises, or that follow from theirs")
+.subset("the C library, which SPIR-V and CPUs are taken to have");
 
-/// The functions that are in no circle of references, callees first.
+/// The functions that are in no circle of calls with others, or of references either; callees first.
 fn lone_functions(graph: &CallGraph, in_no_circle: bool) -> Vec<Function> {
     let circles = (0..graph.circle_count())
         .map(|it| graph.circle(it))
@@ -57,16 +61,14 @@ fn when_linked(cx: &mut Context) -> PassResult {
         !m.function_has_attr(it, AttrKind::NoRecurse)
             && (!m.global(it).linkage.is_local() || is_address_taken(m, it))
     };
-    let exposed: FxHashSet<Function> = m.definitions().filter(|&it| is_exposed(it)).collect();
+    let is_sealed = !m.definitions().any(is_exposed);
     let mut changed = false;
     for function in lone_functions(&graph, true) {
         let may_recurse = |inst| match m.called_function(inst) {
-            Some(callee) if exposed.is_empty() => callee == function,
+            Some(callee) if is_sealed => callee == function,
             _ => may_call_back(m, inst, function),
         };
-        if wavepass_analysis::calls::has_exact_body(m, function)
-            && !m.function_insts(function).any(may_recurse)
-        {
+        if has_exact_body(m, function) && !m.function_insts(function).any(may_recurse) {
             changed |= mark(m, function);
         }
     }
@@ -83,9 +85,15 @@ fn mark(m: &mut Module, function: Function) -> bool {
 
 fn declarations(cx: &mut Context) -> PassResult {
     let (m, mut changed) = (&mut *cx.module, false);
+    let family = Family::of(&Triple::parse(&m.triple));
     for function in m.functions().collect::<Vec<_>>() {
         if !m.has_body(function) && !m.function_has_attr(function, AttrKind::OptimizeNone) {
             let before = m[function].attrs;
+            if let Some(family) =
+                family.filter(|_| !m.function_has_attr(function, AttrKind::NoBuiltin))
+            {
+                runtime::describe(m, function, family);
+            }
             add_implied(m, function);
             changed |= m[function].attrs != before;
         }

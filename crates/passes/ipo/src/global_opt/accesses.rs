@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use wavepass_analysis::fold::{fold_load_at, fold_uniform_load};
 use wavepass_analysis::tracking::{strip_constant_offsets, underlying_object};
 use wavepass_ir::{
-    AttrKind, CastOp, Flags, Inst, Intrinsic as I, Module, Op, Type, Value, Values, Variable,
+    AttrKind, AttrPlace, CastOp, Flags, Inst, Intrinsic as I, Linkage, Module, Op, Type, Value,
+    Values, Variable,
 };
 use wavepass_transform::erase_if_dead;
 
@@ -101,7 +102,7 @@ pub(super) fn drop_writes(m: &mut Module, variable: Variable) -> bool {
 }
 
 fn may_anchor_memory(m: &Module, variable: Variable) -> bool {
-    if m.global(variable).linkage == wavepass_ir::Linkage::Private {
+    if m.global(variable).linkage == Linkage::Private {
         return false;
     }
     let mut pending: Vec<Type> = vec![m[variable].ty];
@@ -142,7 +143,7 @@ fn disposable_chain(m: &Module, mut value: Value) -> Option<Vec<Inst>> {
 fn allocates(m: &Module, call: Inst) -> bool {
     const ALLOC_OR_REALLOC: u64 = 0b11;
     let mut kinds = m
-        .call_attrs(call, wavepass_ir::AttrPlace::Function)
+        .call_attrs(call, AttrPlace::Function)
         .into_iter()
         .filter_map(|it| it.int(AttrKind::AllocKind));
     kinds.any(|kind| kind & ALLOC_OR_REALLOC != 0)

@@ -5,8 +5,9 @@ use wavepass_analysis::fold::fold_load_at;
 use wavepass_analysis::tracking::strip_constant_offsets;
 use wavepass_ir::{
     Arrange, CastOp, Field, Flags, Inst, Linkage, Md, MdKind, Module, Op, Type, Value, Variable,
-    expression,
+    VariableData, expression,
 };
+use wavepass_transform::expressions::offset_by;
 use wavepass_transform::{copy_global_properties, erase_if_dead};
 
 /// Of those that are both read and changed. The others fold away.
@@ -113,7 +114,7 @@ pub(super) fn add_beside(m: &mut Module, model: Variable, name: &[u8], initial: 
     let new = m.add_variable(name, m.ty(initial), m.address_space(m.ty(model)).unwrap_or(0));
     m.move_variable(new, Some(model));
     copy_global_properties(m, new, model);
-    m[new] = wavepass_ir::VariableData { ty: m.ty(initial), constant: false, ..m[model].clone() };
+    m[new] = VariableData { ty: m.ty(initial), constant: false, ..m[model].clone() };
     m.set_linkage(new, Linkage::Internal);
     m.set_initializer(new, Some(initial));
     new
@@ -161,7 +162,7 @@ fn describe_piece(
     if own_start >= end || own_end <= start {
         None
     } else if own_start >= start && own_end <= end {
-        Some(wavepass_transform::expressions::offset_by(((own_start - start) / 8) as i64))
+        Some(offset_by(((own_start - start) / 8) as i64))
     } else if size < whole {
         Some(vec![FRAGMENT, start.checked_sub(own_start)?, own_end.min(end) - start])
     } else {

@@ -4,7 +4,8 @@ use wavepass_analysis::fold::fold_with_operands;
 use wavepass_analysis::tracking::{GepIndex, classes_implied};
 use wavepass_analysis::{Query, simplify_op};
 use wavepass_ir::{
-    AttrKind, AttrPlace, BinOp, CastOp, Flags, Inst, IntPredicate, MdKind, Op, Type, Value, Values,
+    ApInt, AttrKind, AttrPlace, BinOp, CastOp, Flags, Inst, IntPredicate, MdKind, Op, Type, Value,
+    Values,
 };
 use wavepass_target::SwitchForm;
 
@@ -231,7 +232,7 @@ impl Walk<'_> {
     }
 
     /// The offsets of the two operands, if they are from one base.
-    fn offsets_of_operands(&self, inst: Inst) -> Option<[&wavepass_ir::ApInt; 2]> {
+    fn offsets_of_operands(&self, inst: Inst) -> Option<[&ApInt; 2]> {
         let of = |index| self.offsets.get(&self.m.operand(inst, index));
         let ((base, left), (other, right)) = (of(0)?, of(1)?);
         (base == other && left.bits() == right.bits()).then_some([left, right])
@@ -377,11 +378,12 @@ impl Walk<'_> {
         let m = &*self.m;
         let default = m.first_non_phi(m.successor(switch, 0));
         let has_default = i64::from(default.is_none_or(|it| m[it].op != Op::Unreachable));
-        let instructions = match self.site.costs.target.switch_form(m, switch) {
-            SwitchForm::Table { entries } => entries as i64 + 2 + 2 * has_default,
-            SwitchForm::Tests(count @ ..4) => 2 * (count as i64 - 1 + has_default),
-            SwitchForm::Tests(count) => 2 * (3 * count as i64 / 2 - 1),
-        };
+        let instructions =
+            match self.site.costs.target.switch_form(m, switch, self.settings.has_indexed_branch) {
+                SwitchForm::Table { entries } => entries as i64 + 2 + 2 * has_default,
+                SwitchForm::Tests(count @ ..4) => 2 * (count as i64 - 1 + has_default),
+                SwitchForm::Tests(count) => 2 * (3 * count as i64 / 2 - 1),
+            };
         self.ledger.charge(Term::Switches, instructions * i64::from(self.settings.instruction));
         false
     }

@@ -1,6 +1,7 @@
 //! The thresholds and prices of inlining, by optimisation level and by option.
 
-use wavepass_pipeline::{FP_CONTRACT, Options, Switch};
+use wavepass_pipeline::{FEATURES, FP_CONTRACT, Options, PROCESSOR, Switch};
+use wavepass_target::has_indexed_branch;
 
 macro_rules! numbers {
     ($($constant:ident $name:literal $description:literal)*) => {
@@ -53,6 +54,7 @@ pub struct Settings {
     pub(super) ignores_target: bool,
     pub(super) ignores_cost: bool,
     pub(super) always_fuses: bool,
+    pub(super) has_indexed_branch: bool,
     /// Whether counting goes on once the cost has passed the threshold.
     pub counts_all: bool,
 }
@@ -91,6 +93,10 @@ impl Settings {
             ignores_target: options.flag(&ANY_TARGET),
             ignores_cost: options.flag(&ALL_VIABLE),
             always_fuses: options.text(&FP_CONTRACT) == Some("fast"),
+            has_indexed_branch: has_indexed_branch(
+                options.text(&PROCESSOR).unwrap_or_default(),
+                &mut options.list(&FEATURES),
+            ),
             counts_all: options.flag(&FULL),
         }
     }

@@ -7,7 +7,7 @@ use wavepass_analysis::calls::Component;
 use wavepass_ir::{AttrKind, AttrPlace, Function, Inst, Module, Position};
 use wavepass_pipeline::{
     ComponentPass, ComponentVisit, Context, Message, Parameters, PassEntry, PassResult, Preserved,
-    Switch,
+    RemarkKind, Switch,
 };
 use wavepass_transform::{Inlined, NotInlined};
 
@@ -46,8 +46,7 @@ fn build(parameters: &Parameters) -> Result<ComponentPass, String> {
     let level = PARAMETERS[1..].iter().copied().find(|it| parameters.has(it)).unwrap_or_default();
     Ok(Box::new(move |cx, visit| {
         let mut settings = Settings::new(cx.options, level);
-        settings.counts_all |=
-            cx.host.selects_remarks(wavepass_pipeline::RemarkKind::Missed, "inline");
+        settings.counts_all |= cx.host.selects_remarks(RemarkKind::Missed, "inline");
         Inliner {
             cx,
             visit,

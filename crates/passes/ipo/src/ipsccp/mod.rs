@@ -142,7 +142,7 @@ fn drop_known_result(solver: &mut Solver, function: Function) -> bool {
     let is_valued = |&it: &Inst| m[it].op == Op::Ret && !m.is_undef_or_poison(m.operand(it, 0));
     let returns: Vec<Inst> =
         m.blocks(function).map(|it| m.terminator(it)).filter(is_valued).collect();
-    if returns.is_empty() || calls.iter().any(|&call| is_must_tail(m, call)) {
+    if returns.is_empty() || calls.iter().any(|&call| !m.is_unused(call) || is_must_tail(m, call)) {
         return false;
     }
     let poison = m.poison(m.return_type(function));

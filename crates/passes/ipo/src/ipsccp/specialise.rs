@@ -5,7 +5,9 @@ use wavepass_analysis::alias::access_through;
 use wavepass_analysis::calls::direct_calls;
 use wavepass_analysis::tracking::underlying_object;
 use wavepass_analysis::{Analyses, BlockFrequencies, ephemeral_values};
-use wavepass_ir::{Arg, Arrange, AttrKind, Function, Inst, Linkage, ModRef, Module, Op, Value};
+use wavepass_ir::{
+    Arg, Arrange, AttrKind, Function, Inst, Linkage, ModRef, Module, Op, Type, Value,
+};
 use wavepass_pipeline::{Options, Switch};
 use wavepass_target::{CostKind, CostModel, Subtarget};
 use wavepass_transform::duplicate_function;
@@ -358,7 +360,7 @@ fn take_measure(m: &Module, function: Function) -> Measure {
     let codeless = ephemeral_values(m, &mut m.function_insts(function));
     for inst in m.function_insts(function).filter(|it| !codeless.contains(it)) {
         let is_call = m[inst].op.call_site().is_some();
-        let is_foreign_token = m.ty(inst) == wavepass_ir::Type::TOKEN && !m.is_convergent(inst);
+        let is_foreign_token = m.ty(inst) == Type::TOKEN && !m.is_convergent(inst);
         if m[inst].op == Op::IndirectBr
             || is_call && m.call_has_attr(inst, AttrKind::NoDuplicate)
             || is_foreign_token && m.inst_users(inst).any(|it| m.block_of(it) != m.block_of(inst))
