@@ -48,6 +48,18 @@ fn the_largest_terms_of_cost_and_threshold_are_given() {
 }
 
 #[test]
+fn a_call_that_cannot_be_inlined_gets_one_answer() {
+    let ir = "define void @vote() convergent { call token @llvm.experimental.convergence.entry()  ret void }
+        define void @f() convergent { call void @vote()  ret void }";
+    let said = format!(
+        "{:?}",
+        run(&Request::new(ir, ["-S", "-passes=inline", "-wavepass-explain"])).diagnostics
+    );
+    assert!(said.contains("convergent call needs convergencectrl operand"), "{said}");
+    assert!(!said.contains("Why this call was inlined"), "{said}");
+}
+
+#[test]
 fn explaining_leaves_the_output_alone() {
     assert_eq!(inline(&["-wavepass-explain"]).0, inline(&[]).0);
 }

@@ -51,6 +51,8 @@ pub struct Remark {
     pub parts: Vec<(&'static str, String)>,
     /// The number that the remark reports, if it is of the form "name = number".
     pub figure: Option<i64>,
+    /// Whether it goes only to the YAML file, whatever the flags select.
+    pub is_verbose: bool,
     /// How many of the parts make the message, if the others are only for YAML.
     pub shown: Option<usize>,
 }
@@ -72,6 +74,7 @@ impl Remark {
             origin: Origin::UNKNOWN,
             parts,
             figure: None,
+            is_verbose: false,
             shown: None,
         }
     }

@@ -30,7 +30,8 @@ pub use dead::*;
 pub use debug::*;
 pub use duplicate::{copy_global_properties, declare_like, duplicate_function};
 pub use inline::{
-    InlineOptions, Inlined, NotInlined, enforce_alignment, inline_call, inlining_obstacle,
+    InlineOptions, Inlined, NotInlined, can_inline_call, enforce_alignment, inline_call,
+    inlining_obstacle,
 };
 pub use load_metadata::copy_load_metadata;
 pub use promises::*;

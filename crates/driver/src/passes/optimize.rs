@@ -171,7 +171,7 @@ impl Host for Optimizer<'_> {
         if let Some(yaml) = &mut self.yaml {
             write_yaml(&mut yaml.text, &remark, &function);
         }
-        if !self.selects_remarks(remark.kind, remark.pass) {
+        if remark.is_verbose || !self.selects_remarks(remark.kind, remark.pass) {
             return;
         }
         let place = |SourceLocation { file, line, column }| format!("{file}:{line}:{column}");

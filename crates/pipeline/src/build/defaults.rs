@@ -29,6 +29,20 @@ pub(super) fn look_up(text: &str, triple: &Triple) -> Option<&'static str> {
     TABLE.lines().find_map(|line| line.strip_prefix(&key))
 }
 
+/// The parameters that `pipeline` gives a pass, though LLVM's text does not show them.
+fn unprinted_words(pipeline: &str, pass: &str) -> Option<&'static str> {
+    let level =
+        ["O0", "O1", "O2", "O3", "Os", "Oz"].into_iter().find(|it| pipeline.contains(it))?;
+    match (pass, level) {
+        ("inline", _) => Some(level),
+        ("always-inline", "O0") => Some("no-lifetimes"),
+        ("ipsccp", _) if matches!(level, "Os" | "Oz") || pipeline.contains("pre-link") => {
+            Some("no-func-spec")
+        }
+        _ => None,
+    }
+}
+
 impl Builder<'_> {
     /// The pass with those of its parameters that wavepass has.
     pub(super) fn default_pass(&mut self, text: &str, level: Level) -> Node {
@@ -44,8 +58,7 @@ impl Builder<'_> {
             name == "loop-vectorize" || (self.has_vectorized && name != "forceattrs");
         let is_early = name == "vector-combine" && !self.has_vectorized;
         let words = if is_early { "early" } else { words.trim_end_matches('>') };
-        // Nor does it print the level, which sets the inliner's thresholds.
-        let words = if text == "inline" { &self.default_level.clone() } else { words };
+        let words = unprinted_words(&self.default_name, text).unwrap_or(words);
         let instance = with(words).or_else(|| {
             with("")?;
             let (kept, lacking): (Vec<&str>, Vec<&str>) =

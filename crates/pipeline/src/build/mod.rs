@@ -36,7 +36,7 @@ impl Registry {
             left_out: Vec::new(),
             is_in_default: false,
             has_vectorized: false,
-            default_level: String::new(),
+            default_name: String::new(),
         };
         let list = builder.list(&elements, level)?;
         let nodes = builder.descend(Level::Module, level, first, list, true)?;
@@ -63,8 +63,8 @@ struct Builder<'a> {
     is_in_default: bool,
     /// Whether the current `default<On>` is past its loop vectorizer.
     has_vectorized: bool,
-    /// The `On` of the current `default<On>`.
-    default_level: String,
+    /// The current `default<On>`, as it was written.
+    default_name: String,
 }
 
 impl Builder<'_> {
@@ -118,7 +118,7 @@ impl Builder<'_> {
             && let Some(whole) = defaults::look_up(text, self.triple)
         {
             self.is_in_default = true;
-            self.default_level = text.split(['<', '>']).nth(1).unwrap_or_default().to_owned();
+            self.default_name = text.to_owned();
             let nodes = self.list(&syntax::parse(whole)?, level);
             self.is_in_default = false;
             return nodes;

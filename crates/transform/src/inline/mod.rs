@@ -87,20 +87,28 @@ struct Site {
     callee: Function,
 }
 
+/// Whether [`inline_call`] would take `call`, but for a clash of garbage collectors or personalities.
+pub fn can_inline_call(m: &Module, call: Inst) -> bool {
+    check(m, call).is_ok()
+}
+
+fn check(m: &Module, call: Inst) -> Result<Site, NotInlined> {
+    let ends = m.function_of(call).zip(m.called_function(call).filter(|&it| m.has_body(it)));
+    let (caller, callee) = ends.ok_or(NotInlined::Refused("external or indirect"))?;
+    let site = Site { call, caller, callee };
+    check_call(m, site)?;
+    check_body(m, site)?;
+    funclets::check_nesting(m, site)?;
+    Ok(site)
+}
+
 /// `call` must be a direct call of a definition.
 pub fn inline_call(
     m: &mut Module,
     call: Inst,
     options: InlineOptions,
 ) -> Result<Inlined, NotInlined> {
-    let ends = m.function_of(call).zip(m.called_function(call));
-    let (caller, callee) = ends
-        .filter(|&(_, callee)| m.has_body(callee))
-        .ok_or(NotInlined::Refused("external or indirect"))?;
-    let site = Site { call, caller, callee };
-    check_call(m, site)?;
-    check_body(m, site)?;
-    funclets::check_nesting(m, site)?;
+    let site @ Site { caller, .. } = check(m, call)?;
     adopt_runtime(m, site)?;
     let funclet = funclets::pad_of(m, call)
         .map(|pad| (pad, Exits::among(m, m.function_insts(caller)).is_handled(m, Some(pad))));

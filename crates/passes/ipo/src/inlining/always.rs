@@ -1,21 +1,31 @@
 //! `always-inline`: inlines every call that is marked `alwaysinline`, itself or by its callee.
 
 use wavepass_ir::{AttrKind, AttrPlace, Function, Inst, Module};
-use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
-use wavepass_transform::inlining_obstacle;
+use wavepass_pipeline::{
+    Context, Message, ModulePass, Parameters, PassEntry, PassResult, Preserved,
+};
+use wavepass_transform::{InlineOptions, inlining_obstacle};
 
 use super::report::Report;
 use crate::inline_cost::Verdict;
 use crate::linkage::in_dead_comdats;
 
-pub const PASS: PassEntry = PassEntry::module("always-inline", "AlwaysInlinerPass", run)
+pub const PASS: PassEntry = PassEntry::module_with("always-inline", "AlwaysInlinerPass", &["[no-]lifetimes"], build)
     .describe("Inlines the calls and functions that are marked alwaysinline")
     .subset(
         "calls that involve llvm.experimental.deoptimize, an Objective-C bundle or a change to strictfp, which it refuses",
     )
     .switches(super::SWITCHES);
 
-fn run(cx: &mut Context) -> PassResult {
+/// `no-lifetimes` is how `-O0` has it, which LLVM's text cannot say.
+fn build(parameters: &Parameters) -> Result<ModulePass, String> {
+    let mark_lifetimes = parameters.flag("lifetimes", true);
+    Ok(Box::new(move |cx| {
+        run(cx, InlineOptions { mark_lifetimes, ..super::chosen_options(cx.options).of_inliners() })
+    }))
+}
+
+fn run(cx: &mut Context, options: InlineOptions) -> PassResult {
     let (mut changed, mut dead_in_comdats) = (false, Vec::new());
     for function in cx.module.definitions().collect::<Vec<_>>() {
         let m = &*cx.module;
@@ -29,7 +39,7 @@ fn run(cx: &mut Context) -> PassResult {
             continue;
         }
         for call in calls {
-            changed |= inline_and_report(cx, call, function)?;
+            changed |= inline_and_report(cx, call, function, options)?;
         }
         let m = &mut *cx.module;
         m.remove_dead_constant_users(function);
@@ -62,11 +72,16 @@ fn marked_calls(m: &Module, function: Function) -> impl Iterator<Item = Inst> {
     })
 }
 
-fn inline_and_report(cx: &mut Context, call: Inst, callee: Function) -> Result<bool, Message> {
+fn inline_and_report(
+    cx: &mut Context,
+    call: Inst,
+    callee: Function,
+    options: InlineOptions,
+) -> Result<bool, Message> {
     let report = Report::on(cx.module, call, callee);
     let verdict = Verdict::Always("always inline attribute");
     report.explain(cx, &verdict);
-    let outcome = super::inline(cx, call, super::chosen_options(cx.options).of_inliners())?;
+    let outcome = super::inline(cx, call, options)?;
     match outcome {
         Ok(_) => report.inlined(cx, "AlwaysInline", Some(&verdict)),
         Err(reason) => report.failed(cx, "' is not inlined into '", reason),

@@ -128,6 +128,7 @@ impl Inliner<'_, '_> {
             }
         }
         for (call, callee) in undefined {
+            Report::on(self.cx.module, call, callee).undefined(self.cx);
             self.pass_over(call, callee, "unavailable definition");
         }
     }

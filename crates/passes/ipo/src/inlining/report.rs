@@ -3,6 +3,7 @@
 use wavepass_ir::{Arrange, Field, Function, Inst, Md, Module, Origin};
 use wavepass_pipeline::{Context, Explanation, Remark, RemarkKind, SourceLocation};
 use wavepass_target::Mismatch;
+use wavepass_transform::can_inline_call;
 
 use crate::inline_cost::{Conflict, Ledger, TOO_MUCH_STACK, Term, Verdict};
 
@@ -83,6 +84,18 @@ impl Report {
         });
     }
 
+    pub fn undefined(&self, cx: &mut Context) {
+        if cx.host.wants_remarks(RemarkKind::Missed, "inline") {
+            let m = &*cx.module;
+            let remark = Remark::on(m, self.call, RemarkKind::Missed, "inline", "NoDefinition")
+                .value("Callee", String::from_utf8_lossy(m.name(self.callee)))
+                .text(" will not be inlined into ")
+                .value("Caller", String::from_utf8_lossy(m.name(self.caller)))
+                .text(" because its definition is unavailable");
+            cx.host.remark(Remark { is_verbose: true, ..remark }, m);
+        }
+    }
+
     /// The cost as remarks give it.
     pub fn cost_text(&self, verdict: &Verdict) -> String {
         with_cost(Remark::new(RemarkKind::Missed, "inline", "", self.caller), verdict).message()
@@ -90,7 +103,9 @@ impl Report {
 
     /// The call must still exist.
     pub fn explain(&self, cx: &mut Context, verdict: &Verdict) {
-        if !cx.host.wants_explanations(self.caller) {
+        if !cx.host.wants_explanations(self.caller)
+            || verdict.is_in_favour() && !can_inline_call(cx.module, self.call)
+        {
             return;
         }
         let question = match verdict.is_in_favour() {

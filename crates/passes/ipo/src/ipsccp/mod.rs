@@ -131,7 +131,7 @@ fn replace_parameters(solver: &mut Solver, function: Function) {
 fn drop_known_result(solver: &mut Solver, function: Function) -> bool {
     let (results, m) = (solver.contents(function), &mut *solver.m);
     let is_struct = m.as_struct(m.return_type(function)).is_some();
-    let is_known = |it: &Belief| !it.is_varying() && !(is_struct && it.is_pending());
+    let is_known = |it: &Belief| !(it.is_varying() || is_struct && it.is_pending());
     if !results.iter().all(is_known)
         || results.is_empty() && !is_struct
         || has_must_tail_call(m, function)
