@@ -7,10 +7,13 @@ extern crate self as wavepass_analysis;
 
 mod address_spaces;
 pub mod alias;
+pub mod available;
+mod belief;
 mod bits;
 mod cache;
 pub mod calls;
 mod cycles;
+mod demanded_bits;
 mod ephemeral;
 pub mod evolution;
 pub mod fold;
@@ -30,9 +33,11 @@ pub mod tracking;
 mod uniformity;
 
 pub use address_spaces::{AddressSpaces, FlatReason, PointerRules};
+pub use belief::Belief;
 pub use bits::KnownBits;
 pub use cache::{Analyses, Analysis, Preserved, Reads, Subject, WholeModule};
 pub use cycles::{Cycle, CycleForest, Cycles, Loops};
+pub use demanded_bits::DemandedBits;
 pub use ephemeral::ephemeral_values;
 pub use frontier::{Frontiers, iterated_frontier};
 pub use globals::{comdat_of, used_globals};

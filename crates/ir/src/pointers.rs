@@ -6,12 +6,21 @@ impl Module {
     /// Looks through casts, `getelementptr`s of all zeros and calls that return an argument.
     #[inline]
     pub fn strip_pointer_casts(&self, pointer: Value) -> Value {
-        self.strip(pointer, |gep| self.operands(gep)[1..].iter().all(|&index| self.is_null(index)))
+        self.strip(pointer, true, |gep| self.has_zero_indices(gep))
+    }
+
+    /// As [`Self::strip_pointer_casts`], but not into another address space.
+    pub fn strip_casts_in_space(&self, pointer: Value) -> Value {
+        self.strip(pointer, false, |gep| self.has_zero_indices(gep))
+    }
+
+    fn has_zero_indices(&self, gep: Value) -> bool {
+        self.operands(gep)[1..].iter().all(|&index| self.is_null(index))
     }
 
     /// As [`Self::strip_pointer_casts`], but through any `inbounds` offset.
     pub fn strip_in_bounds_offsets(&self, pointer: Value) -> Value {
-        self.strip(pointer, |gep| self.flags(gep).contains(Flags::INBOUNDS))
+        self.strip(pointer, true, |gep| self.flags(gep).contains(Flags::INBOUNDS))
     }
 
     /// The argument that a call is known to return.
@@ -24,9 +33,15 @@ impl Module {
         (0..args.len()).find(is_returned).map(|index| args[index])
     }
 
-    fn strip(&self, mut pointer: Value, passes: impl Fn(Value) -> bool) -> Value {
+    fn strip(
+        &self,
+        mut pointer: Value,
+        leaves_space: bool,
+        passes: impl Fn(Value) -> bool,
+    ) -> Value {
         let source = |value: Value| match self.op(value)? {
             Op::Gep(_) => passes(value).then(|| self.operand(value, 0)),
+            Op::Cast(CastOp::AddrSpaceCast) if !leaves_space => None,
             Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => Some(self.operand(value, 0)),
             _ => self.returned_argument(value),
         };

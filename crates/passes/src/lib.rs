@@ -33,6 +33,7 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_inspect::names::STRIP_PASS,
     &wavepass_inspect::print_costs::PASS,
     &wavepass_inspect::print_evolutions::PASS,
+    &wavepass_inspect::print_demanded_bits::PASS,
     &wavepass_inspect::print_flow::CYCLES,
     &wavepass_inspect::print_flow::DOMINATORS,
     &wavepass_inspect::print_flow::LOOPS,
@@ -79,13 +80,30 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_memory::mldst_motion::PASS,
     &wavepass_memory::sink::PASS,
     &wavepass_scalar::adce::PASS,
+    &wavepass_scalar::assumed_alignment::PASS,
+    &wavepass_scalar::bdce::PASS,
+    &wavepass_scalar::callsite_splitting::PASS,
+    &wavepass_scalar::constraints::PASS,
+    &wavepass_scalar::correlated::PASS,
     &wavepass_scalar::dce::PASS,
+    &wavepass_scalar::div_rem_pairs::PASS,
+    &wavepass_scalar::drop_assumes::PASS,
     &wavepass_scalar::early_cse::PASS,
+    &wavepass_scalar::float2int::PASS,
+    &wavepass_scalar::infer_alignment::PASS,
+    &wavepass_scalar::jump_threading::PASS,
+    &wavepass_scalar::lower_constant_intrinsics::PASS,
+    &wavepass_scalar::lower_expect::PASS,
     &wavepass_scalar::lower_switch::PASS,
     &wavepass_scalar::mem2reg::PASS,
+    &wavepass_scalar::reassociate::PASS,
+    &wavepass_scalar::reg2mem::PASS,
+    &wavepass_scalar::scalarizer::PASS,
     &wavepass_scalar::sccp::PASS,
     &wavepass_scalar::simplifycfg::PASS,
+    &wavepass_scalar::speculative_execution::PASS,
     &wavepass_scalar::sroa::PASS,
+    &wavepass_scalar::tail_calls::PASS,
 ];
 
 /// The analyses that `require<...>` and `invalidate<...>` can name.
@@ -108,6 +126,8 @@ static ANALYSES: &[AnalysisEntry] = &[
     AnalysisEntry::of::<Uniformity>("UniformityInfoAnalysis"),
     AnalysisEntry::of::<wavepass_analysis::BlockFrequencies>("BlockFrequencyAnalysis"),
     AnalysisEntry::of::<wavepass_analysis::BranchProbabilities>("BranchProbabilityAnalysis"),
+    AnalysisEntry::of::<wavepass_analysis::DemandedBits>("DemandedBitsAnalysis"),
+    AnalysisEntry::of::<wavepass_analysis::LazyRanges>("LazyValueAnalysis"),
 ];
 
 pub static REGISTRY: Registry =

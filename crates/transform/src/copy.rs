@@ -20,10 +20,10 @@ pub fn copy_inst(m: &mut Module, inst: Inst, position: Position, copies: &Copies
 pub fn copy_records(m: &mut Module, inst: Inst, position: Position, copies: &Copies) {
     for record in m.records(inst).collect::<Vec<_>>() {
         let mut data = m[record].clone();
-        data.place
-            .values_mut()
-            .iter_mut()
-            .for_each(|value| *value = *copies.get(value).unwrap_or(value));
+        let address = data.assignment.iter_mut().flat_map(|it| it.address.values_mut());
+        for value in data.place.values_mut().iter_mut().chain(address) {
+            *value = *copies.get(value).unwrap_or(value);
+        }
         m.add_record(data, position);
     }
 }

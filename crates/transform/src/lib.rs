@@ -3,6 +3,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 mod alias_tags;
+mod alignment;
 mod call_attributes;
 mod cfg;
 mod copy;
@@ -17,12 +18,14 @@ mod promises;
 mod promote;
 pub mod propagation;
 mod relaxations;
+mod scopes;
 mod ssa;
 mod strip_debug_info;
 mod tbaa;
 
 pub use crate::likeness::{are_alike, are_identical, is_same_operation};
 pub use alias_tags::*;
+pub use alignment::enforce_alignment;
 pub use call_attributes::{common_attribute_list, common_attributes};
 pub use cfg::*;
 pub use copy::{Copies, copy_inst, copy_records};
@@ -37,5 +40,6 @@ pub use load_metadata::copy_load_metadata;
 pub use promises::*;
 pub use promote::{allocated_type, drop_assumed_use, is_promotable, promote_allocas};
 pub use relaxations::have_same_relaxations;
+pub use scopes::renew_declared_scopes;
 pub use ssa::{BulkUpdater, SsaUpdater};
 pub use strip_debug_info::{strip_debug_info, strip_function_debug_info};

@@ -1,6 +1,6 @@
 //! Comparisons of constants that look through casts and offsets.
 
-use wavepass_ir::{ApInt, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Module, Value};
+use wavepass_ir::{ApInt, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Module, Op, Value};
 
 use super::{flush, fold_int_cast};
 use crate::pattern::{Inspect, find};
@@ -75,4 +75,13 @@ pub fn fold_fcmp(
 ) -> Option<Value> {
     let (left, right) = (flush(m, left, context, false)?, flush(m, right, context, false)?);
     m.fold_fcmp(predicate, left, right)
+}
+
+/// Either kind of comparison, by its operation.
+pub fn fold_compare(m: &mut Module, test: Op, left: Value, right: Value) -> Option<Value> {
+    match test {
+        Op::ICmp(predicate) => fold_icmp(m, predicate, left, right),
+        Op::FCmp(predicate) => fold_fcmp(m, predicate, left, right, None),
+        _ => None,
+    }
 }

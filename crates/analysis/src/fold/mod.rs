@@ -19,7 +19,7 @@ use wavepass_ir::{
 
 pub use self::calls::{can_fold_call, fold_call, fold_intrinsic};
 pub use self::casts::{fold_cast, fold_int_cast};
-pub use self::compare::{fold_fcmp, fold_icmp};
+pub use self::compare::{fold_compare, fold_fcmp, fold_icmp};
 pub use self::constrained::{Environment, constrained_operation};
 pub use self::integer::evaluate_checked;
 pub use self::loads::{fold_load, fold_load_at, fold_uniform_load};

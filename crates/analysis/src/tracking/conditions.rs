@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use wavepass_ir::{
-    ApInt, BinOp, Block, CastOp, Edge, Function, Inst, Intrinsic, Module, Op, Value,
+    ApInt, BinOp, Block, CastOp, Edge, Flags, Function, Inst, Intrinsic, Module, Op, Value,
 };
 
-use super::{Facts, always_continues};
+use super::{Facts, always_continues, sign_test};
 use crate::pattern::{Inspect, find, is};
 
 /// How far past the context an assumption may stand.
@@ -95,16 +95,20 @@ fn tested_values(m: &Module, test: Value, is_assume: bool, affected: &mut SmallV
     affected.extend((is_assume || is_equality || right.is_constant()).then_some(left));
     affected.extend(is_assume.then_some(right));
     affected.extend(find!(m, left, fneg(fabs(x)) | fneg(x) | fabs(x) | call(CTPOP, x) => x));
-    if m.as_int(right).is_none() {
+    let Some((predicate, bound)) = m.as_icmp_with_int(test).map(|(it, _, bound)| (it, bound))
+    else {
         return;
-    }
-    match m.as_binary(left) {
-        Some((Shl | LShr | AShr, x, amount)) if is_equality && amount.is_constant() => {
-            affected.push(x)
-        }
-        Some((Add, x, offset)) if !is_equality && offset.is_constant() => affected.push(x),
-        Some((And | Or | Add | Sub, x, y)) => affected.extend([x, y]),
-        _ => affected.extend(find!(m, left, bitcast(x) => x)),
+    };
+    affected.extend(find!(m, left, bitcast(x) if sign_test(predicate, &bound).is_some() => x));
+    let Some((op, x, y)) = m.as_binary(left).filter(|_| m.as_int(right).is_some()) else { return };
+    let is_ordered = predicate.is_unsigned() && (op.is_bitwise() || m.has_flags(left, Flags::NUW));
+    match op {
+        Shl | LShr | AShr if is_equality && y.is_constant() => affected.push(x),
+        And | Or | Sub if is_equality => affected.extend([x, y]),
+        And | Or | Add if is_ordered => affected.extend([x, y]),
+        Sub if is_ordered => affected.push(x),
+        _ if is_equality => {}
+        _ => affected.extend(find!(m, left, sum(x, int(_)) => x)),
     }
 }
 

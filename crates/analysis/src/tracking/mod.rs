@@ -34,9 +34,9 @@ pub use self::conditions::Conditions;
 pub use self::fp_class::{Denormals, KnownFpClass, class_of, denormal_mode, negated_classes};
 pub use self::fp_test::{ClassTest, classes_implied};
 pub use self::pointers::{
-    GepIndex, constant_gep_offset, dereferenceable_bytes, gep_indices, is_interchangeable,
-    is_null_defined, object_size, pointer_alignment, pointer_distance, renames_pointer,
-    strip_constant_offsets, underlying_object,
+    GepIndex, allocated_bytes, constant_gep_offset, dereferenceable_bytes, gep_indices,
+    is_interchangeable, is_null_defined, measured_size, object_size, pointer_alignment,
+    pointer_distance, renames_pointer, strip_constant_offsets, underlying_object,
 };
 pub use self::poison::{
     Undefined, can_create, checked_operation, has_poison_annotations, implies_poison,
@@ -45,7 +45,9 @@ pub use self::poison::{
 pub use self::ranges::declared_range;
 pub use self::readable::{are_loads_watched, is_dereferenceable, is_safe_to_load, is_same_address};
 pub use self::relations::{are_negations, sign_test};
-pub use self::speculate::{Hazards, always_continues, is_safe_to_speculate};
+pub use self::speculate::{
+    Hazards, always_continues, is_safe_to_speculate, is_safe_with_any_operands,
+};
 use crate::pattern::Inspect;
 
 pub const MAX_DEPTH: u32 = 6;

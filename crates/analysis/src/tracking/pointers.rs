@@ -1,8 +1,8 @@
 //! What a pointer points into, at which offset, and how much of it may be read.
 
 use wavepass_ir::{
-    Align, ApInt, AttrKind, CastOp, Def, Flags, Function, Intrinsic, Linkage, MdKind, Module, Op,
-    Type, Value,
+    Align, ApInt, AttrKind, AttrPlace, CastOp, Def, Flags, Function, Inst, Intrinsic, Linkage,
+    MdKind, Module, Op, Type, Value,
 };
 
 use super::{is_dereferenceable, value_attrs};
@@ -270,4 +270,32 @@ pub fn renames_pointer(m: &Module, call: Value) -> bool {
                 | I::THREADLOCAL_ADDRESS
         )
     )
+}
+
+/// How much memory a call with `allocsize` returns, if that is constant.
+pub fn allocated_bytes(m: &Module, call: Inst) -> Option<u64> {
+    let constant = |index: u64| m.as_u64(*m.call_args(call).get(usize::try_from(index).ok()?)?);
+    let places = m
+        .call_attrs(call, AttrPlace::Function)
+        .iter()
+        .find_map(|attrs| attrs.int(AttrKind::AllocSize))?;
+    let count = if places as u32 == u32::MAX { 1 } else { constant(places & u64::from(u32::MAX))? };
+    let most = ApInt::all_ones(m.scalar_bits(m.index_type(m.ty(call)))).limited(u64::MAX);
+    constant(places >> 32)?.checked_mul(count).filter(|&size| size <= most)
+}
+
+/// The size of `object`, as the call of `llvm.objectsize` in `question` wants it counted.
+pub fn measured_size(m: &Module, object: Value, question: Inst) -> Option<u64> {
+    let [wants_least, null_is_unknown] = [1, 2].map(|it| m.operand(question, it) == Value::TRUE);
+    let may_grow =
+        object.as_variable().is_some_and(|it| m.is_declaration(it) || m.is_interposable(it));
+    match m.op(object) {
+        Some(Op::Call(_)) => allocated_bytes(m, object.as_inst()?),
+        _ if may_grow && !wants_least => None,
+        _ if m.is_undef_or_poison(object) => Some(0),
+        _ if m.is_null(object) => {
+            (!null_is_unknown && m.address_space(m.ty(object)) == Some(0)).then_some(0)
+        }
+        _ => object_size(m, object),
+    }
 }

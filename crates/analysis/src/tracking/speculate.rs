@@ -56,6 +56,24 @@ pub fn is_safe_to_speculate(m: &Module, inst: Inst) -> bool {
     Query::default().facts(m).may_speculate(inst)
 }
 
+/// The same, even if its operands that are no constants become others, or poison.
+pub fn is_safe_with_any_operands(m: &Module, inst: Inst) -> bool {
+    let demands = |place| {
+        [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull]
+            .into_iter()
+            .any(|kind| m.call_has_attr_at(inst, place, kind))
+    };
+    match m[inst].op {
+        Op::Load(_) => false,
+        Op::Call(_) => {
+            is_safe_to_speculate(m, inst)
+                && !demands(AttrPlace::Return)
+                && !(0..m.call_args(inst).len()).any(|index| demands(AttrPlace::Param(index)))
+        }
+        _ => is_safe_to_speculate(m, inst),
+    }
+}
+
 impl Facts<'_> {
     /// The same, if it is to run at the context.
     pub fn may_speculate(self, inst: Inst) -> bool {

@@ -87,7 +87,9 @@ impl Facts<'_> {
         if left == value || (bound.bits() == bits && is!(self, left, ptrtoint(&value))) {
             return Some(region.known_bits());
         }
-        let (op, a, b) = self.as_binary(left).filter(|&(_, a, b)| a == value || b == value)?;
+        let (op, a, b) = self.as_binary(left)?;
+        let is_address = |it: Value| bound.bits() == bits && is!(self, it, ptrtoint(&value));
+        let value = [a, b].into_iter().find(|&it| it == value || is_address(it))?;
         let other = self.int_or_splat(b).filter(|_| a == value);
         let amount = other.as_ref().and_then(ApInt::to_u32).filter(|&amount| amount < bits);
         let (exact, zero) = (KnownBits::from(bound.clone()), ApInt::zero(bits));

@@ -24,6 +24,10 @@ const SCALAR: &[&str] = &[
     "early-cse",
     "gvn",
     "sccp",
+    "reassociate",
+    "bdce",
+    "correlated-propagation,constraint-elimination",
+    "float2int,div-rem-pairs,scalarizer",
 ];
 
 const FULL_SIMPLIFYCFG: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;\
@@ -75,6 +79,10 @@ fn control_flow_is_refined() {
         "gvn,dse",
         "mem2reg,gvn,sink",
         "early-cse<memssa>,mldst-motion<split-footer-bb>",
+        "mem2reg,jump-threading",
+        "mem2reg,correlated-propagation",
+        "mem2reg,constraint-elimination",
+        "mem2reg,speculative-execution,reassociate,reg2mem",
         "mem2reg,loop-simplify,lcssa",
         "mem2reg,lower-switch,fix-irreducible,unify-loop-exits,structurizecfg",
     ];

@@ -7,6 +7,7 @@ pub mod globals_aa;
 mod labels;
 pub mod names;
 pub mod print_costs;
+pub mod print_demanded_bits;
 pub mod print_evolutions;
 pub mod print_flow;
 pub mod print_likelihood;

@@ -1,7 +1,7 @@
 //! `lower-switch`: replaces each `switch` with a binary search made of branches.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_analysis::{Conditions, ConstantRange, LazyRanges, Query};
+use wavepass_analysis::{ConstantRange, LazyRanges, Query};
 use wavepass_ir::{
     ApInt, Arrange, BinOp, Block, Function, Inst, IntPredicate, Module, Op, Position, Type, Value,
 };
@@ -30,7 +30,7 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
     if switches.is_empty() {
         return Ok(Preserved::all());
     }
-    let mut ranges = LazyRanges::new(Conditions::assumed_in(m, function));
+    let mut ranges = cx.analyses.take::<LazyRanges>(m, function);
     let (mut dead, mut is_dead) = (Vec::new(), FxHashSet::default());
     for block in switches {
         let orphan = if is_cut_off(m, block) {
@@ -120,7 +120,7 @@ fn bounds(
     }
     let value = m.operand(switch, 0);
     let lazy = ranges.range_at(m, value, switch);
-    let known = Query { conditions: Some(ranges.assumptions()), ..Query::default() }
+    let known = Query { conditions: Some(&ranges.assumptions()), ..Query::default() }
         .at(switch)
         .facts(m)
         .known_bits(value);

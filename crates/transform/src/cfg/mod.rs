@@ -6,6 +6,7 @@
 mod accesses;
 mod blocks;
 mod branch_chain;
+mod bypass;
 mod edges;
 mod editor;
 mod hub;
@@ -21,6 +22,7 @@ pub use branch_chain::{
     SAME_SIDE_FIRST, absorb_branch, disagreeing_successors, either_weights, fold_lone_test,
     logical, shared_target,
 };
+pub use bypass::bypass_empty_block;
 pub use edges::is_critical_edge;
 pub use editor::{CfgEditor, Rebuilding};
 pub use hub::{Guards, Hub, TakenEntry, invert_condition};
@@ -30,4 +32,7 @@ pub use phis::{
 };
 pub use terminators::{change_to_call, change_to_unreachable, fold_terminator};
 pub use unreachable::remove_unreachable_blocks;
-pub use weights::{branch_weights, keep_branch_weights, set_branch_weights};
+pub use weights::{
+    are_weights_expected, branch_weights, keep_branch_weights, set_branch_weights,
+    write_branch_weights,
+};

@@ -1,5 +1,6 @@
 //! The beliefs that cross functions: parameters, results and variables.
 
+use wavepass_analysis::Belief;
 use wavepass_analysis::ConstantRange;
 use wavepass_analysis::calls::has_exact_body;
 use wavepass_ir::{
@@ -7,7 +8,7 @@ use wavepass_ir::{
 };
 
 use super::copies::insert_copies;
-use super::lattice::Belief;
+
 use super::solver::{MAX_GROWTH, Solver};
 
 impl Solver<'_> {

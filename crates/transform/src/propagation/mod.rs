@@ -2,12 +2,12 @@
 
 mod calls;
 mod copies;
-mod lattice;
+
 mod prune;
 mod rewrite;
 mod solver;
 mod transfer;
 
 pub use self::calls::is_only_loaded_and_stored;
-pub use self::lattice::Belief;
 pub use self::solver::Solver;
+pub use wavepass_analysis::Belief;

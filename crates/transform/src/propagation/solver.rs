@@ -2,13 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use wavepass_analysis::Belief;
 use wavepass_analysis::tracking::{declared_range, is_null_defined};
 use wavepass_ir::{
     AttrKind, AttrPlace, Block, Constant, Def, Function, Inst, MdKind, Module, Op, Type, Value,
 };
 
 use super::copies::Copies;
-use super::lattice::Belief;
 
 /// A phi with more entries is given up at once.
 const MAX_PHI_ENTRIES: usize = 64;

@@ -1,5 +1,6 @@
 //! What an instruction yields, given the beliefs about its operands.
 
+use wavepass_analysis::Belief;
 use wavepass_analysis::fold::{
     can_fold_call, fold_call, fold_load, fold_operation, fold_with_operands,
 };
@@ -9,7 +10,6 @@ use wavepass_ir::{
     ApInt, BinOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Module, Op, Value, Values,
 };
 
-use super::lattice::Belief;
 use super::solver::Solver;
 
 impl Solver<'_> {

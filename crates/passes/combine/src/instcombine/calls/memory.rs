@@ -1,9 +1,9 @@
 //! Rules for fences, and for the intrinsics on pointers and on the stack.
 
-use wavepass_analysis::tracking::{object_size, strip_constant_offsets};
+use wavepass_analysis::tracking::{measured_size, strip_constant_offsets};
 use wavepass_ir::{AttrKind, AttrPlace, Ordering};
 
-use super::sites::{allocated_bytes, raise_result_alignment};
+use super::sites::raise_result_alignment;
 use crate::instcombine::prelude::*;
 use crate::instcombine::shared::demanded_bits::simplify_bits;
 use Intrinsic as I;
@@ -43,20 +43,9 @@ fn drop_weaker_fence(c: &mut Combiner, fence: Value) -> Outcome {
 #[rule]
 fn measure_object(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        call(OBJECTSIZE, pointer, wants_least, null_is_unknown) => {
+        call(OBJECTSIZE, pointer) => {
             let (object, offset) = strip_constant_offsets(c, pointer, Flags::empty());
-            let may_grow = object
-                .as_variable()
-                .is_some_and(|variable| c.is_declaration(variable) || c.is_interposable(variable));
-            let size = match c.op(object) {
-                Some(Op::Call(_)) => allocated_bytes(c, object.as_inst()?)?,
-                _ if may_grow && wants_least != Value::TRUE => return None,
-                _ if c.is_undef_or_poison(object) => 0,
-                _ if c.is_null(object) => (null_is_unknown == Value::FALSE
-                    && c.address_space(c.ty(object)) == Some(0))
-                .then_some(0)?,
-                _ => object_size(c, object)?,
-            };
+            let size = measured_size(c, object, value.as_inst()?)?;
             let left = size.saturating_sub(offset.limited(u64::MAX));
             (u64::BITS - left.leading_zeros() <= c.width(value))
                 .then(|| Replaced(c.const_u64(c.ty(value), left)))

@@ -1,5 +1,6 @@
 //! Rules for any call: its attributes, its signature and whether it is defined.
 
+use wavepass_analysis::tracking::allocated_bytes;
 use wavepass_analysis::tracking::is_null_defined;
 use wavepass_ir::{Align, AttrKind, AttrPlace, Attribute, CallingConv, TailKind};
 
@@ -177,16 +178,4 @@ pub fn drop_target_check(c: &mut Combiner, call: Value) -> Outcome {
     let inst = call.as_inst().filter(|&inst| c.callee(inst).is_constant())?;
     let place = c.bundles(inst).position(|(tag, _)| &c[tag] == b"kcfi")?;
     Some(Made(c.without_bundle(inst, place)))
-}
-
-/// How much memory a call with `allocsize` returns, if that is constant.
-pub fn allocated_bytes(c: &Combiner, call: Inst) -> Option<u64> {
-    let constant = |index: u64| c.as_u64(*c.call_args(call).get(usize::try_from(index).ok()?)?);
-    let places = c
-        .call_attrs(call, AttrPlace::Function)
-        .iter()
-        .find_map(|attrs| attrs.int(AttrKind::AllocSize))?;
-    let count = if places as u32 == u32::MAX { 1 } else { constant(places & u64::from(u32::MAX))? };
-    let most = ApInt::all_ones(c.scalar_bits(c.index_type(c.ty(call)))).limited(u64::MAX);
-    constant(places >> 32)?.checked_mul(count).filter(|&size| size <= most)
 }

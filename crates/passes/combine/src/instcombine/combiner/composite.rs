@@ -1,7 +1,8 @@
 //! Small constructions that several families of rules need.
 
+use wavepass_analysis::available::value_after;
 use wavepass_analysis::fold::{fold_constant, fold_load_at};
-use wavepass_ir::{AttrKind, AttrPlace, Bundle, MdKind};
+use wavepass_ir::{Access, AttrKind, AttrPlace, Bundle, MdKind};
 
 use crate::instcombine::prelude::*;
 
@@ -18,6 +19,17 @@ impl Combiner<'_> {
     /// A load of type `ty`, `offset` bytes into memory that holds the constant `contents`.
     pub fn fold_load_from(&mut self, contents: Value, ty: Type, offset: u64) -> Option<Value> {
         fold_load_at(self.m, contents, ty, offset.try_into().ok()?)
+    }
+
+    /// What a load of a `ty` from `pointer` gives right after `source`.
+    pub fn available_value(
+        &mut self,
+        source: Inst,
+        pointer: Value,
+        ty: Type,
+        access: Access,
+    ) -> Option<Value> {
+        value_after(self.m, source, pointer, ty, access)
     }
 
     /// `value` in each lane of a vector like `shape`, unless it has that shape already.

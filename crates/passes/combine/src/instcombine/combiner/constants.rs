@@ -1,6 +1,6 @@
 //! Making and folding constants for rules.
 
-use wavepass_analysis::fold::{fold_intrinsic, fold_load_at, fold_operation};
+use wavepass_analysis::fold::{fold_intrinsic, fold_operation};
 use wavepass_ir::ApFloat;
 
 use crate::instcombine::prelude::*;
@@ -150,10 +150,5 @@ impl Combiner<'_> {
     /// An intrinsic on constants, whose result has the type of the first.
     pub fn fold_call(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Option<Value> {
         fold_intrinsic(self.m, intrinsic, self.m.ty(args[0]), args, None)
-    }
-
-    /// A load of type `ty` from the start of memory that holds the constant `contents`.
-    pub fn fold_load(&mut self, contents: Value, ty: Type) -> Option<Value> {
-        fold_load_at(self.m, contents, ty, 0)
     }
 }

@@ -1,7 +1,7 @@
 //! Rules for loads.
 
-use wavepass_analysis::tracking::{is_safe_to_load, is_same_address, strip_constant_offsets};
-use wavepass_ir::{Access, MdKind};
+use wavepass_analysis::tracking::is_safe_to_load;
+use wavepass_ir::MdKind;
 
 use super::{
     ALIASING, MAX_SCAN, can_be_atomic, earlier, is_invalid_null, is_swift_error, part_address,
@@ -92,49 +92,6 @@ fn unpack_aggregate_load(c: &mut Combiner, load: Value) -> Outcome {
     }
 }
 
-/// What a load of a `ty` from `pointer` gives right after `source`.
-fn available_value(
-    c: &mut Combiner,
-    source: Inst,
-    pointer: Value,
-    ty: Type,
-    access: Access,
-) -> Option<Value> {
-    let value = match c[source].op {
-        Op::Load(other) | Op::Store(other) if access.is_atomic() && !other.is_atomic() => {
-            return None;
-        }
-        Op::Load(_) => source.into(),
-        Op::Store(_) => c.operand(source, 0),
-        Op::Call(_) if !access.is_atomic() => return filled_value(c, source, pointer, ty),
-        _ => return None,
-    };
-    is_same_address(c, c.strip_pointer_casts(c.accessed_pointer(source)?), pointer).then_some(())?;
-    if c.reinterpreting_cast(c.ty(value), ty).is_some() {
-        return Some(value);
-    }
-    let is_covered = value.is_constant()
-        && !c.is_scalable(ty)
-        && c.size_in_bits(ty) <= c.size_in_bits(c.ty(value));
-    is_covered.then(|| c.fold_load(value, ty))?
-}
-
-/// The same, if `fill` is a `memset` of those bytes.
-fn filled_value(c: &mut Combiner, fill: Inst, pointer: Value, ty: Type) -> Option<Value> {
-    let (target, byte, length) = find!(c, fill, call(MEMSET | MEMSET_INLINE, target, int(byte), int(length)) => (target, byte, length.to_u64()?))?;
-    let [(base, start), (other, offset)] =
-        [target, pointer].map(|address| strip_constant_offsets(c, address, Flags::empty()));
-    let skipped = u64::try_from(offset.to_i64()?.checked_sub(start.to_i64()?)?).ok()?;
-    (base == other
-        && c.is_single_value(ty)
-        && !c.is_scalable(ty)
-        && skipped.checked_add(c.store_size(ty))? <= length)
-        .then_some(())?;
-    let bits = u32::try_from(c.size_in_bits(ty)).ok().filter(|&bits| bits > 0 && bits < 1 << 23)?;
-    let value = c.const_ap_int(ApInt::splat(bits.next_multiple_of(8), &byte).zext_or_trunc(bits));
-    c.reinterpreting_cast(c.ty(value), ty).and(Some(value))
-}
-
 /// `store x, p; load p` → `x`, and the same after another load or a `memset`
 #[rule]
 fn forward_available_value(c: &mut Combiner, load: Value) -> Outcome {
@@ -144,7 +101,7 @@ fn forward_available_value(c: &mut Combiner, load: Value) -> Outcome {
             let earlier: Vec<Inst> = earlier(c, inst).take(MAX_SCAN).collect();
             let (distance, value) =
                 earlier.iter().enumerate().find_map(|(distance, &source)| {
-                    Some((distance, available_value(c, source, pointer, ty, access)?))
+                    Some((distance, c.available_value(source, pointer, ty, access)?))
                 })?;
             if c.may_overwrite(&earlier[..distance], inst) {
                 return None;

@@ -10,6 +10,7 @@ mod pointers;
 pub mod stores;
 pub mod transfers;
 
+use wavepass_analysis::available::reinterpreting_cast;
 use wavepass_analysis::tracking::is_null_defined;
 use wavepass_ir::{Access, MdKind};
 
@@ -84,15 +85,6 @@ fn earlier(m: &Module, inst: Inst) -> impl Iterator<Item = Inst> {
 impl Combiner<'_> {
     /// The cast that reads the same bits as another type.
     pub fn reinterpreting_cast(&self, from: Type, to: Type) -> Option<CastOp> {
-        let is_address = |pointer: Type, int: Type| {
-            self.address_space(pointer).is_some_and(|space| {
-                !self.data_layout.is_non_integral(space)
-                    && self.int_bits(int) == Some(self.data_layout.pointer_bits(space))
-            })
-        };
-        if from == to || self.is_valid_cast(BitCast, from, to) {
-            return Some(BitCast);
-        }
-        is_address(from, to).then_some(PtrToInt).or(is_address(to, from).then_some(IntToPtr))
+        reinterpreting_cast(self, from, to)
     }
 }
