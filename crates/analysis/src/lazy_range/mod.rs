@@ -61,6 +61,11 @@ impl LazyRanges {
         self.assumptions.clone()
     }
 
+    /// Call it before `new` takes the place of `old`.
+    pub fn note_replacement(&mut self, m: &Module, old: Value, new: Value) {
+        Rc::make_mut(&mut self.assumptions).note_replacement(m, old, new);
+    }
+
     /// For a value that has lost a promise.
     pub fn forget_value(&mut self, value: Value) {
         self.blocks.values_mut().for_each(|known| _ = known.bounded.remove(&value));

@@ -13,7 +13,7 @@ use crate::pattern::{Inspect, find, is};
 const MAX_LOOKAHEAD: usize = 15;
 
 /// For each value, the calls of `llvm.assume` and the conditional branches that test it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Conditions {
     tests: FxHashMap<Value, SmallVec<[Inst; 2]>>,
     has_assumptions: bool,
@@ -37,6 +37,22 @@ impl Conditions {
             let tests = self.tests.entry(value).or_default();
             if !tests.iter().rev().take(8).any(|&known| known == test) {
                 tests.push(test);
+            }
+        }
+    }
+
+    /// The assumptions about `old` are from now on about `new`, which is to take its place.
+    pub fn note_replacement(&mut self, m: &Module, old: Value, new: Value) {
+        let Some(tests) = self.tests.get(&old).filter(|_| self.has_assumptions && new.is_local())
+        else {
+            return;
+        };
+        let moved: SmallVec<[Inst; 2]> =
+            tests.iter().copied().filter(|&it| m[it].op != Op::Br).collect();
+        let tests = self.tests.entry(new).or_default();
+        for assume in moved {
+            if !tests.contains(&assume) {
+                tests.push(assume);
             }
         }
     }

@@ -55,8 +55,9 @@ impl Propagation<'_> {
                 changed = true;
             }
         }
-        let query = Query::new(self.editor.dominators(), self.assumptions);
-        let mut replacement = simplify_inst(self.m, phi, &query.at(phi));
+        let tree = self.editor.dominators();
+        let mut replacement =
+            simplify_inst(self.m, phi, &Query::new(tree, &self.ranges.assumptions()).at(phi));
         if replacement.is_none() && !changed {
             replacement = self.common_value(phi);
         }

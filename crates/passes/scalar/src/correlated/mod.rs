@@ -8,7 +8,7 @@ mod flow;
 use rustc_hash::FxHashSet;
 
 use wavepass_analysis::calls::has_exact_body;
-use wavepass_analysis::{Conditions, ConstantRange, LazyRanges};
+use wavepass_analysis::{ConstantRange, LazyRanges};
 use wavepass_ir::{
     AttrKind, AttrPlace, Attribute, BinOp, Block, CastOp, DomTree, Function, Inst, Module, Op,
     Value,
@@ -25,7 +25,7 @@ pub const PASS: PassEntry =
 struct Propagation<'a> {
     m: &'a mut Module,
     ranges: LazyRanges,
-    assumptions: &'a Conditions,
+
     editor: CfgEditor,
     /// What the function returns so far, if that may be written on it.
     returned: Option<ConstantRange>,
@@ -40,8 +40,8 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
     let result = m.return_type(function);
     let returned = (m.is_int_like(result) && has_exact_body(m, function))
         .then(|| ConstantRange::empty(m.scalar_bits(result)));
-    let assumptions = &*ranges.assumptions();
-    let mut pass = Propagation { m, ranges, assumptions, editor, returned };
+
+    let mut pass = Propagation { m, ranges, editor, returned };
 
     // The walk reads a block's successors after the block is simplified, and so skips dead code.
     let entry = pass.m.entry_block(function);
@@ -108,6 +108,7 @@ impl Propagation<'_> {
 
     /// Always true.
     fn replace(&mut self, inst: Inst, value: Value) -> bool {
+        self.ranges.note_replacement(self.m, inst.into(), value);
         self.m.replace_all_uses(inst, value);
         self.m.erase_inst(inst);
         true

@@ -93,6 +93,7 @@ impl Combiner<'_> {
         self.m[new].loc = self[new].loc.or(self[old].loc);
         self.m[new].origin = self[old].origin;
         self.m.copy_attachments(new, old, &[MdKind::ANNOTATION]);
+        self.conditions.note_replacement(self.m, old.into(), new.into());
         self.m.replace_all_uses(old, new);
         self.m.take_name(new, old);
         let position = match (self[old].op == Op::Phi, self[new].op == Op::Phi) {

@@ -76,6 +76,7 @@ impl Combiner<'_> {
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
         self.requeue_users(old);
+        self.conditions.note_replacement(self.m, old, new);
         self.m.replace_all_uses(old, new);
         self.changed = true;
     }
