@@ -26,6 +26,12 @@ pub fn enforce_alignment(m: &mut Module, pointer: Value, wanted: Align) -> Align
     }
 }
 
+/// Whether `pointer` has this alignment, or has been given it.
+pub fn ensure_alignment(m: &mut Module, pointer: Value, wanted: Align) -> bool {
+    pointer_alignment(m, m.strip_pointer_casts(pointer)) >= wanted
+        || enforce_alignment(m, pointer, wanted) >= wanted
+}
+
 fn may_realign(m: &Module, variable: Variable) -> bool {
     let global = m.global(variable);
     let is_ours = !m.is_declaration(variable)

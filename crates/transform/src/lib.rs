@@ -25,7 +25,7 @@ mod tbaa;
 
 pub use crate::likeness::{are_alike, are_identical, is_same_operation};
 pub use alias_tags::*;
-pub use alignment::enforce_alignment;
+pub use alignment::{enforce_alignment, ensure_alignment};
 pub use call_attributes::{common_attribute_list, common_attributes};
 pub use cfg::*;
 pub use copy::{Copies, copy_inst, copy_records};
@@ -33,8 +33,7 @@ pub use dead::*;
 pub use debug::*;
 pub use duplicate::{copy_global_properties, declare_like, duplicate_function};
 pub use inline::{
-    InlineOptions, Inlined, NotInlined, can_inline_call, enforce_alignment, inline_call,
-    inlining_obstacle,
+    InlineOptions, Inlined, NotInlined, can_inline_call, inline_call, inlining_obstacle,
 };
 pub use load_metadata::copy_load_metadata;
 pub use promises::*;

@@ -1,6 +1,5 @@
 //! The callee's stack: copies of `byval` arguments, allocas, and how long they live.
 
-use wavepass_analysis::tracking::pointer_alignment;
 use wavepass_ir::{
     Align, AttrKind, AttrPlace, Attribute, Inst, Intrinsic, Module, Op, Position, Type, Value,
     Values,
@@ -30,7 +29,7 @@ impl Frame {
             let Some(ty) = attrs.iter().find_map(|it| it.ty(AttrKind::ByVal)) else { continue };
             let (arg, align) = (args[index], m.arg_attrs(param).align().unwrap_or(Align::ONE));
             if !m.function_attrs(site.callee).memory().may_write()
-                && enforce_alignment(m, arg, align)
+                && crate::ensure_alignment(m, arg, align)
             {
                 continue;
             }
@@ -118,14 +117,4 @@ fn needs_markers(m: &Module, slot: Inst) -> bool {
     let Op::Alloca { ty, swift_error: false, .. } = m[slot].op else { return false };
     let is_empty = m.alloc_size(ty) == 0 || m.is_null(m.operand(slot, 0));
     !is_empty && !m.inst_users(slot).any(|user| m.is_lifetime_marker(user))
-}
-
-/// Whether `pointer` has this alignment, after raising that of the alloca that it may be.
-pub fn enforce_alignment(m: &mut Module, pointer: Value, wanted: Align) -> bool {
-    let fits_stack = m.data_layout.stack_align().is_none_or(|limit| wanted <= limit);
-    let slot = m.strip_pointer_casts(pointer).as_inst().filter(|_| fits_stack);
-    if let Some(Op::Alloca { align, .. }) = slot.map(|slot| &mut m[slot].op) {
-        *align = wanted.max(*align);
-    }
-    pointer_alignment(m, m.strip_pointer_casts(pointer)) >= wanted
 }

@@ -19,7 +19,7 @@ use wavepass_ir::{AttrKind, Block, Function, FunctionOperand, Inst, Intrinsic, M
 
 use self::copy::Copy;
 use self::frame::Frame;
-pub use self::frame::enforce_alignment;
+
 use self::funclets::Exits;
 
 #[derive(Clone, Copy, Debug)]

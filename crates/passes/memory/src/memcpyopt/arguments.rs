@@ -4,7 +4,7 @@ use wavepass_analysis::Query;
 use wavepass_analysis::alias::{Location, Size, access_through, captures};
 use wavepass_analysis::tracking::object_size;
 use wavepass_ir::{Align, AttrKind, AttrPlace, Inst, ModRef};
-use wavepass_transform::enforce_alignment;
+use wavepass_transform::ensure_alignment;
 
 use super::Optimiser;
 use super::slots::as_slot;
@@ -42,7 +42,7 @@ impl Optimiser<'_> {
         let facts = Query::new(self.dominators, &self.plain.conditions).at(call).facts(m);
         let is_aligned = argument_align(m, copy.call, 1).unwrap_or(Align::ONE) >= align
             || facts.known_bits(source).trailing_zeros() >= align.log2()
-            || enforce_alignment(self.m, source, align);
+            || ensure_alignment(self.m, source, align);
         let is_unchanged = is_aligned
             && !self.is_written_between(original, copy.call, call)
             && (by_value.is_some() || !self.writes(call, original));
