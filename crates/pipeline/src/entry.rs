@@ -56,6 +56,7 @@ enum Constructor {
     ModuleWith(Build<ModulePass>),
     ComponentWith(Build<ComponentPass>),
     FunctionWith(Build<FunctionPass>),
+    LoopWith(Build<LoopPass>),
 }
 
 impl PassEntry {
@@ -110,6 +111,15 @@ impl PassEntry {
         build: Build<FunctionPass>,
     ) -> Self {
         Self::new(name, class, parameters, Constructor::FunctionWith(build))
+    }
+
+    pub const fn on_loops_with(
+        name: &'static str,
+        class: &'static str,
+        parameters: &'static [&'static str],
+        build: Build<LoopPass>,
+    ) -> Self {
+        Self::new(name, class, parameters, Constructor::LoopWith(build))
     }
 
     const fn new(
@@ -168,7 +178,7 @@ impl PassEntry {
             Constructor::Module(_) | Constructor::ModuleWith(_) => Level::Module,
             Constructor::ComponentWith(_) => Level::Cgscc,
             Constructor::Function(_) | Constructor::FunctionWith(_) => Level::Function,
-            Constructor::Loop(_) => Level::Loop,
+            Constructor::Loop(_) | Constructor::LoopWith(_) => Level::Loop,
         }
     }
 
@@ -180,6 +190,7 @@ impl PassEntry {
             Constructor::ModuleWith(build) => Run::Module(build(parameters)?),
             Constructor::ComponentWith(build) => Run::Component(build(parameters)?),
             Constructor::FunctionWith(build) => Run::Function(build(parameters)?),
+            Constructor::LoopWith(build) => Run::Loop(build(parameters)?),
         })
     }
 }

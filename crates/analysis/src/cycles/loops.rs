@@ -81,6 +81,12 @@ impl Loops {
         m.single_successor(block).filter(|_| is_plain).map(|_| block)
     }
 
+    /// Whether only the loop leads to its exits.
+    pub fn has_dedicated_exits(&self, m: &Module, cycle: Cycle) -> bool {
+        let is_own = |&exit: &Block| m.predecessors(exit).all(|from| self.contains(cycle, from));
+        self.exits(m, cycle).iter().all(is_own)
+    }
+
     /// The `!llvm.loop` node, if every latch has the same one.
     pub fn metadata(&self, m: &Module, cycle: Cycle) -> Option<Md> {
         let mut nodes =

@@ -3,5 +3,8 @@
 //! Internal to wavepass: the interface may change in any release.
 
 pub mod lcssa;
+pub mod licm;
 pub mod loop_instsimplify;
+pub mod loop_rotate;
 pub mod loop_simplify;
+pub mod loop_sink;

@@ -2,7 +2,7 @@
 
 use wavepass_ir::{Block, EdgeChange, Inst, MdKind, Module, Op, Position};
 
-use super::{CfgEditor, merge_into_predecessor, redirect_one_entry};
+use super::{CfgEditor, fold_single_entry_phis, merge_into_predecessor, redirect_one_entry};
 
 /// Whether the edge is neither the only one out of `from` nor the only one into `to`.
 pub fn is_critical_edge(m: &Module, from: Block, to: Block) -> bool {
@@ -94,6 +94,31 @@ impl CfgEditor {
         if !merge_into_predecessor(m, block) {
             return false;
         }
+        self.note_merged(m, block, predecessor);
+        true
+    }
+
+    /// Moves the code of `block`, which touches no memory and only jumps on, above the branch that
+    /// is the one way to it. That branch must not lead to the block's successor already.
+    pub fn absorb_jump_block(&mut self, m: &mut Module, block: Block) {
+        let Some((from, to)) = m.single_predecessor(block).zip(m.single_successor(block)) else {
+            return;
+        };
+        let (branch, jump) = (m.terminator(from), m.terminator(block));
+        fold_single_entry_phis(m, block);
+        m.splice(branch.into(), m.block_start(block), Some(jump));
+        m.move_records(jump, branch.into());
+        m.redirect_phis(to, block, from);
+        m.erase_inst(jump);
+        m.replace_successor(branch, block, to);
+        if !m.has_name(from) {
+            m.take_name(from, block);
+        }
+        m.erase_block(block);
+        self.note_merged(m, block, from);
+    }
+
+    fn note_merged(&mut self, m: &Module, block: Block, predecessor: Block) {
         self.has_edited = true;
         self.forests().for_each(|forest| forest.remove_block(block));
         self.memory.iter_mut().for_each(|memory| memory.note_merge(m, block, predecessor));
@@ -102,6 +127,5 @@ impl CfgEditor {
             children.into_iter().for_each(|child| tree.set_idom(child, predecessor));
             tree.remove_block(block);
         }
-        true
     }
 }

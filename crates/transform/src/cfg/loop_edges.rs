@@ -70,6 +70,11 @@ impl CfgEditor {
         self.note_forwarder(m, header, joined, latches);
     }
 
+    /// Says that the loop is now entered at `header`, which is one of its blocks.
+    pub fn set_header(&mut self, cycle: Cycle, header: Block) {
+        self.loops.iter_mut().for_each(|loops| loops.move_to_header(cycle, header));
+    }
+
     /// Some of the back edges of `cycle` have been split off, and now close a loop around the one
     /// that `header` is left with. Returns that outer loop.
     pub fn separate_loops(&mut self, m: &Module, cycle: Cycle, header: Block) -> Option<Cycle> {
