@@ -113,6 +113,7 @@ impl PassEntry {
         Self::new(name, class, parameters, Constructor::FunctionWith(build))
     }
 
+    /// As [`on_loops`](Self::on_loops), with parameters.
     pub const fn on_loops_with(
         name: &'static str,
         class: &'static str,

@@ -13,6 +13,8 @@ pub struct LoopVisit {
     pub cycle: Cycle,
     /// Whether the manager was written `loop-mssa(...)`.
     pub keeps_memory_ssa: bool,
+    /// Whether a pass has made this loop worth another try at unswitching.
+    pub invites_unswitching: bool,
     pub(crate) waiting: Worklist<Cycle>,
     /// Whether the passes after this one must leave the loop alone, for good or for now.
     pub(crate) is_over: bool,

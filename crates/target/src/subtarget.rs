@@ -5,7 +5,7 @@ use wavepass_ir::{CallingConv, Function, Module, Os, Triple, Type};
 use crate::address_space::{amdgpu, nvptx, spirv};
 use crate::lowering::Lowering;
 use crate::shape::Shape;
-use crate::{Amdgcn, CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family, lowering_tables};
+use crate::{Amdgcn, CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family, Feature, lowering_tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subtarget {
@@ -68,6 +68,15 @@ impl Subtarget {
     /// Whether the target has a register for exactly this type.
     pub fn is_legal_type(&self, m: &Module, ty: Type) -> bool {
         self.lowering().zip(Shape::of(m, ty)).is_some_and(|(it, shape)| it.is_legal(shape))
+    }
+
+    /// Whether an integer of `from` bits can serve as one of `to` bits with no instruction.
+    pub fn truncates_freely(&self, from: u32, to: u32) -> bool {
+        match self {
+            Subtarget::Amdgcn(gpu) if to == 16 && gpu.has(Feature::HAS_16_BIT_INSTS) => from >= 32,
+            Subtarget::Amdgcn(_) | Subtarget::R600 => to < from && to.is_multiple_of(32),
+            _ => matches!((self, from, to), (Subtarget::Nvptx, 64, 32)),
+        }
     }
 
     /// Whether a variable in `space` may have an initial value other than `undef`.

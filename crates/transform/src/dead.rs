@@ -118,3 +118,27 @@ pub fn erase_dead_tree(module: &mut Module, value: Value, erasing: &mut dyn FnMu
     }
     true
 }
+
+/// Erases a phi that only feeds a chain which ends in nothing, or comes round to itself.
+pub fn erase_if_only_self_serving(module: &mut Module, phi: Inst) -> bool {
+    let (mut link, mut seen) = (phi, rustc_hash::FxHashSet::default());
+    while !module.is_erased(link) && !module.may_have_side_effects(link) {
+        let mut users = module.inst_users(link);
+        let next = users.next();
+        if users.any(|user| Some(user) != next) {
+            break;
+        }
+        drop(users);
+        match next {
+            Some(next) if seen.insert(link) => link = next,
+            Some(_) => {
+                let poison = module.poison(module.ty(link));
+                module.replace_all_uses(link, poison);
+                erase_if_dead(module, link);
+                return true;
+            }
+            None => return erase_if_dead(module, link),
+        }
+    }
+    false
+}

@@ -10,6 +10,7 @@ mod copy;
 mod dead;
 mod debug;
 mod duplicate;
+pub mod expand;
 mod inline;
 mod likeness;
 mod load_metadata;

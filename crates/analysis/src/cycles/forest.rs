@@ -22,9 +22,9 @@ pub(super) struct Node {
     pub children: Vec<Cycle>,
     pub entries: SmallVec<[Block; 2]>,
     pub blocks: Vec<Block>,
-    depth: u32,
-    /// When a walk of the forest enters and leaves the cycle.
-    span: (u32, u32),
+    pub depth: u32,
+    /// When a walk of the forest enters and leaves the cycle. One added since has none.
+    span: Option<(u32, u32)>,
 }
 
 impl CycleForest {
@@ -86,8 +86,10 @@ impl CycleForest {
 
     /// Whether `inner` is `outer` or lies in it.
     pub fn encloses(&self, outer: Cycle, inner: Cycle) -> bool {
-        let (outer, inner) = (self.node(outer).span, self.node(inner).span);
-        outer.0 <= inner.0 && inner.1 <= outer.1
+        match self.node(outer).span.zip(self.node(inner).span) {
+            Some((outer, inner)) => outer.0 <= inner.0 && inner.1 <= outer.1,
+            None => self.ancestors(inner).any(|it| it == outer),
+        }
     }
 
     pub fn contains(&self, cycle: Cycle, block: Block) -> bool {
@@ -164,11 +166,11 @@ impl CycleForest {
                 Visit::Enter(cycle) => {
                     depth += 1;
                     let node = self.node_mut(cycle);
-                    (node.depth, node.span.0) = (depth, clock);
+                    (node.depth, node.span) = (depth, Some((clock, clock)));
                 }
                 Visit::Leave(cycle) => {
                     depth -= 1;
-                    self.node_mut(cycle).span.1 = clock;
+                    self.node_mut(cycle).span.iter_mut().for_each(|(_, left)| *left = clock);
                 }
             }
         }

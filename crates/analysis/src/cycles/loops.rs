@@ -13,7 +13,15 @@ use crate::{Analyses, Analysis, Reads};
 
 /// At first, blocks and nested loops are in reverse postorder, and the outermost loops in postorder.
 #[derive(Clone, Debug)]
-pub struct Loops(CycleForest);
+pub struct Loops(pub(super) CycleForest);
+
+/// The blocks that make a loop's form the standard one.
+#[derive(Clone, Copy)]
+pub struct SimpleLoop {
+    pub preheader: Block,
+    pub header: Block,
+    pub latch: Block,
+}
 
 impl Analysis for Loops {
     type Of = Function;
@@ -81,10 +89,31 @@ impl Loops {
         m.single_successor(block).filter(|_| is_plain).map(|_| block)
     }
 
-    /// Whether only the loop leads to its exits.
+    /// Whether only the loop leads to the blocks that it exits to.
     pub fn has_dedicated_exits(&self, m: &Module, cycle: Cycle) -> bool {
-        let is_own = |&exit: &Block| m.predecessors(exit).all(|from| self.contains(cycle, from));
-        self.exits(m, cycle).iter().all(is_own)
+        self.exits(m, cycle)
+            .into_iter()
+            .all(|exit| m.predecessors(exit).all(|from| self.contains(cycle, from)))
+    }
+
+    /// If it has a preheader, one latch and exits of its own.
+    pub fn simple_form(&self, m: &Module, cycle: Cycle) -> Option<SimpleLoop> {
+        let (preheader, latch) = self.preheader(m, cycle).zip(self.latch(m, cycle))?;
+        self.has_dedicated_exits(m, cycle).then(|| SimpleLoop {
+            preheader,
+            header: self.header(cycle),
+            latch,
+        })
+    }
+
+    /// Whether no irreducible cycle lies in the loop.
+    pub fn holds_only_loops(&self, m: &Module, cycle: Cycle) -> bool {
+        let mut seen = FxHashSet::default();
+        self.reverse_postorder(m, cycle).into_iter().all(|block| {
+            seen.insert(block);
+            let is_back_edge = |to| self.headed_by(to).is_some_and(|it| self.contains(it, block));
+            m.successors(block).all(|to| !seen.contains(&to) || is_back_edge(to))
+        })
     }
 
     /// The `!llvm.loop` node, if every latch has the same one.
@@ -184,80 +213,6 @@ impl Loops {
             .or_else(|| self.preheader(m, cycle).and_then(at_end))
             .or_else(|| at_end(self.header(cycle)))
     }
-
-    /// Makes `header`, which is in the loop, its header. It trades places with the first block.
-    pub fn move_to_header(&mut self, cycle: Cycle, header: Block) {
-        self.set_header(cycle, header);
-        let blocks = &mut self.node_mut(cycle).blocks;
-        let index = blocks.iter().position(|&block| block == header);
-        blocks.swap(0, index.expect("the block is in the loop"));
-    }
-
-    /// Shrinks a loop to the blocks in `kept`, under `header`. Returns a new loop around it, which
-    /// has all that it had before.
-    pub fn nest(&mut self, inner: Cycle, header: Block, kept: &FxHashSet<Block>) -> Cycle {
-        let (old_header, parent) = (self.header(inner), self.parent(inner));
-        let outer = self.new_cycle(old_header);
-        for sibling in self.children_mut(parent).iter_mut().filter(|sibling| **sibling == inner) {
-            *sibling = outer;
-        }
-        let blocks = self.blocks(inner).to_vec();
-        let children = std::mem::take(&mut self.node_mut(inner).children);
-        self.adopt(Some(outer), inner);
-        for child in children {
-            let stays = kept.contains(&self.header(child));
-            self.adopt(Some(if stays { inner } else { outer }), child);
-        }
-        self.move_to_header(inner, header);
-        self.node_mut(inner).blocks.retain(|block| kept.contains(block));
-        for &block in blocks.iter().filter(|block| !kept.contains(block)) {
-            if self.innermost(block) == Some(inner) {
-                self.0.innermost.insert(block, outer);
-            }
-        }
-        let node = self.node_mut(outer);
-        (node.parent, node.blocks) = (parent, blocks);
-        self.renumber();
-        outer
-    }
-
-    /// Adds the loop that an irreducible cycle of `blocks` has become, now that it is entered by
-    /// way of the new `guards`. A loop that had the cycle's header, `blocks[0]`, is dissolved.
-    pub fn add_loop(&mut self, guards: &[Block], blocks: &[Block]) {
-        let dissolved = self.headed_by(blocks[0]);
-        let parent = dissolved.map_or(self.innermost(blocks[0]), |old| self.parent(old));
-        let new = self.new_cycle(guards[0]);
-        self.adopt(parent, new);
-        self.list_block(guards[0], parent);
-        guards[1..].iter().for_each(|&guard| self.add_block(guard, Some(new)));
-        for &block in blocks {
-            self.node_mut(new).blocks.push(block);
-            if [parent, dissolved.or(parent)].contains(&self.innermost(block)) {
-                self.0.innermost.insert(block, new);
-            }
-        }
-        let inside: FxHashSet<Block> = blocks.iter().copied().collect();
-        let mut siblings = std::mem::take(self.children_mut(parent));
-        let kept = partition(&mut siblings, |sibling| !inside.contains(&self.header(sibling)));
-        for child in siblings.split_off(kept) {
-            let adopted =
-                if Some(child) == dissolved { self.children(child).to_vec() } else { vec![child] };
-            adopted.into_iter().for_each(|child| self.adopt(Some(new), child));
-        }
-        *self.children_mut(parent) = siblings;
-        self.renumber();
-    }
-}
-
-/// Swaps items from both ends until those that `stay` come first, and returns their number.
-fn partition(items: &mut [Cycle], stay: impl Fn(Cycle) -> bool) -> usize {
-    let count = items.iter().filter(|&&item| stay(item)).count();
-    let (front, back) = items.split_at_mut(count);
-    let misplaced = front.iter_mut().filter(|item| !stay(**item));
-    misplaced
-        .zip(back.iter_mut().rev().filter(|item| stay(**item)))
-        .for_each(|(a, b)| std::mem::swap(a, b));
-    count
 }
 
 /// If `header` has back edges, makes a loop of all that leads to them. Inner loops must come first.

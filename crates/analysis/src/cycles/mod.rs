@@ -3,7 +3,8 @@
 mod forest;
 mod general;
 mod loops;
+mod reshape;
 
 pub use self::forest::{Cycle, CycleForest};
 pub use self::general::Cycles;
-pub use self::loops::Loops;
+pub use self::loops::{Loops, SimpleLoop};

@@ -134,7 +134,7 @@ pub struct Node {
     pub size: u32,
     pub(super) height: u32,
     pub(super) detail: Detail,
-    pub(super) has_recurrence: bool,
+    pub has_recurrence: bool,
     pub(super) users: Vec<Expr>,
     pub(super) memo: Memo,
 }

@@ -2,9 +2,12 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+pub mod indvars;
 pub mod lcssa;
 pub mod licm;
+pub mod loop_deletion;
 pub mod loop_instsimplify;
 pub mod loop_rotate;
 pub mod loop_simplify;
 pub mod loop_sink;
+mod shared;

@@ -24,12 +24,19 @@ impl Runner<'_> {
         drop(self.cx.analysis::<DomTree>(function));
         let keeps_memory_ssa = nested.manager == Manager::Loops { keeps_memory_ssa: true };
         let waiting = Worklist::default();
-        let mut visit = LoopVisit { function, cycle, keeps_memory_ssa, waiting, is_over: false };
+        let mut visit = LoopVisit {
+            function,
+            cycle,
+            keeps_memory_ssa,
+            invites_unswitching: false,
+            waiting,
+            is_over: false,
+        };
         visit.queue(&loops, loops.tops().iter().copied());
         drop(loops);
 
         while let Some(cycle) = visit.waiting.pop() {
-            (visit.cycle, visit.is_over) = (cycle, false);
+            (visit.cycle, visit.is_over, visit.invites_unswitching) = (cycle, false, false);
             for node in &nested.nodes {
                 preserved.intersect(&self.on_loop(node, &mut visit)?);
                 if visit.is_over {

@@ -11,6 +11,7 @@ mod edges;
 mod editor;
 mod hub;
 mod loop_edges;
+mod loop_life;
 mod phis;
 mod split;
 mod terminators;
@@ -26,6 +27,7 @@ pub use bypass::bypass_empty_block;
 pub use edges::is_critical_edge;
 pub use editor::{CfgEditor, Rebuilding};
 pub use hub::{Guards, Hub, TakenEntry, invert_condition};
+pub use loop_life::LoopHomes;
 pub use phis::{
     add_edge, fold_single_entry_phis, redirect_one_entry, remove_duplicate_phis,
     remove_predecessor, remove_predecessor_keeping_phis,

@@ -121,3 +121,11 @@ fn evaluate(op: u64, a: u64, b: u64) -> Option<u64> {
         _ => None,
     }
 }
+
+/// `elements`, followed by `added` but still ending in its marks.
+pub fn appended(elements: &[u64], added: &[u64]) -> Vec<u64> {
+    let body = operations(elements)
+        .take_while(|operation| !matches!(operation[0], STACK_VALUE | FRAGMENT));
+    let (body, marks) = elements.split_at(body.map(<[u64]>::len).sum());
+    [body, added, marks].concat()
+}

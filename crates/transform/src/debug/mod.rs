@@ -6,6 +6,7 @@ pub mod expressions;
 mod locations;
 mod redundant;
 mod salvage;
+mod stand_in;
 
 pub use assignments::{disown_bits, merge_assignment_ids};
 pub use declares::{
@@ -14,3 +15,4 @@ pub use declares::{
 pub use locations::{drop_location, merge_locations};
 pub use redundant::remove_redundant_records;
 pub use salvage::{kill_record, replace_record_value, salvage_debug_info, salvage_records};
+pub use stand_in::describe_by;

@@ -1,7 +1,11 @@
 //! The forms that loop passes rely on, and the edits that they share.
 
 mod close;
+mod hoist;
 mod simplify;
+mod users;
 
 pub use self::close::Closer;
+pub use self::hoist::hoist_out;
 pub use self::simplify::Simplifier;
+pub use self::users::Inductions;

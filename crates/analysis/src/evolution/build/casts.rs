@@ -19,6 +19,31 @@ impl Solver<'_> {
         }
     }
 
+    /// Extends by whatever bits keep the expression simplest.
+    pub fn extend_somehow(&mut self, expr: Expr, bits: u32) -> Expr {
+        if self[expr].bits >= bits || self[expr].int().is_some_and(ApInt::is_negative) {
+            return self.resize(expr, bits, true);
+        }
+        if let Some(whole) = self[expr].under(Kind::Trunc) {
+            return self.extend_somehow(whole, bits);
+        }
+        let unsigned = self.resize(expr, bits, false);
+        if self[unsigned].kind != Kind::ZExt {
+            return unsigned;
+        }
+        let signed = self.resize(expr, bits, true);
+        if let Some(cycle) = self[expr].cycle().filter(|_| self[signed].kind == Kind::SExt) {
+            let terms: Terms =
+                self.terms(expr).into_iter().map(|it| self.extend_somehow(it, bits)).collect();
+            return self.chain(&terms, cycle, Wrap::NW);
+        }
+        if self[signed].kind != Kind::SExt || self[expr].kind == Kind::SMax {
+            signed
+        } else {
+            unsigned
+        }
+    }
+
     pub fn truncate(&mut self, expr: Expr, bits: u32) -> Expr {
         self.resize(expr, bits, false)
     }

@@ -1,7 +1,7 @@
 //! Proofs that an operation does not wrap.
 
 use wavepass_ir::IntPredicate::{Sgt, Sle, Slt, Ule, Ult};
-use wavepass_ir::{ApInt, BinOp, Block};
+use wavepass_ir::{ApInt, BinOp, Block, Flags, Inst, Op};
 
 use crate::ConstantRange;
 use crate::evolution::{Expr, Kind, Solver, Test, Wrap};
@@ -106,6 +106,28 @@ impl Solver<'_> {
             BinOp::Sub => self.minus(left, right),
             _ => self.times(left, right),
         }
+    }
+
+    /// Gives an `add`, `sub` or `mul` the flags that it can be shown to deserve. True if it gained one.
+    pub fn add_proved_flags(&mut self, inst: Inst) -> bool {
+        let Op::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Mul)) = self.m[inst].op else {
+            return false;
+        };
+        let known = self.m[inst].flags;
+        if known.contains(Flags::NUW | Flags::NSW) {
+            return false;
+        }
+        let operands = (self.of(self.m.operand(inst, 0)), self.of(self.m.operand(inst, 1)));
+        let mut flags = known;
+        for (flag, signed) in [(Flags::NUW, false), (Flags::NSW, true)] {
+            if !known.contains(flag)
+                && self.cannot_wrap(op, signed, operands, Some(self.m.block_of(inst)))
+            {
+                flags |= flag;
+            }
+        }
+        self.m[inst].flags = flags;
+        flags != known
     }
 
     /// Whether `add`, `sub` or `mul` cannot wrap, also by the conditions that lead to `place`.

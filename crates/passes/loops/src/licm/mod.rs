@@ -141,7 +141,7 @@ impl Mover<'_> {
         if loops.has_hint(m, cycle, "llvm.licm.disable") {
             return;
         }
-        let (preheader, has_own_exits) =
+        let (preheader, has_dedicated_exits) =
             (loops.preheader(m, cycle), loops.has_dedicated_exits(m, cycle));
         let may_stop = loops.blocks(cycle).iter().any(|&it| self.stops.first_in(m, it).is_some());
         let nest: Vec<Cycle> = match is_for_nest {
@@ -152,7 +152,7 @@ impl Mover<'_> {
         let count = loops.blocks(cycle).iter().flat_map(|&it| self.memory().nodes_in(it)).count();
         self.has_too_many_accesses = count > limit;
 
-        for inner in nest.into_iter().filter(|_| has_own_exits) {
+        for inner in nest.into_iter().filter(|_| has_dedicated_exits) {
             self.cycle = inner;
             self.sink_all(is_for_nest.then_some(cycle));
         }
@@ -160,7 +160,7 @@ impl Mover<'_> {
         self.preheader = preheader;
         self.hoist_all(is_for_nest);
         let may_promote =
-            has_own_exits && !self.has_too_many_accesses && !self.options.flag(&NO_PROMOTION);
+            has_dedicated_exits && !self.has_too_many_accesses && !self.options.flag(&NO_PROMOTION);
         if may_promote && self.promote_all(may_stop) {
             let mut closer = Closer::new(self.m, self.cfg.dominators(), self.cfg.loops());
             closer.close_nest(cycle);

@@ -2,11 +2,11 @@
 
 use wavepass_analysis::Cycle;
 use wavepass_analysis::pattern::Inspect;
-use wavepass_analysis::tracking::is_safe_to_speculate;
-use wavepass_ir::{Block, Inst, MdKind, Value, Visit};
+use wavepass_ir::{Block, Inst};
 
 use super::Simplifier;
 use crate::fold_lone_test;
+use crate::loops::hoist_out;
 
 impl Simplifier<'_> {
     pub(super) fn merge_exiting_blocks(
@@ -46,35 +46,8 @@ impl Simplifier<'_> {
         }
         let others: Vec<Inst> =
             m.insts(block).filter(|inst| ![test, branch].contains(inst)).collect();
-        others
-            .into_iter()
-            .all(|inst| preheader.is_some_and(|preheader| self.hoist(cycle, inst, preheader)))
-    }
-
-    /// Moves `inst` to the preheader, after its operands. Those moved before a failure stay there.
-    fn hoist(&mut self, cycle: Cycle, inst: Inst, preheader: Block) -> bool {
-        let mut steps = vec![Visit::Enter(inst)];
-        while let Some(step) = steps.pop() {
-            let m = &mut *self.m;
-            match step {
-                Visit::Enter(inst) if !self.cfg.loops().contains(cycle, m.block_of(inst)) => {}
-                Visit::Enter(inst) if !is_safe_to_speculate(m, inst) || m.may_read_memory(inst) => {
-                    return false;
-                }
-                Visit::Enter(inst) => {
-                    steps.push(Visit::Leave(inst));
-                    let operands = m.operands(inst).iter().rev().copied();
-                    steps.extend(operands.filter_map(Value::as_inst).map(Visit::Enter));
-                }
-                Visit::Leave(inst) => {
-                    m.move_inst(inst, m.terminator(preheader).into());
-                    let is_select = m.as_select(inst.into()).is_some();
-                    m.retain_attachments(inst, |kind, _| {
-                        kind == MdKind::ASSIGN_ID || is_select && kind == MdKind::PROF
-                    });
-                }
-            }
-        }
-        true
+        others.into_iter().all(|inst| {
+            preheader.is_some() && hoist_out(self.m, self.cfg.loops(), cycle, inst.into())
+        })
     }
 }

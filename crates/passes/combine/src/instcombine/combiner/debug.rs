@@ -1,22 +1,14 @@
 //! Keeps debug records true while instructions are rewritten.
 
-use wavepass_ir::expression::{DEREF, FRAGMENT, NOT, STACK_VALUE, operations};
-use wavepass_ir::{Field, Function, Place, Position, Record, RecordData, RecordKind};
-use wavepass_transform::expressions::{apply_to_argument, convert, is_implicit};
+use wavepass_ir::expression::{DEREF, NOT};
+use wavepass_ir::{Function, Place, Position, Record, RecordData, RecordKind};
+use wavepass_transform::expressions::{appended, apply_to_argument};
 use wavepass_transform::{
-    declares_of, describe_load, describe_store, remove_redundant_records, replace_record_value,
+    declares_of, describe_by, describe_load, describe_store, remove_redundant_records,
     salvage_debug_info, value_location,
 };
 
 use crate::instcombine::prelude::*;
-
-/// `elements`, followed by `added` but still ending in its marks.
-fn appended(elements: &[u64], added: &[u64]) -> Vec<u64> {
-    let body = operations(elements)
-        .take_while(|operation| !matches!(operation[0], STACK_VALUE | FRAGMENT));
-    let (body, marks) = elements.split_at(body.map(<[u64]>::len).sum());
-    [body, added, marks].concat()
-}
 
 /// Describes each scalar variable by the values that are stored and loaded, in place of its
 /// address, since those accesses may be about to go. Returns whether there was any.
@@ -63,53 +55,11 @@ fn lower_declare(m: &mut Module, declare: Record) -> Option<()> {
     Some(())
 }
 
-/// Whether the type of a variable is a signed integer, if it is an integer.
-fn is_signed(m: &Module, record: Record) -> Option<bool> {
-    match m.scalar_field(m.field(m[record].variable, Field::Type)?, Field::Encoding) {
-        5 | 6 => Some(true),
-        7 | 8 => Some(false),
-        _ => None,
-    }
-}
-
 impl Combiner<'_> {
     /// Lets `new`, which stands for the current cast, also describe what the cast's operand did.
     pub fn describe_by_cast_result(&mut self, new: Value) {
-        let (cast, old) = (self.current, self.operand(self.current, 0));
-        let Some(source) = old.as_inst().filter(|_| self.is_used_by_metadata(old)) else { return };
-        let widths = self.int_bits(self.ty(old)).zip(self.int_bits(self.ty(new)));
-        let (from, to) = (self.ty(old), self.ty(new));
-        let is_address = matches!(self.reinterpreting_cast(from, to), Some(PtrToInt | IntToPtr));
-        if widths.is_none() && from != to && !is_address {
-            return;
-        }
-        let mut is_stranded = false;
-        for record in self.records_using(old) {
-            let Some(at) = self.record_inst(record) else { continue };
-            if new.as_inst().is_some() && at == cast && self.next_inst(source) == Some(cast) {
-                self.m.remove_record(record);
-                self.m.insert_record(record, self.m.after(cast));
-            } else if new.as_inst().is_some() && !self.dominators.dominates_inst(self, cast, at) {
-                is_stranded = true;
-                continue;
-            }
-            if let Some((from, to)) = widths.filter(|(from, to)| from > to) {
-                let Some(signed) = is_signed(self, record) else { continue };
-                let (elements, extension) =
-                    (self.expression_elements(self[record].expression), convert(to, from, signed));
-                let is_address = !is_implicit(elements)
-                    && elements.first().is_some_and(|&first| first != FRAGMENT);
-                let mark: &[u64] = if is_implicit(elements) { &[] } else { &[STACK_VALUE] };
-                let elements = appended(
-                    elements,
-                    &[&[DEREF][..usize::from(is_address)], &extension, mark].concat(),
-                );
-                self.set_expression(record, &elements);
-            }
-            replace_record_value(self.m, record, old, new);
-        }
-        if is_stranded {
-            salvage_debug_info(self.m, source);
+        if let Some(source) = self.operand(self.current, 0).as_inst() {
+            describe_by(self.m, self.dominators, source, new, self.current);
         }
     }
 
