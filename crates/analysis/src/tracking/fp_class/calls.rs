@@ -63,7 +63,7 @@ impl Facts<'_> {
                 let settles_sign = orders_zeros
                     && [a, b].iter().any(|x| x.is_never_nan() && x.sign == winning_sign)
                     && (skips_nan || a.or(b).is_never_nan());
-                KnownFpClass { sign: None, ..a.or(b) }
+                a.or(b)
                     .knowing_sign(winning_sign.filter(|_| settles_sign))
                     .without(if bounds(a) || bounds(b) { side } else { FpClass::empty() })
                     .without_if(skips_nan && (a.is_never_nan() || b.is_never_nan()), FpClass::NAN)
