@@ -140,7 +140,7 @@ fn without_overflow(m: &Module, value: Value, flag: Value) -> Option<ConstantRan
 /// A number such that, if `side` passes a test by `predicate`, so does `value` plus that number.
 fn offset_of(m: &Module, value: Value, side: Value, predicate: IntPredicate) -> Option<ApInt> {
     use IntPredicate::{Uge, Ugt, Ule, Ult};
-    let added = |sum: Value, base: Value| find!(m, sum, sum(&base, int(c)) => c);
+    let added = |sum: Value, base: Value| find!(m, sum, sum(&base, int(c)) if m.operand(sum, 0) == base => c);
     let implies = match predicate {
         _ if side == value => true,
         Ult | Ule => is!(m, side, or(&value, _)),
@@ -162,7 +162,7 @@ fn given_derived(
 ) -> Option<ConstantRange> {
     let bits = m.width(value);
     let passing = ConstantRange::where_holds(predicate, bound);
-    if let Some(mask) = find!(m, derived, and(&value, int(mask)) => mask) {
+    if let Some(mask) = find!(m, derived, binary(And, &value, int(mask)) => mask) {
         return match predicate {
             IntPredicate::Eq => {
                 let known = KnownBits { zero: mask.and(&bound.not()), one: mask.and(bound) };

@@ -4,11 +4,11 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_ir::{
-    AttrKind, AttrPlace, BinOp, Block, CastOp, Flags, Inst, Intrinsic, Module, Op, Value,
+    ApInt, AttrKind, AttrPlace, BinOp, Block, CastOp, Flags, Inst, Intrinsic, Module, Op, Value,
 };
 
 use super::LazyRanges;
-use crate::pattern::{Inspect, MinMax};
+use crate::pattern::{Inspect, MinMax, is};
 use crate::tracking::{declared_range, is_null_defined, underlying_object};
 use crate::{Belief, ConstantRange, Query};
 
@@ -129,7 +129,7 @@ impl LazyRanges {
         let (mut if_true, mut if_false) = (self.at(m, yes, select)?, self.at(m, no, select)?);
         if if_true.is_range() || if_false.is_range() {
             let range = |belief: &Belief| belief.range(m, m.width(value));
-            if let Some((kind, ..)) = m.as_min_max(value) {
+            if let Some(kind) = extreme_of_arms(m, value) {
                 let or_undef = if_true.includes_undef() || if_false.includes_undef();
                 let picked = range(&if_true).min_max(kind, &range(&if_false));
                 return Some(Belief::within(picked, or_undef));
@@ -226,6 +226,29 @@ impl LazyRanges {
     }
 }
 
+/// The minimum or maximum of its arms that `select` is, also where it compares something else.
+fn extreme_of_arms(m: &Module, select: Value) -> Option<MinMax> {
+    if let Some((kind, ..)) = m.as_min_max(select) {
+        return Some(kind);
+    }
+    let (condition, yes, no) = m.as_select(select)?;
+    let (predicate, x, y) = m.as_icmp(condition)?;
+    let is_complement = |arm: Value, of: Value| {
+        is!(m, arm, not(&of)) || m.as_int(arm).zip(m.as_int(of)).is_some_and(|(a, b)| a.not() == *b)
+    };
+    let kind = MinMax::of_predicate(predicate).filter(|_| !predicate.is_true_when_equal())?;
+    // `x < low ? low : min(x, high)`
+    let is_clamp = |(inner, of, bound): (MinMax, Value, Value)| {
+        let are_ordered =
+            m.as_int(y).zip(m.as_int(bound)).is_some_and(|(a, b)| predicate.holds(a, b));
+        yes == y && inner == kind && of == x && are_ordered
+    };
+    if (is_complement(yes, x) && is_complement(no, y)) || m.as_min_max(no).is_some_and(is_clamp) {
+        return Some(kind.inverse());
+    }
+    (is_complement(yes, y) && is_complement(no, x)).then_some(kind)
+}
+
 fn is_modelled(intrinsic: Intrinsic) -> bool {
     use Intrinsic as I;
     MinMax::of_intrinsic(intrinsic).is_some()
@@ -238,14 +261,14 @@ pub(super) fn resized(m: &Module, cast: Value, source: &ConstantRange) -> Belief
     let Some((op, _)) = m.as_cast(cast) else { return Belief::Overdefined };
     if op == CastOp::Trunc && m.has_flags(cast, Flags::NUW) {
         let kept = ConstantRange::full(m.width(cast)).cast(CastOp::ZExt, source.bits());
+        let zero = ApInt::zero(source.bits());
         let pieces = match source.wraps() {
-            true => [kept.intersect(&ConstantRange::new(source.umin(), source.upper.clone())), {
-                kept.intersect(&ConstantRange::new(source.lower.clone(), source.umin()))
-            }],
-            false => [kept.intersect(source), ConstantRange::empty(source.bits())],
+            true => [(&source.lower, &zero), (&zero, &source.upper)]
+                .map(|(lower, upper)| ConstantRange::new(lower.clone(), upper.clone())),
+            false => [source.clone(), ConstantRange::empty(source.bits())],
         };
-        let [low, high] = pieces.map(|piece| piece.cast(op, m.width(cast)));
-        return high.union(&low).into();
+        let [top, bottom] = pieces.map(|piece| piece.intersect(&kept).cast(op, m.width(cast)));
+        return top.union(&bottom).into();
     }
     source.cast(op, m.width(cast)).into()
 }
@@ -302,7 +325,7 @@ fn accessed_in(m: &Module, block: Block) -> FxHashSet<Value> {
 }
 
 fn negate(range: &ConstantRange) -> ConstantRange {
-    let zero = ConstantRange::from(wavepass_ir::ApInt::zero(range.bits()));
+    let zero = ConstantRange::from(ApInt::zero(range.bits()));
     zero.binary(BinOp::Sub, Flags::empty(), range)
 }
 

@@ -291,7 +291,11 @@ impl ConstantRange {
         if low.is_negative()
             && let (last, false) = high.smin(&zero.not()).sshl_overflow(amounts.0)
         {
-            let first = low.sshl_saturating(amounts.1.min(bits - 1));
+            // Only a number nearer to zero can be shifted further than `low`, and may then be least.
+            let (room, most_room) =
+                (low.leading_ones() - 1, high.smin(&zero.not()).leading_ones() - 1);
+            let first =
+                low.sshl_saturating(amounts.1.min(if room < most_room { bits - 1 } else { room }));
             result = result.union_preferring(&Self::inclusive(first, last), Prefer::Signed);
         }
         if flags.contains(Flags::NUW) { result.intersect(&unsigned()) } else { result }
@@ -375,6 +379,14 @@ impl ConstantRange {
 
     fn count(&self, intrinsic: Intrinsic, zero_is_poison: bool) -> Self {
         let bits = self.bits();
+        if self.wraps() {
+            let zero = ApInt::zero(bits);
+            let [top, bottom] =
+                [(&self.lower, &zero), (&zero, &self.upper)].map(|(lower, upper)| {
+                    Self::new(lower.clone(), upper.clone()).count(intrinsic, zero_is_poison)
+                });
+            return top.union_preferring(&bottom, Prefer::Unsigned);
+        }
         let (mut low, high) = (self.umin(), self.umax());
         if zero_is_poison && low.is_zero() {
             if high.is_zero() {

@@ -122,7 +122,8 @@ fn tested_values(m: &Module, test: Value, is_assume: bool, affected: &mut SmallV
         Shl | LShr | AShr if is_equality && y.is_constant() => affected.push(x),
         And | Or | Sub if is_equality => affected.extend([x, y]),
         And | Or | Add if is_ordered => affected.extend([x, y]),
-        Sub if is_ordered => affected.push(x),
+        // The difference with a constant is soon a sum.
+        Sub if is_ordered || y.is_constant() => affected.push(x),
         _ if is_equality => {}
         _ => affected.extend(find!(m, left, sum(x, int(_)) => x)),
     }

@@ -33,7 +33,8 @@ impl Facts<'_> {
                 None => self.are_lanes_non_zero(value, lanes),
             };
         }
-        if (value.as_arg().is_some() && self.is_declared_non_zero(value))
+        let is_in_reach = !(self.is_too_deep() && self.is_ptr(self.ty(value)));
+        if (value.as_arg().is_some() && is_in_reach && self.is_declared_non_zero(value))
             || self.is_assumed_non_zero(value)
         {
             return true;
@@ -150,6 +151,7 @@ impl Facts<'_> {
         let proved = match op {
             Op::Alloca { .. } => return self.address_space(self.ty(value)) == Some(0),
             Op::Load(_) => return self.is_declared_non_zero(value),
+            Op::Gep(_) if self.is_ptr(self.ty(value)) => return self.is_non_null_gep(value),
             Op::Gep(_) => self.is_non_null_gep(value),
             Op::Cast(op) => {
                 self.cast_keeps_non_zero(value, op) && self.is_non_zero(self.operand(value, 0))

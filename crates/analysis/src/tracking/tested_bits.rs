@@ -18,8 +18,10 @@ impl Facts<'_> {
             }
             self.learn_from_condition(value, condition, holds, known);
         }
-        for args in self.assumed_bundles(value, "align").filter(|args| args.len() == 1) {
-            let log2 = self.as_int(args[0]).and_then(ApInt::exact_log2);
+        for args in self.assumed_bundles(value, "align") {
+            let log2 = args.first().and_then(|&align| self.as_int(align)?.exact_log2());
+            let offset = |&offset: &Value| self.as_int(offset).map_or(0, ApInt::trailing_zeros);
+            let log2 = log2.map(|log2| args.get(1).map_or(log2, |it| log2.min(offset(it))));
             known.learn(&KnownBits::trailing(known.bits(), log2.unwrap_or(0)));
         }
         if known.has_conflict() {

@@ -9,8 +9,7 @@ use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
 use wavepass_transform::{erase_dead_blocks, redirect_one_entry, remove_predecessor};
 
 pub const PASS: PassEntry = PassEntry::function("lower-switch", "LowerSwitchPass", run)
-    .describe("Replaces each switch with a binary search of branches")
-    .subset("LLVM's choice of tests for a switch that contradictory conditions make unreachable, or whose value is a shift by too much");
+    .describe("Replaces each switch with a binary search of branches");
 
 /// Consecutive case values with one target. Values compare as signed.
 #[derive(Clone)]

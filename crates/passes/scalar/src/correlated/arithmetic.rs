@@ -17,7 +17,12 @@ pub(super) fn have_same_sign(a: &ConstantRange, b: &ConstantRange) -> bool {
 pub(super) fn never_wraps(op: BinOp, signed: bool, a: &ConstantRange, b: &ConstantRange) -> bool {
     let bits = a.bits();
     match op {
-        _ if a.is_empty() || b.is_empty() => true,
+        _ if a.is_empty() => true,
+        // LLVM takes the largest unsigned member of an empty range to be all ones.
+        BinOp::Add | BinOp::Sub | BinOp::Mul if b.is_empty() && !signed => {
+            a.overflow(op, false, &ApInt::all_ones(bits).into()) == Overflow::Never
+        }
+        _ if b.is_empty() => true,
         BinOp::Shl => {
             let valid = ConstantRange::new(ApInt::zero(bits), ApInt::new(bits, bits.into()));
             let amounts = b.intersect(&valid);

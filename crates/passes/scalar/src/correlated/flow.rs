@@ -3,8 +3,10 @@
 use smallvec::SmallVec;
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::{ConstantRange, Query, simplify_inst};
-use wavepass_ir::{Edge, Inst, IntPredicate, Module, Op, Position, Use, Value};
-use wavepass_transform::{branch_weights, fold_terminator, remove_predecessor, set_branch_weights};
+use wavepass_ir::{Edge, Inst, IntPredicate, MdKind, Module, Op, Position, Use, Value};
+use wavepass_transform::{
+    branch_weights, fold_terminator, keep_branch_weights, remove_predecessor,
+};
 
 use super::Propagation;
 
@@ -131,12 +133,10 @@ impl Propagation<'_> {
                     _ => live += 1,
                 }
             }
-            if weights != old_weights {
-                set_branch_weights(
-                    m,
-                    switch,
-                    &weights.filter(|it| it.len() > 1).unwrap_or_default(),
-                );
+            match weights.filter(|weights| Some(weights) != old_weights.as_ref()) {
+                Some(weights) if weights.len() > 1 => keep_branch_weights(m, switch, &weights),
+                Some(_) => m.set_attachment(switch, MdKind::PROF, None),
+                None => {}
             }
             changed |= has_at_most(&range, live) && drop_default(m, switch);
             if changed {
