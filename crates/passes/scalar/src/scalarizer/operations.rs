@@ -2,7 +2,7 @@
 
 use wavepass_analysis::lane_wise::is_lane_wise;
 use wavepass_analysis::tracking::checked_operation;
-use wavepass_ir::{Access, Flags, Inst, Intrinsic, Module, Op, Type, Value};
+use wavepass_ir::{Access, Flags, Inst, Intrinsic, Module, Op, Type, Value, Values};
 
 use super::pieces::{Cut, Source};
 use super::{Scalarizer, inherit, numbered};
@@ -44,7 +44,7 @@ impl Scalarizer<'_> {
 
     pub(super) fn lane_wise(&mut self, inst: Inst) -> Option<()> {
         let (op, cut) = (self.m[inst].op, self.cut(self.m.ty(inst))?);
-        let mut operands = self.operands(&self.m.operands(inst).to_vec(), cut, inst)?;
+        let mut operands = self.operands(&Values::from_slice(self.m.operands(inst)), cut, inst)?;
         let mut pieces = Vec::new();
         for index in 0..cut.count() {
             let (parts, ty) = (self.pieces_at(&mut operands, index), cut.type_of(self.m, index));
@@ -69,7 +69,8 @@ impl Scalarizer<'_> {
     pub(super) fn call(&mut self, call: Inst) -> Option<()> {
         let intrinsic = splittable_intrinsic(self.m, call.into())?;
         let cuts = self.cuts(self.m.ty(call))?;
-        let mut operands = self.operands(&self.m.call_args(call).to_vec(), cuts[0], call)?;
+        let mut operands =
+            self.operands(&Values::from_slice(self.m.call_args(call)), cuts[0], call)?;
         let mut pieces = Vec::new();
         for index in 0..cuts[0].count() {
             let (args, m) = (self.pieces_at(&mut operands, index), &mut *self.m);
