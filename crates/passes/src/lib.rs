@@ -80,6 +80,8 @@ pub static PASSES: &[&PassEntry] = &[
     &wavepass_loops::loop_rotate::PASS,
     &wavepass_loops::loop_simplify::PASS,
     &wavepass_loops::loop_sink::PASS,
+    &wavepass_loops::loop_unroll::FULL_PASS,
+    &wavepass_loops::loop_unroll::PASS,
     &wavepass_memory::dse::PASS,
     &wavepass_memory::gvn::PASS,
     &wavepass_memory::memcpyopt::PASS,

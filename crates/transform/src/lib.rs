@@ -29,7 +29,7 @@ pub use alias_tags::*;
 pub use alignment::{enforce_alignment, ensure_alignment};
 pub use call_attributes::{common_attribute_list, common_attributes};
 pub use cfg::*;
-pub use copy::{Copies, copy_inst, copy_records};
+pub use copy::{Copies, copy_contents, copy_inst, copy_records, use_copies};
 pub use dead::*;
 pub use debug::*;
 pub use duplicate::{copy_global_properties, declare_like, duplicate_function};

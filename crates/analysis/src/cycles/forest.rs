@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use wavepass_ir::{Block, Module, Visit, depth_first};
 
-/// A loop or a cycle of one [`CycleForest`].
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+/// A loop or a cycle of one [`CycleForest`]. One that was made later is greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Cycle(u32);
 
 /// Every list here is in LLVM's order, which passes follow when they make and name blocks.
@@ -30,6 +30,11 @@ pub(super) struct Node {
 impl CycleForest {
     fn node(&self, cycle: Cycle) -> &Node {
         &self.nodes[cycle.0 as usize]
+    }
+
+    /// What the next cycle to be made will be.
+    pub fn next_cycle(&self) -> Cycle {
+        Cycle(self.nodes.len() as u32)
     }
 
     pub fn tops(&self) -> &[Cycle] {

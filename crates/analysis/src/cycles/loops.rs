@@ -127,11 +127,7 @@ impl Loops {
 
     /// The entry of the loop's metadata that starts with this name.
     pub fn hint(&self, m: &Module, cycle: Cycle, name: &str) -> Option<Md> {
-        let entries = m.md_operands(self.metadata(m, cycle)?).iter().skip(1).flatten();
-        entries.copied().find(|&entry| {
-            let first = m.md_tuple_operands(entry).and_then(|operands| *operands.first()?);
-            first.and_then(|it| m.md_text(it)) == Some(name.as_bytes())
-        })
+        hint_in(m, self.metadata(m, cycle)?, name)
     }
 
     pub fn hinted_number(&self, m: &Module, cycle: Cycle, name: &str) -> Option<i64> {
@@ -213,6 +209,15 @@ impl Loops {
             .or_else(|| self.preheader(m, cycle).and_then(at_end))
             .or_else(|| at_end(self.header(cycle)))
     }
+}
+
+/// The entry of the loop metadata `id` that starts with this name.
+pub fn hint_in(m: &Module, id: Md, name: &str) -> Option<Md> {
+    let entries = m.md_operands(id).iter().skip(1).flatten();
+    entries.copied().find(|&entry| {
+        let first = m.md_tuple_operands(entry).and_then(|operands| *operands.first()?);
+        first.and_then(|it| m.md_text(it)) == Some(name.as_bytes())
+    })
 }
 
 /// If `header` has back edges, makes a loop of all that leads to them. Inner loops must come first.

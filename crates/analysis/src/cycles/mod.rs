@@ -7,4 +7,4 @@ mod reshape;
 
 pub use self::forest::{Cycle, CycleForest};
 pub use self::general::Cycles;
-pub use self::loops::{Loops, SimpleLoop};
+pub use self::loops::{Loops, SimpleLoop, hint_in};

@@ -28,6 +28,14 @@ impl Probability {
         Probability(self.0.saturating_add(other.0)).min(Self::ONE)
     }
 
+    pub fn times(self, other: Probability) -> Probability {
+        Probability(((u64::from(self.0) * u64::from(other.0) + (1 << 30)) >> 31) as u32)
+    }
+
+    pub fn power(self, exponent: u32) -> Probability {
+        (0..exponent).fold(Self::ONE, |product, _| product.times(self))
+    }
+
     /// Scales `shares` so that they add up to 1.
     pub fn normalize(shares: &mut [Probability]) {
         let sum: u64 = shares.iter().map(|share| u64::from(share.0)).sum();

@@ -3,7 +3,7 @@
 use wavepass_ir::{Block, DomTree, Function, Inst, Intrinsic, MdKind, ModRef, Module, Op};
 
 use super::{MemoryNode, MemorySsa, Role};
-use crate::alias::{Aliasing, Location};
+use crate::alias::{AliasStack, Aliasing, Location};
 use crate::{Analyses, Analysis, Query, Reads, iterated_frontier};
 
 impl Analysis for MemorySsa {
@@ -13,36 +13,13 @@ impl Analysis for MemorySsa {
 
     fn compute(m: &Module, function: Function, analyses: &mut Analyses) -> Self {
         let dominators = analyses.get::<DomTree>(m, function);
-        let mut memory = MemorySsa {
-            aliases: analyses.aliases.clone(),
-            nodes: Vec::new(),
-            operands: Vec::new(),
-            by_inst: Default::default(),
-            blocks: Default::default(),
-            all: Default::default(),
-            states: Default::default(),
-            users: Default::default(),
-            numbers_used: 0,
-            are_reads_resolved: false,
-        };
-        memory.add_node(Role::Entry, dominators.entry());
-        let aliasing = analyses.aliases.ask(m, function, Query::default());
-        for inst in m.function_insts(function) {
-            if let Some(node) = memory.add_access(m, &aliasing, inst) {
-                memory.enlist(node, m.block_of(inst), None);
-            }
-        }
-        let writing = m.blocks(function).filter(|&it| memory.states_in(it).next().is_some());
-        for block in iterated_frontier(&dominators, writing, |it| m.successors(it), |_| true) {
-            memory.add_phi(block);
-        }
-        for block in dominators.preorder() {
-            memory.connect(m, block, Some(memory.state_above(&dominators, block)));
-        }
-        for block in m.blocks(function).filter(|&it| !dominators.is_reachable(it)) {
-            memory.connect(m, block, None);
-        }
-        memory
+        MemorySsa::of_part(
+            m,
+            function,
+            &dominators,
+            &analyses.aliases,
+            &mut m.function_insts(function),
+        )
     }
 
     /// The fresh one is of no use, since passes may leave needless phis and skip harmless writes.
@@ -55,6 +32,46 @@ impl Analysis for MemorySsa {
 }
 
 impl MemorySsa {
+    /// As if nothing but `insts`, which come block by block, touched memory.
+    pub fn of_part(
+        m: &Module,
+        function: Function,
+        dominators: &DomTree,
+        aliases: &AliasStack,
+        insts: &mut dyn Iterator<Item = Inst>,
+    ) -> Self {
+        let mut memory = MemorySsa {
+            aliases: aliases.clone(),
+            nodes: Vec::new(),
+            operands: Vec::new(),
+            by_inst: Default::default(),
+            blocks: Default::default(),
+            all: Default::default(),
+            states: Default::default(),
+            users: Default::default(),
+            numbers_used: 0,
+            are_reads_resolved: false,
+        };
+        memory.add_node(Role::Entry, dominators.entry());
+        let aliasing = aliases.ask(m, function, Query::default());
+        for inst in insts {
+            if let Some(node) = memory.add_access(m, &aliasing, inst) {
+                memory.enlist(node, m.block_of(inst), None);
+            }
+        }
+        let writing = m.blocks(function).filter(|&it| memory.states_in(it).next().is_some());
+        for block in iterated_frontier(dominators, writing, |it| m.successors(it), |_| true) {
+            memory.add_phi(block);
+        }
+        for block in dominators.preorder() {
+            memory.connect(m, block, Some(memory.state_above(dominators, block)));
+        }
+        for block in m.blocks(function).filter(|&it| !dominators.is_reachable(it)) {
+            memory.connect(m, block, None);
+        }
+        memory
+    }
+
     /// A node for `inst` that is in no list yet, if it touches memory.
     pub(super) fn add_access(
         &mut self,

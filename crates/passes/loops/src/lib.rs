@@ -10,4 +10,5 @@ pub mod loop_instsimplify;
 pub mod loop_rotate;
 pub mod loop_simplify;
 pub mod loop_sink;
+pub mod loop_unroll;
 mod shared;
