@@ -26,7 +26,8 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         |m: &Module, it: Inst| matches!(m[it].op, Op::Alloca { .. }) && m.block_of(it) == entry;
     let first = m.insts(entry).find(|&inst| !is_slot(m, inst)).unwrap_or(m.terminator(entry));
     let cast = Op::Cast(CastOp::BitCast);
-    let marker = m.build_raw(first).inst(cast, Type::I32, &[zero], "reg2mem alloca point");
+    let position = if m.prev_inst(first).is_none() { Position::Ahead(first) } else { first.into() };
+    let marker = m.build_raw(position).inst(cast, Type::I32, &[zero], "reg2mem alloca point");
     let travels = |&inst: &Inst| {
         let is_remote = |user: Inst| m[user].op == Op::Phi || m.block_of(user) != m.block_of(inst);
         m.is_sized(m.ty(inst)) && m.inst_users(inst).any(is_remote) && !is_slot(m, inst)
