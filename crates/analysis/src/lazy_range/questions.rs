@@ -38,9 +38,10 @@ impl LazyRanges {
         let value = m.used_value(slot);
         let Some(mut user) = m.user(slot).as_inst() else { return Belief::Overdefined };
         let mut belief = self.belief_at(m, value, user);
+        let mut conditions = SmallVec::<[Value; 8]>::new();
         for _ in 0..MAX_USERS {
+            conditions.extend((m[user].op == Op::Select).then(|| m.operand(user, 0)));
             let given = match (m[user].op, m.operand_index(slot)) {
-                (Op::Select, _) if !self.is_decided(m, m.operand(user, 0)) => break,
                 (Op::Select, arm @ 1..) => {
                     Some(self.locally_given(m, value, m.operand(user, 0), arm == 1))
                 }
@@ -50,7 +51,12 @@ impl LazyRanges {
                 }
                 _ => None,
             };
-            belief = belief.meet(given.unwrap_or(Belief::Overdefined));
+            if let Some(given) = given.filter(|given| !given.is_overdefined()) {
+                if !conditions.drain(..).all(|condition| self.is_decided(m, condition)) {
+                    break;
+                }
+                belief = belief.meet(given);
+            }
             let next = m.sole_use(user).filter(|_| is_safe_with_any_operands(m, user));
             let Some(next) = next.and_then(|slot| Some((slot, m.user(slot).as_inst()?))) else {
                 break;

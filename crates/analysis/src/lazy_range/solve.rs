@@ -144,14 +144,17 @@ impl LazyRanges {
                 });
             }
         }
-        if self.is_decided(m, condition) {
-            if_true = if_true.meet(self.locally_given(m, yes, condition, true));
-            if_false = if_false.meet(self.locally_given(m, no, condition, false));
+        let [when_true, when_false] = [(yes, true), (no, false)]
+            .map(|(arm, holds)| self.locally_given(m, arm, condition, holds));
+        if !(when_true.is_overdefined() && when_false.is_overdefined())
+            && self.is_decided(m, condition)
+        {
+            (if_true, if_false) = (if_true.meet(when_true), if_false.meet(when_false));
         }
         Some(if_true.join(m, &if_false))
     }
 
-    /// Whether all users of `condition` see the same outcome.
+    /// Whether all users of `condition` see the same outcome. It is slow, so ask it last.
     pub(super) fn is_decided(&self, m: &Module, condition: Value) -> bool {
         Query::default().facts(m).is_never_undef(condition)
     }
