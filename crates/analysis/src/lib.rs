@@ -36,7 +36,7 @@ pub use address_spaces::{AddressSpaces, FlatReason, PointerRules};
 pub use belief::Belief;
 pub use bits::KnownBits;
 pub use cache::{Analyses, Analysis, Preserved, Reads, Subject, WholeModule};
-pub use cycles::{Cycle, CycleForest, Cycles, Loops, SimpleLoop, hint_in};
+pub use cycles::{CopyOf, Cycle, CycleForest, Cycles, Loops, SimpleLoop, hint_in};
 pub use demanded_bits::DemandedBits;
 pub use ephemeral::ephemeral_values;
 pub use frontier::{Frontiers, iterated_frontier};

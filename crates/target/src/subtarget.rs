@@ -52,6 +52,11 @@ impl Subtarget {
         !matches!(self, Subtarget::Amdgcn(_) | Subtarget::Nvptx)
     }
 
+    /// Whether LLVM counts on one instruction for `llvm.ctpop`.
+    pub fn counts_bits_fast(&self) -> bool {
+        matches!(self, Subtarget::Amdgcn(_) | Subtarget::Spirv { .. })
+    }
+
     pub fn is_amdgpu(&self) -> bool {
         matches!(self, Subtarget::Amdgcn(_) | Subtarget::R600)
     }

@@ -2,6 +2,8 @@
 
 use wavepass_ir::{Inst, Md, MdKind, Module};
 
+use crate::{common_promise, tbaa};
+
 pub const ALIAS_TAGS: [MdKind; 5] = [
     MdKind::TBAA,
     MdKind::TBAA_STRUCT,
@@ -55,4 +57,19 @@ fn shift_members(module: &mut Module, members: Md, offset: u64) -> Option<Md> {
         }
     }
     Some(module.md_tuple(&shifted))
+}
+
+/// Gives `whole`, which touches what all `parts` do on many trips, the tags that they share.
+pub fn merge_alias_tags(module: &mut Module, whole: Inst, parts: &[Inst], size: Option<u64>) {
+    for kind in ALIAS_TAGS.into_iter().filter(|&it| it != MdKind::TBAA_STRUCT) {
+        let mut shared = module.attachment(parts[0], kind);
+        for &part in &parts[1..] {
+            let pair = shared.zip(module.attachment(part, kind));
+            shared = pair.and_then(|(a, b)| common_promise(module, kind, a, b));
+        }
+        if kind == MdKind::TBAA {
+            shared = shared.and_then(|tag| tbaa::resized(module, tag, size));
+        }
+        module.set_attachment(whole, kind, shared);
+    }
 }

@@ -23,6 +23,7 @@ mod scopes;
 mod ssa;
 mod strip_debug_info;
 mod tbaa;
+mod transfers;
 
 pub use crate::likeness::{are_alike, are_identical, is_same_operation};
 pub use alias_tags::*;
@@ -43,3 +44,4 @@ pub use relaxations::have_same_relaxations;
 pub use scopes::renew_declared_scopes;
 pub use ssa::{BulkUpdater, SsaUpdater};
 pub use strip_debug_info::{strip_debug_info, strip_function_debug_info};
+pub use transfers::add_transfer;

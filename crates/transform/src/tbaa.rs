@@ -19,3 +19,17 @@ pub fn most_generic(module: &mut Module, a: Md, b: Md) -> Option<Md> {
     }
     Some(module.md_tuple(&tag))
 }
+
+/// The tag for an access of `size` bytes. Only the newer form has a size, and needs one.
+pub fn resized(module: &mut Module, tag: Md, size: Option<u64>) -> Option<Md> {
+    let mut operands = module.md_operands(tag).to_vec();
+    match operands[..] {
+        _ if size == Some(0) => None,
+        [_, Some(access), _, Some(old), ..] if is_newer_form(module, access) => {
+            let ty = module.ty(module.md_as_value(old)?);
+            operands[3] = Some(module.md_int(ty, size?));
+            Some(module.md_tuple(&operands))
+        }
+        _ => Some(tag),
+    }
+}

@@ -3,8 +3,10 @@
 mod forest;
 mod general;
 mod loops;
+mod regroup;
 mod reshape;
 
 pub use self::forest::{Cycle, CycleForest};
 pub use self::general::Cycles;
 pub use self::loops::{Loops, SimpleLoop, hint_in};
+pub use self::regroup::CopyOf;

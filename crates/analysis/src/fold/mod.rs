@@ -1,6 +1,7 @@
 //! Constant folding that knows the data layout, the initializers of constants, and intrinsics.
 
 mod amdgpu;
+mod bytes;
 mod calls;
 mod casts;
 mod compare;
@@ -17,6 +18,7 @@ use wavepass_ir::{
     Values,
 };
 
+pub use self::bytes::{is_non_integral, repeated_byte};
 pub use self::calls::{can_fold_call, fold_call, fold_intrinsic};
 pub use self::casts::{fold_cast, fold_int_cast};
 pub use self::compare::{fold_compare, fold_fcmp, fold_icmp};

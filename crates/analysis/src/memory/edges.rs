@@ -173,6 +173,11 @@ impl MemorySsa {
         self.remove_trivial_phis(vec![merged]);
     }
 
+    /// `block` has lost some of the edges into it.
+    pub fn note_edges_into(&mut self, m: &Module, dominators: &DomTree, block: Block) {
+        self.phi_of(block).inspect(|&phi| self.match_edges(m, dominators, phi));
+    }
+
     /// The edges that left `old` now leave `new`.
     pub fn note_new_source(&mut self, m: &Module, old: Block, new: Block) {
         for successor in m.successors(new) {
@@ -198,9 +203,7 @@ impl MemorySsa {
 
     /// Forgets `block`, which has no access, and whose predecessor now leads where it does.
     pub fn note_bypassed(&mut self, m: &Module, dominators: &DomTree, block: Block) {
-        for successor in m.successors(block) {
-            self.phi_of(successor).inspect(|&phi| self.match_edges(m, dominators, phi));
-        }
+        m.successors(block).for_each(|it| self.note_edges_into(m, dominators, it));
         if let Some(phi) = self.phi_of(block).filter(|&it| self.incoming(it).next().is_some()) {
             self.replace_uses(phi, self.input(phi));
         }

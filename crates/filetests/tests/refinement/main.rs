@@ -86,6 +86,7 @@ fn control_flow_is_refined() {
         "mem2reg,loop-simplify,lcssa",
         "loop-mssa(licm,loop-rotate,licm),verify<memoryssa>",
         "mem2reg,loop-mssa(loop-rotate,lnicm)",
+        "mem2reg,loop-mssa(loop-simplifycfg,licm,simple-loop-unswitch<nontrivial>),loop-idiom",
         "mem2reg,lower-switch,fix-irreducible,unify-loop-exits,structurizecfg",
     ];
     check(&pipelines, 120, |round, rng| Some(branches::function(round % 3 == 0, rng)));

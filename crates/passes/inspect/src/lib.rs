@@ -6,6 +6,7 @@ pub mod alias_eval;
 pub mod globals_aa;
 mod labels;
 pub mod names;
+pub mod no_op;
 pub mod print_costs;
 pub mod print_demanded_bits;
 pub mod print_evolutions;

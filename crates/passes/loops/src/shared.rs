@@ -1,9 +1,10 @@
 //! What several loop passes need of their context.
 
 use wavepass_analysis::{Cycle, Loops};
-use wavepass_ir::{Function, Module};
-use wavepass_pipeline::{Context, Remark, RemarkKind, SourceLocation, Switch};
+use wavepass_ir::{Block, Function, Module};
+use wavepass_pipeline::{Context, LoopVisit, Remark, RemarkKind, SourceLocation, Switch};
 use wavepass_target::CostKind;
+use wavepass_transform::CfgEditor;
 use wavepass_transform::expand::Budget;
 
 pub(crate) const EXPANSION_BUDGET: Switch = Switch::count(
@@ -31,4 +32,23 @@ pub(crate) fn loop_remark(
     let location = loops.start_location(m, cycle).and_then(|it| SourceLocation::of(m, it));
     Remark::new(kind, pass, name, m.function_of(header).expect("the loop is placed"))
         .at(m.origin(header), location)
+}
+
+/// An editor that keeps all that the loop's manager relies on.
+pub(crate) fn editor_for(cx: &mut Context, visit: &LoopVisit) -> CfgEditor {
+    let cfg = CfgEditor::keeping_loops(cx.module, visit.function, &mut cx.analyses).and_lcssa();
+    match visit.keeps_memory_ssa {
+        true => cfg.and_cached_memory(visit.function, &mut cx.analyses),
+        false => cfg,
+    }
+}
+
+/// Gives a loop that has a preheader a new one. Returns the old and the new.
+pub(crate) fn split_edge_to_header(
+    m: &mut Module,
+    cfg: &mut CfgEditor,
+    cycle: Cycle,
+) -> (Block, Block) {
+    let old = cfg.loops().preheader(m, cycle).expect("the loop has a preheader");
+    (old, cfg.split_before(m, m.terminator(old), m.suffixed(old, ".split")))
 }

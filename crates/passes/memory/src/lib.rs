@@ -2,7 +2,6 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
-mod bytes;
 pub mod dse;
 pub mod gvn;
 pub mod memcpyopt;

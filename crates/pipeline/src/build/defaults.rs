@@ -35,6 +35,8 @@ fn unprinted_words(pipeline: &str, pass: &str) -> Option<&'static str> {
         ["O0", "O1", "O2", "O3", "Os", "Oz"].into_iter().find(|it| pipeline.contains(it))?;
     match (pass, level) {
         ("inline", _) => Some(level),
+        ("extra-simple-loop-unswitch-passes", "O3") => Some("nontrivial"),
+        ("extra-simple-loop-unswitch-passes", _) => Some("trivial"),
         ("always-inline", "O0") => Some("no-lifetimes"),
         ("ipsccp", _) if matches!(level, "Os" | "Oz") || pipeline.contains("pre-link") => {
             Some("no-func-spec")

@@ -67,6 +67,7 @@ impl CostModel {
     pub fn intrinsic_cost(&self, m: &Module, intrinsic: Intrinsic, ty: Type, count: u32) -> u32 {
         self.priced(m, ty, 1, &|pricer, shape| match intrinsic {
             Intrinsic::CTLZ | Intrinsic::CTTZ if shape.len() == 1 && pricer.amdgpu().is_some() => 1,
+            Intrinsic::CTLZ if shape.len() == 1 && self.target == crate::Subtarget::Nvptx => 1,
             _ => pricer.on_operands(intrinsic, shape, count),
         })
     }

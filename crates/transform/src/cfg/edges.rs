@@ -1,6 +1,6 @@
 //! Splits one edge or one block in two, and makes one block of two.
 
-use wavepass_ir::{Block, EdgeChange, Inst, MdKind, Module, Op, Position};
+use wavepass_ir::{Block, EdgeChange, MdKind, Module, Op, Position};
 
 use super::{CfgEditor, fold_single_entry_phis, merge_into_predecessor, redirect_one_entry};
 
@@ -71,9 +71,18 @@ impl CfgEditor {
     }
 
     /// Moves `first`, which is no phi, and all after it into a new block that follows.
-    pub fn split_before(&mut self, m: &mut Module, first: Inst, name: impl AsRef<[u8]>) -> Block {
-        let old = m.block_of(first);
-        let new = m.split_block(first.into(), name);
+    pub fn split_before(
+        &mut self,
+        m: &mut Module,
+        first: impl Into<Position>,
+        name: impl AsRef<[u8]>,
+    ) -> Block {
+        self.split_at(m, first.into(), name.as_ref())
+    }
+
+    fn split_at(&mut self, m: &mut Module, first: Position, name: &[u8]) -> Block {
+        let old = m.block_at(first);
+        let new = m.split_block(first, name);
         self.has_edited = true;
         self.forests().for_each(|forest| forest.add_block(new, forest.innermost(old)));
         if let Some(tree) = self.dominators.as_mut().filter(|it| it.is_reachable(old)) {

@@ -12,6 +12,7 @@ mod editor;
 mod hub;
 mod loop_edges;
 mod loop_life;
+mod loop_nesting;
 mod phis;
 mod split;
 mod terminators;

@@ -23,7 +23,7 @@ impl Expander {
             match (s[part].pair(Kind::Quotient), s[part].cycle()) {
                 (Some((_, divisor)), _) => s.is_non_zero(divisor),
                 (_, Some(cycle)) => {
-                    (self.phi_name.is_none() && s[part].linear().is_some())
+                    (self.has_one_counter && s[part].linear().is_some())
                         || s.loops.preheader(s.m, cycle).is_some()
                 }
                 _ => true,

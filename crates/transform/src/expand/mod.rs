@@ -16,9 +16,10 @@ use crate::loops::Closer;
 
 /// It keeps LCSSA form, and puts each part as far out of loops as it can go.
 pub struct Expander {
-    /// What a new phi is named after. With `None`, every recurrence of a loop is computed from one
-    /// counter that starts at zero.
-    phi_name: Option<&'static str>,
+    /// Whether every linear recurrence of a loop is computed from one counter that starts at zero.
+    has_one_counter: bool,
+    /// What any other new phi is named after.
+    phi_name: &'static str,
     done: FxHashMap<(Expr, Inst), Value>,
     inserted: FxHashSet<Inst>,
     /// In the order of their making.
@@ -31,11 +32,16 @@ pub struct Expander {
 impl Expander {
     pub fn with_one_counter() -> Self {
         let (done, inserted, made, old_flags) = Default::default();
-        Self { phi_name: None, done, inserted, made, old_flags, guards_divisors: false }
+        let (has_one_counter, phi_name) = (true, "scev");
+        Self { has_one_counter, phi_name, done, inserted, made, old_flags, guards_divisors: false }
     }
 
     pub fn with_phis_named(name: &'static str) -> Self {
-        Self { phi_name: Some(name), ..Self::with_one_counter() }
+        Self { has_one_counter: false, ..Self::with_one_counter().named(name) }
+    }
+
+    pub fn named(self, phi_name: &'static str) -> Self {
+        Self { phi_name, ..self }
     }
 
     pub fn has_inserted(&self, inst: Inst) -> bool {
@@ -79,7 +85,7 @@ impl Expander {
 
     /// An instruction that computes `expr` for `user`, with those whose flags would have to go.
     fn reusable(&self, s: &mut Solver, expr: Expr, user: Inst) -> Option<(Inst, Vec<Inst>)> {
-        let wants_own_phi = self.phi_name.is_some() && s[expr].has_recurrence;
+        let wants_own_phi = !self.has_one_counter && s[expr].has_recurrence;
         if wants_own_phi || matches!(s[expr].kind, Kind::Constant | Kind::Opaque) {
             return None;
         }

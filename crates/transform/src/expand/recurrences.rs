@@ -12,7 +12,7 @@ use super::Expander;
 impl Expander {
     pub(super) fn recurrence(&mut self, s: &mut Solver, expr: Expr, at: Position) -> Value {
         let cycle = s[expr].cycle().expect("it is a recurrence");
-        let Some((start, step, _)) = s[expr].linear().filter(|_| self.phi_name.is_none()) else {
+        let Some((start, step, _)) = s[expr].linear().filter(|_| self.has_one_counter) else {
             return self
                 .reused_phi(s, expr, cycle)
                 .unwrap_or_else(|| self.new_phi(s, expr, cycle))
@@ -146,8 +146,7 @@ impl Expander {
     }
 
     fn new_phi(&mut self, s: &mut Solver, expr: Expr, cycle: Cycle) -> Inst {
-        let (header, ty, name) =
-            (s.loops.header(cycle), s.ty(expr), self.phi_name.unwrap_or("scev"));
+        let (header, ty, name) = (s.loops.header(cycle), s.ty(expr), self.phi_name);
         let preheader = s.loops.preheader(s.m, cycle).expect("the expression is safe to expand");
         let start = self.expand(s, s[expr].terms[0], s.m.terminator(preheader));
         let step = s.step(expr);

@@ -61,9 +61,9 @@ impl Mover<'_> {
             && self.m.is_unused(inst)
             && self.is_sure_to_run(inst)
             && {
-                let m = &*self.m;
-                let above =
-                    self.blocks_before(m.block_of(inst)).into_iter().flat_map(|it| m.insts(it));
+                let block = self.m.block_of(inst);
+                let (earlier, m) = (self.first_trip().blocks_before(block), &*self.m);
+                let above = earlier.into_iter().flat_map(|it| m.insts(it));
                 let beside = m.insts(m.block_of(inst)).take_while(|&it| it != inst);
                 !above.chain(beside).any(|it| m.may_write_memory(it))
             }

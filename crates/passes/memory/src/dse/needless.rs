@@ -1,6 +1,7 @@
 //! Stores of what is there already, and stores that nothing reads before the function ends.
 
 use wavepass_analysis::alias::objects::initial_value;
+use wavepass_analysis::fold::repeated_byte;
 use wavepass_analysis::memory::{MemoryNode, Role};
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::tracking::underlying_object;
@@ -11,7 +12,6 @@ use super::killers::Killer;
 use super::overwrite::{Cover, Write};
 use super::search::Queue;
 use super::{Eliminator, MAX_USES, removable_write};
-use crate::bytes::repeated_byte;
 use crate::transfers::{Kind, Transfer};
 
 impl Eliminator<'_> {

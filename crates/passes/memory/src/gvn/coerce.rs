@@ -1,10 +1,10 @@
 //! Gets the value of a load out of a value of another type, or out of a fill or a copy.
 
+use wavepass_analysis::fold::is_non_integral;
 use wavepass_analysis::fold::{fold_constant, fold_load_at};
 use wavepass_analysis::tracking::strip_constant_offsets;
 use wavepass_ir::{BinOp, Builder, CastOp, Flags, Inst, Module, Type, TypeData, Value};
 
-use crate::bytes::is_non_integral;
 use crate::transfers::{Kind, Transfer};
 
 fn is_flat(m: &Module, ty: Type) -> bool {

@@ -2,6 +2,7 @@
 
 use wavepass_analysis::alias::objects::is_alloca;
 use wavepass_analysis::alias::{Location, Size};
+use wavepass_analysis::fold::repeated_byte;
 use wavepass_analysis::memory::MemoryNode;
 use wavepass_analysis::tracking::{constant_gep_offset, pointer_distance, underlying_object};
 use wavepass_analysis::{Query, simplify_inst};
@@ -9,7 +10,6 @@ use wavepass_ir::{Align, BinOp, Flags, IntPredicate, Intrinsic, MdKind, ModRef, 
 
 use super::Optimiser;
 use super::slots::Copy;
-use crate::bytes::repeated_byte;
 use crate::transfers::{Kind, Transfer, argument_align};
 
 impl Optimiser<'_> {

@@ -1,11 +1,11 @@
 //! Gathers stores and fills of one byte, to neighbouring addresses, into one fill.
 
+use wavepass_analysis::fold::{is_non_integral, repeated_byte};
 use wavepass_analysis::tracking::pointer_distance;
 use wavepass_ir::{Inst, Intrinsic, MemoryKind, Module, Op, Type, Value};
 use wavepass_transform::merge_assignment_ids;
 
 use super::{Aligned, Optimiser};
-use crate::bytes::{is_non_integral, repeated_byte};
 use crate::transfers::{Kind, Transfer, argument_align};
 
 /// Bytes without a gap, which some stores and fills write.

@@ -11,12 +11,12 @@ use wavepass_analysis::alias::{Aliasing, Location, Oracle};
 use wavepass_analysis::memory::{MemoryNode, MemorySsa, Walker};
 use wavepass_analysis::tracking::underlying_object;
 use wavepass_ir::{
-    Align, AttrKind, AttrPlace, Attribute, DomTree, Function, Inst, Intrinsic, MdKind, ModRef,
-    Module, Op, PostDomTree, Value,
+    Align, AttrKind, DomTree, Function, Inst, Intrinsic, MdKind, ModRef, Module, Op, PostDomTree,
+    Value,
 };
 use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved, Switch};
 use wavepass_target::Subtarget;
-use wavepass_transform::combine_metadata;
+use wavepass_transform::{add_transfer, combine_metadata};
 
 use crate::transfers::{Kind, Transfer};
 
@@ -177,16 +177,7 @@ impl Optimiser<'_> {
         ends: [Aligned; 2],
         length: Value,
     ) -> Inst {
-        let arguments = [ends[0].0, ends[1].0, length, Value::FALSE];
-        let types = arguments[..3].iter().map(|&it| self.m.ty(it)).enumerate();
-        let overloads: Vec<_> =
-            types.filter(|&(at, _)| at != 1 || which != Intrinsic::MEMSET).map(|it| it.1).collect();
-        let call = self.m.build_at(place).call_intrinsic(which, &overloads, &arguments, "");
-        for (index, (_, align)) in ends.into_iter().enumerate() {
-            align.inspect(|&it| {
-                self.m.add_call_attr(call, AttrPlace::Param(index), Attribute::align(it))
-            });
-        }
+        let call = add_transfer(self.m, place, which, ends, length);
         self.memory.place(self.m, self.dominators, call);
         call
     }

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_analysis::alias::Location;
+use wavepass_analysis::fold::{is_non_integral, repeated_byte};
 use wavepass_analysis::tracking::always_continues;
 use wavepass_ir::{Inst, Intrinsic, MdKind, ModRef, Op, Type};
 
 use super::Optimiser;
 use super::slots::Copy;
-use crate::bytes::{is_non_integral, repeated_byte};
 
 impl Optimiser<'_> {
     pub(super) fn visit_store(&mut self, store: Inst) -> Option<()> {

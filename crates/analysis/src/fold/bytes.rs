@@ -1,7 +1,8 @@
 //! Values as the bytes that they are in memory.
 
-use wavepass_analysis::fold::fold_int_cast;
 use wavepass_ir::{ApInt, CastOp, Constant, FloatKind, Module, Op, Type, Value, Values};
+
+use super::fold_int_cast;
 
 /// Whether `ty` holds pointers that are more than their bytes.
 pub fn is_non_integral(m: &Module, ty: Type) -> bool {
