@@ -118,6 +118,8 @@ pub struct FlowBlock {
     pub successors: Vec<u32>,
     pub loop_depth: u32,
     pub is_loop_header: bool,
+    /// How often the loop that it heads runs, in a few words.
+    pub trips: Option<String>,
     pub is_on_both_sides: bool,
 }
 

@@ -87,6 +87,7 @@ fn control_flow_is_refined() {
         "loop-mssa(licm,loop-rotate,licm),verify<memoryssa>",
         "mem2reg,loop-mssa(loop-rotate,lnicm)",
         "mem2reg,loop-mssa(loop-simplifycfg,licm,simple-loop-unswitch<nontrivial>),loop-idiom",
+        "mem2reg,loop(loop-rotate,indvars,loop-deletion,loop-unroll-full)",
         "mem2reg,lower-switch,fix-irreducible,unify-loop-exits,structurizecfg",
     ];
     check(&pipelines, 120, |round, rng| Some(branches::function(round % 3 == 0, rng)));
@@ -133,9 +134,14 @@ fn kernels_are_refined_by_every_pass() {
         "fix-irreducible" | "unify-loop-exits" | "structurizecfg" => format!("lower-switch,{pass}"),
         _ => pass.to_owned(),
     };
+    let longer = [
+        "default<O3>",
+        "sroa,loop(loop-rotate,indvars,loop-deletion,loop-unroll-full)",
+        "sroa,simplifycfg,loop(loop-rotate),loop-unroll<runtime;upperbound>",
+    ];
     let passes = wavepass_driver::catalogue().passes;
     let passes = passes.iter().map(|pass| &*pass.name).filter(|name| !may_change_results(name));
-    let pipelines: Vec<String> = passes.map(pipeline).chain(["default<O3>".to_owned()]).collect();
+    let pipelines: Vec<String> = passes.map(pipeline).chain(longer.map(str::to_owned)).collect();
     let pipelines: Vec<&str> = pipelines.iter().map(String::as_str).collect();
     check(&pipelines, 12, |round, rng| {
         let text = kernels::kernel(rng);

@@ -50,7 +50,8 @@ fn heading(block: &FlowBlock, name: &Line, is_after: bool) -> String {
     let mut text = format!("<b>{}</b>", label(&name.text));
     if block.loop_depth > 0 {
         let role = if block.is_loop_header { "loop header" } else { "in a loop" };
-        _ = write!(text, " ({role}, depth {})", block.loop_depth);
+        let trips = block.trips.as_ref().map(|it| format!(", {}", label(it))).unwrap_or_default();
+        _ = write!(text, " ({role}, depth {}{trips})", block.loop_depth);
     }
     if !block.is_on_both_sides {
         text += if is_after { " (added)" } else { " (removed)" };

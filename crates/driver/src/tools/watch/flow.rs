@@ -7,7 +7,7 @@ use wavepass_api::views::{Finding, Flow, FlowBlock, Flows, Line};
 use wavepass_ir::{Def, Function, Module, Value};
 use wavepass_text::Printer;
 
-use super::{Run, answers, position, printed_name, reasons};
+use super::{Run, answers, position, printed_name, reasons, trips};
 use crate::input::spans::Spans;
 use crate::passes::explanations::Explanations;
 
@@ -141,8 +141,11 @@ fn picture(module: &Module, function: Function, spans: &Spans) -> Picture {
             successors: module.successors(block).map(index).collect(),
             loop_depth: cycle.map_or(0, |cycle| cycles.depth(cycle)),
             is_loop_header: cycle.is_some_and(|cycle| cycles.header(cycle) == block),
+            trips: None,
             is_on_both_sides: true,
         }
     });
-    Picture { flow: Flow { lines, blocks: blocks.collect() }, line_of, values }
+    let mut flow = Flow { lines, blocks: blocks.collect() };
+    trips::attach(module, function, analyses, printer, &line_of, &mut flow);
+    Picture { flow, line_of, values }
 }

@@ -9,6 +9,7 @@ mod lanes;
 mod log;
 mod reasons;
 mod timeline;
+mod trips;
 
 use wavepass_api::views::{Finding, Question};
 use wavepass_api::{Diagnostic, Position, Report, Request};

@@ -188,10 +188,13 @@ impl Body<'_> {
 
     fn repeat(&mut self, depth: u32) {
         let (number, [head, inside, end]) = (self.number(), self.labels());
-        let (trips, counter) = (
-            self.define(&format!("and i32 {number}, 3")),
-            format!("ptr addrspace(5) %trips{depth}"),
-        );
+        // Few enough to unroll fully, a fixed number, or enough for a remainder loop.
+        let bound = match self.rng.u8(..8) {
+            0 if depth <= 1 => format!("and i32 {number}, 15"),
+            1 | 2 => format!("add i32 {}, 0", self.rng.u8(..5)),
+            _ => format!("and i32 {number}, 3"),
+        };
+        let (trips, counter) = (self.define(&bound), format!("ptr addrspace(5) %trips{depth}"));
         self.text += &format!("  store i32 0, {counter}\n");
         self.go_on(&format!("br label %{head}"), &head);
         let done = self.define(&format!("load i32, {counter}"));

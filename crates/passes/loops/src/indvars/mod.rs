@@ -11,9 +11,7 @@ mod widen_users;
 
 use wavepass_analysis::Loops;
 use wavepass_ir::{Block, DomTree, Inst, Op};
-use wavepass_pipeline::{
-    Context, LoopPass, LoopVisit, Parameters, PassEntry, PassResult, Preserved, Switch,
-};
+use wavepass_pipeline::{Context, LoopVisit, PassEntry, PassResult, Preserved, Switch};
 use wavepass_transform::expand::Expander;
 use wavepass_transform::loops::Inductions;
 use wavepass_transform::{erase_if_dead, erase_if_only_self_serving};
@@ -21,21 +19,18 @@ use wavepass_transform::{erase_if_dead, erase_if_only_self_serving};
 use self::exit_values::Eagerness;
 use crate::shared::{EXPANSION_BUDGET, expansion_budget};
 
-pub const PASS: PassEntry =
-    PassEntry::on_loops_with("indvars", "IndVarSimplifyPass", &["[no-]widen"], build)
-        .describe(
-            "Widens and merges induction variables, and simplifies exit tests and exit values",
-        )
-        .subset("guard intrinsics, and -replexitval=unusedindvarinloop")
-        .switches(&[
-            &EXIT_VALUES,
-            &TESTED_RANGES,
-            &KEEP_TESTS,
-            &PREDICATE,
-            &PREDICATE_TRAPS,
-            &WIDEN,
-            &EXPANSION_BUDGET,
-        ]);
+pub const PASS: PassEntry = PassEntry::on_loops("indvars", "IndVarSimplifyPass", run)
+    .describe("Widens and merges induction variables, and simplifies exit tests and exit values")
+    .subset("guard intrinsics, and -replexitval=unusedindvarinloop")
+    .switches(&[
+        &EXIT_VALUES,
+        &TESTED_RANGES,
+        &KEEP_TESTS,
+        &PREDICATE,
+        &PREDICATE_TRAPS,
+        &WIDEN,
+        &EXPANSION_BUDGET,
+    ]);
 
 const EXIT_VALUES: Switch = Switch::choice(
     "replexitval",
@@ -59,12 +54,7 @@ const PREDICATE_TRAPS: Switch = Switch::flag(
 const WIDEN: Switch =
     Switch::flag("indvars-widen-indvars", "Widen induction variables that are extended (true)");
 
-fn build(parameters: &Parameters) -> Result<LoopPass, String> {
-    let widens = parameters.flag("widen", true);
-    Ok(Box::new(move |cx, visit| run(cx, visit, widens)))
-}
-
-fn run(cx: &mut Context, visit: &mut LoopVisit, widens: bool) -> PassResult {
+fn run(cx: &mut Context, visit: &mut LoopVisit) -> PassResult {
     let (function, cycle, options) = (visit.function, visit.cycle, cx.options);
     let (evolutions, budget) = (cx.evolutions(function), expansion_budget(cx, function));
     let (loops, dominators) = (cx.analysis::<Loops>(function), cx.analysis::<DomTree>(function));
@@ -75,7 +65,7 @@ fn run(cx: &mut Context, visit: &mut LoopVisit, widens: bool) -> PassResult {
         Inductions::new(&mut solver, cycle, Expander::with_phis_named("indvars"), budget);
 
     floats::count_in_integers(&mut this);
-    let widens = widens && options.flag_or(&WIDEN, true);
+    let widens = options.flag_or(&WIDEN, true);
     simplify_and_widen(
         &mut this,
         shape.header,

@@ -122,7 +122,9 @@ impl<'a> Planner<'_, 'a> {
         let trips = self.trips(shape);
         let plan = self.weigh(shape, &body, trips, preferences)?;
         let Some(Plan::Unroll(mut unrolling)) = plan else { return Ok(plan) };
-        if self.request.is_only_full && Some(unrolling.count) < trips.exact.or(trips.most) {
+        if self.request.is_only_full
+            && trips.exact.or(trips.most).is_none_or(|it| unrolling.count < it)
+        {
             self.say(|| "that is not every trip, so it is left to loop-unroll".into());
             return Ok(None);
         }
