@@ -30,6 +30,7 @@ pub const EXAMPLES: &[Example] = examples! {
     "keep-load-metadata"
     "clean-up"
     "divergence"
+    "unroll"
     "address-spaces"
     "structurize"
     "callees"

@@ -25,6 +25,21 @@ test("the CFG marks loops and divergence, and says why a value diverges", async 
   expect(await width()).toBeGreaterThan(before);
 });
 
+test("the CFG gives trip counts, and says why a loop was not unrolled", async ({ page, ui }) => {
+  await page.goto("./#example=unroll");
+  const [graph, why] = [page.getByTestId("graph"), page.getByTestId("why")];
+  await expect(graph).toContainText(/reduce:\s*\(loop header, depth 1, trips counted at run time\)/);
+  await page.getByRole("option", { name: "reduce:" }).click();
+  await expect(why.getByRole("list", { name: "How many trips this loop makes" })).toContainText("leaves on trip %n");
+  const reasons = why.getByRole("list", { name: "Why this loop was not unrolled" });
+  await expect(reasons).toContainText("is convergent, so there can be no remainder loop");
+  await ui.expectAccessible();
+  await reasons.getByRole("button", { name: /barrier/ }).click();
+  await expect(page.locator(".cm-activeLine")).toContainText("s.barrier");
+  await page.getByRole("radio", { name: "Before" }).check();
+  await expect(graph).toContainText(/clear:\s*\(loop header, depth 1, 4 trips\)/);
+});
+
 test("the CFG says why a pointer is flat", async ({ page }) => {
   await page.goto("./#example=address-spaces");
   await page.getByRole("option", { name: /%either = select/ }).click();

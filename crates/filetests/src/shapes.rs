@@ -20,6 +20,8 @@ pub const SHAPES: &[Extreme] = &[
     }),
     ("hash", |n| HEAD.to_owned() + &kernel(0, &hash(n / 4))),
     ("branches and loops", |n| HEAD.to_owned() + &kernel(0, &chain(n * 2 / 5, branch_and_loop))),
+    ("counted loops", |n| HEAD.to_owned() + &kernel(0, &chain(n / 2, counted_loop))),
+    ("nest", |n| HEAD.to_owned() + &kernel(0, &nest(n / 20))),
     ("switches", |n| HEAD.to_owned() + &kernel(0, &chain(n, switch))),
     ("calls", |n| {
         let helpers = lines(n / 2, |i, _| {
@@ -105,6 +107,43 @@ fn branch_and_loop(i: usize, next: usize) -> String {
          br i1 %m{i}, label %loop{i}, label %join{i}\n\
          found{i}:\nstore i32 %k{i}, ptr addrspace(5) %slot\nbr label %join{i}\n\
          join{i}:\nbr label %b{next}"
+    )
+}
+
+/// By turns, a loop of four trips and one whose trips depend on the lane.
+fn counted_loop(i: usize, next: usize) -> String {
+    let bound = if i.is_multiple_of(2) { "4" } else { "%id" };
+    format!(
+        "b{i}:\nbr label %loop{i}\n{}{}",
+        loop_start(i),
+        loop_end(i, bound, &format!("b{next}"))
+    )
+}
+
+/// Loops that each hold the next.
+fn nest(depth: usize) -> String {
+    let starts = lines(depth, |i, next| {
+        format!("b{i}:\nbr label %loop{i}\n{}br label %b{next}", loop_start(i))
+    });
+    let ends = lines(depth, |i, next| {
+        format!("after{i}:\n{}", loop_end(depth - next, "%id", &format!("after{next}")))
+    });
+    format!("{starts}b{depth}:\nbr label %after0\n{ends}after{depth}:\n")
+}
+
+fn loop_start(i: usize) -> String {
+    format!(
+        "loop{i}:\n%k{i} = phi i32 [ 0, %b{i} ], [ %n{i}, %latch{i} ]\n\
+         %p{i} = getelementptr i32, ptr %flat, i32 %k{i}\n%x{i} = load i32, ptr %p{i}\n\
+         %v{i} = load i32, ptr addrspace(5) %slot\n%s{i} = add i32 %v{i}, %x{i}\n\
+         store i32 %s{i}, ptr addrspace(5) %slot\n"
+    )
+}
+
+fn loop_end(i: usize, bound: &str, exit: &str) -> String {
+    format!(
+        "br label %latch{i}\nlatch{i}:\n%n{i} = add nsw i32 %k{i}, 1\n\
+         %m{i} = icmp slt i32 %n{i}, {bound}\nbr i1 %m{i}, label %loop{i}, label %{exit}"
     )
 }
 

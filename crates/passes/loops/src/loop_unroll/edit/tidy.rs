@@ -31,7 +31,8 @@ impl Unroller<'_, '_> {
         if is_still_loop && merges_loads {
             self.merge_loads(cycle);
         }
-        self.fold(&self.cfg.loops().blocks(cycle).to_vec(), true);
+        let blocks = self.cfg.loops().blocks(cycle).to_vec();
+        self.fold(&blocks, true);
     }
 
     pub(super) fn fold(&mut self, blocks: &[Block], is_thorough: bool) {
