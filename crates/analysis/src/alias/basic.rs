@@ -179,10 +179,9 @@ impl Aliasing<'_> {
         let places = locations
             .into_iter()
             .filter_map(|it| it.pointer.as_inst().or_else(|| it.pointer.as_arg().and(start())));
-        let mut assumptions =
-            facts.tests_of(a).filter(|&test| m[test].op != Op::Br && separates(test));
-        assumptions.any(|assume| {
-            places.clone().chain(context).any(|at| at == assume || facts.at(at).holds_here(assume))
+        places.chain(context).any(|at| {
+            let mut assumptions = facts.at(at).tests_of(a).filter(|&it| m[it].op != Op::Br);
+            assumptions.any(|it| separates(it) && (it == at || facts.at(at).holds_here(it)))
         })
     }
 
