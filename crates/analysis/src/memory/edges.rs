@@ -24,8 +24,8 @@ impl MemorySsa {
             EdgeChange::Added(edge) => Some(*edge),
             EdgeChange::Removed(_) => None,
         });
-        let start_of = |block| self.phi_of(block).unwrap_or(self.state_above(dominators, block));
-        let added: Vec<_> = edges.map(|edge| (edge, start_of(edge.to))).collect();
+        let added: Vec<_> =
+            edges.map(|edge| (edge, self.state_at_start(dominators, edge.to))).collect();
         let sources = added.iter().map(|(edge, _)| edge.from);
         let fork = (sources.filter(|&it| dominators.is_reachable(it)))
             .reduce(|a, b| dominators.nearest_common_dominator(a, b).unwrap_or(a));
@@ -128,6 +128,10 @@ impl MemorySsa {
         }
     }
 
+    fn state_at_start(&self, dominators: &DomTree, block: Block) -> MemoryNode {
+        self.phi_of(block).unwrap_or_else(|| self.state_above(dominators, block))
+    }
+
     fn refresh_users(&mut self, m: &Module, dominators: &DomTree, state: MemoryNode) {
         for operand in self.uses(state).collect::<Vec<_>>() {
             let Operand { user, from, .. } = self.operands[operand as usize];
@@ -141,6 +145,10 @@ impl MemorySsa {
             }
             let now = match from {
                 Some(from) => self.state_after(dominators, from),
+                // The read had got past the writes of its own block.
+                None if self.is_read(user) && self.block(state) != self.block(user) => {
+                    self.state_at_start(dominators, self.block(user))
+                }
                 None => self.state_before(dominators, user),
             };
             if now != state {

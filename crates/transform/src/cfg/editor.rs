@@ -145,7 +145,7 @@ impl CfgEditor {
         }
         let blocks = pending.iter().map(|&(block, _)| block);
         let new: Vec<Block> = blocks.filter(|it| new_blocks.contains(it)).collect();
-        self.update_for_edges(m, function, &changes, &new);
+        self.note_edges_and_copies(m, function, &changes, &new);
         for forest in self.forests() {
             for &(block, _) in pending.iter().filter(|(block, _)| new_blocks.contains(block)) {
                 forest.add_block(block, home_of_new_block(m, forest, block, &new_blocks));
@@ -156,24 +156,25 @@ impl CfgEditor {
     /// For an edit that has changed edges between existing blocks, and no cycle. The order of the
     /// `changes` decides that of the dominator tree's children.
     pub fn note_edges(&mut self, m: &Module, function: Function, changes: &[EdgeChange]) {
-        self.has_edited = true;
-        self.update_for_edges(m, function, changes, &[]);
+        self.note_edges_and_copies(m, function, changes, &[]);
     }
 
-    fn update_for_edges(
+    /// As [`note_edges`](Self::note_edges), where accesses were also copied to the ends of `grown`.
+    pub fn note_edges_and_copies(
         &mut self,
         m: &Module,
         function: Function,
         changes: &[EdgeChange],
-        new: &[Block],
+        grown: &[Block],
     ) {
+        self.has_edited |= !changes.is_empty();
         let Some(dominators) = self.dominators.as_mut().filter(|_| !changes.is_empty()) else {
             return;
         };
         let disturbed = self.memory.as_ref().map(|it| it.before_rewiring(dominators, changes));
         dominators.update(m, function, changes);
         if let Some((memory, disturbed)) = self.memory.as_mut().zip(disturbed) {
-            memory.after_rewiring(m, dominators, (changes, new), disturbed);
+            memory.after_rewiring(m, dominators, (changes, grown), disturbed);
         }
     }
 

@@ -71,7 +71,6 @@ impl Rotator<'_> {
             if m.called_intrinsic(copy) == Some(Intrinsic::ASSUME) {
                 conditions.add(m, copy);
             }
-            self.cfg.note_placed(m, copy);
         }
         simpler.unwrap_or(copy.into())
     }

@@ -178,7 +178,7 @@ impl Rotator<'_> {
             EdgeChange::added(preheader, body),
             EdgeChange::removed(preheader, header),
         ];
-        self.cfg.note_edges(self.m, self.function, &changes);
+        self.cfg.note_edges_and_copies(self.m, self.function, &changes, &[preheader]);
         self.cfg.set_header(self.cycle, body);
 
         let m = &mut *self.m;
