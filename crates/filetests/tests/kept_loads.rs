@@ -86,3 +86,28 @@ fn gvn_says_why_it_added_no_load() {
         &["(line 7) is a fence", "the store (line 10)", "more than one way in lacks the value"],
     );
 }
+
+#[test]
+fn gvn_warns_when_a_load_inherits_a_promise_from_another_path() {
+    let warns = |own_promise: &str| {
+        let body = format!(
+            "br i1 %c, label %known, label %fork
+            known:
+              %first = load i32, ptr addrspace(3) %p
+              store i32 %first, ptr addrspace(1) null
+              br label %join
+            fork:
+              %zero = icmp eq i32 %i, 0
+              br i1 %zero, label %join, label %other
+            join:
+              %fixed = load i32, ptr addrspace(3) %p, !invariant.load !{{}}
+              ret i32 %fixed
+            other:
+              %old = load i32, ptr addrspace(3) %p {own_promise}
+              ret i32 %old"
+        );
+        explained("gvn", &body).contains("miscompile")
+    };
+    assert!(warns(""));
+    assert!(!warns(", !invariant.load !{}"));
+}

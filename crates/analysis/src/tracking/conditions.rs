@@ -11,6 +11,8 @@ use crate::pattern::{Inspect, find, is};
 
 /// How far past the context an assumption may stand.
 const MAX_LOOKAHEAD: usize = 15;
+/// With this many assumptions in the module, searching the function is cheaper than their list.
+const MAX_LISTED: usize = 128;
 
 /// For each value, the calls of `llvm.assume` and the conditional branches that test it.
 #[derive(Clone, Default)]
@@ -23,9 +25,19 @@ impl Conditions {
     /// The assumptions of `function`. Branches count only once they are [added](Self::add).
     pub fn assumed_in(m: &Module, function: Function) -> Conditions {
         let mut conditions = Conditions::default();
-        if m.find_function("llvm.assume").is_some() {
+        let Some(assume) = m.find_function("llvm.assume") else { return conditions };
+        // A loop pass asks once for each loop, so blocks without a call are not searched.
+        let calls: Vec<Inst> = m.inst_users(assume).take(MAX_LISTED).collect();
+        let own = calls.iter().filter(|&&it| m.function_of(it) == Some(function));
+        let homes: FxHashSet<Block> = own.map(|&it| m.block_of(it)).collect();
+        let is_listed = calls.len() < MAX_LISTED;
+        if !is_listed || !homes.is_empty() {
+            let blocks = m.blocks(function).filter(|it| !is_listed || homes.contains(it));
             let is_assume = |&inst: &Inst| m.called_intrinsic(inst) == Some(Intrinsic::ASSUME);
-            m.function_insts(function).filter(is_assume).for_each(|inst| conditions.add(m, inst));
+            blocks
+                .flat_map(|it| m.insts(it))
+                .filter(is_assume)
+                .for_each(|it| conditions.add(m, it));
         }
         conditions
     }

@@ -5,6 +5,7 @@ use wavepass_analysis::Query;
 use wavepass_analysis::alias::objects::may_be_freed;
 use wavepass_analysis::memory::{Address, Dependence};
 use wavepass_ir::{BinOp, Block, Edge, Flags, Inst, MdKind, Op, Value, Values};
+use wavepass_pipeline::Message;
 use wavepass_transform::{are_identical, combine_metadata, drop_location};
 
 use super::Gvn;
@@ -256,6 +257,11 @@ impl Gvn<'_> {
         self.dependences.forget_pointer(pointer);
         let Some(old) = sibling else { return };
         combine_metadata(m, new, old, false);
+        if [new, old].map(|it| m.attachment(it, K::INVARIANT_LOAD).is_some()) == [true, false] {
+            let text = "gvn may miscompile this, as LLVM 22 does: it merges this load with one on \
+                another path, and keeps that one's `!invariant.load`";
+            self.host.warn(Message::new(text).at(m[old].origin));
+        }
         m.replace_all_uses(old, new);
         for (_, recipe) in found {
             match recipe {
