@@ -36,6 +36,7 @@ impl Loops {
 
     /// Forgets blocks in or after `cycle`, and returns those of its loops that go with them.
     pub fn remove_dead(&mut self, cycle: Cycle, dead: &[Block]) -> Vec<Cycle> {
+        dead.iter().for_each(|&block| self.set_innermost(block, None));
         let dead: FxHashSet<Block> = dead.iter().copied().collect();
         let (gone, kept) =
             self.children(cycle).iter().partition(|&&it| dead.contains(&self.header(it)));
@@ -43,7 +44,6 @@ impl Loops {
         for outer in self.ancestors(cycle).collect::<Vec<_>>() {
             self.node_mut(outer).blocks.retain(|block| !dead.contains(block));
         }
-        dead.into_iter().for_each(|block| self.set_innermost(block, None));
         gone
     }
 
@@ -62,15 +62,13 @@ impl Loops {
         if is_loop && parent != self.parent(cycle) {
             self.move_out(cycle, preheader, parent);
         }
-        let mut strays: FxHashSet<Block> =
-            self.blocks(cycle).iter().copied().filter(|it| !looped.contains(it)).collect();
+        let mut strays = self.blocks(cycle).to_vec();
+        strays.retain(|block| !looped.contains(block));
         strays.extend((!is_loop).then_some(preheader));
         for outer in self.ancestors(cycle).collect::<Vec<_>>() {
-            let mut blocks = std::mem::take(&mut self.node_mut(outer).blocks);
-            let stays = |block| homes.get(block).is_some_and(|&home| self.encloses(outer, home));
-            let kept = blocks.iter().filter(|&it| !strays.contains(it) || stays(it));
-            blocks = kept.copied().collect();
-            self.node_mut(outer).blocks = blocks;
+            let stays = |block: &Block| homes.get(block).is_some_and(|&home| self.encloses(outer, home));
+            let leaving: FxHashSet<&Block> = strays.iter().filter(|it| !stays(it)).collect();
+            self.node_mut(outer).blocks.retain(|block| !leaving.contains(block));
         }
         for block in strays {
             if block == preheader || self.innermost(block) == Some(cycle) {
