@@ -65,7 +65,7 @@ fn an_error_has_llvms_form_and_leaves_the_output_file_alone() {
 fn says_what_it_cannot_do() {
     for (args, expected) in [
         ("opt -S -passes=function(newgvn)", "opt -passes='function(newgvn)' -S"),
-        ("opt -S -passes=loop(licm)", "LLVM 22 has the pass 'licm', but wavepass does not"),
+        ("opt -S -passes=loop(loop-flatten)", "LLVM 22 has the pass 'loop-flatten', but wavepass does not"),
         ("opt -S -passes=print<scalar-evolution>", "LLVM 22 has the pass"),
         ("opt -S -passes=kernel-inf", "did you mean 'kernel-info'?"),
         ("opt -S -passes=kernel-info<all>", "has no parameter 'all'"),
