@@ -66,7 +66,7 @@ fn says_what_it_cannot_do() {
     for (args, expected) in [
         ("opt -S -passes=function(newgvn)", "opt -passes='function(newgvn)' -S"),
         ("opt -S -passes=loop(loop-flatten)", "LLVM 22 has the pass 'loop-flatten', but wavepass does not"),
-        ("opt -S -passes=print<scalar-evolution>", "LLVM 22 has the pass"),
+        ("opt -S -passes=print<da>", "LLVM 22 has the pass"),
         ("opt -S -passes=kernel-inf", "did you mean 'kernel-info'?"),
         ("opt -S -passes=kernel-info<all>", "has no parameter 'all'"),
         ("opt -S -passes=function(module(verify))", "cannot stand among function passes"),
