@@ -65,7 +65,10 @@ fn an_error_has_llvms_form_and_leaves_the_output_file_alone() {
 fn says_what_it_cannot_do() {
     for (args, expected) in [
         ("opt -S -passes=function(newgvn)", "opt -passes='function(newgvn)' -S"),
-        ("opt -S -passes=loop(loop-flatten)", "LLVM 22 has the pass 'loop-flatten', but wavepass does not"),
+        (
+            "opt -S -passes=loop(loop-flatten)",
+            "LLVM 22 has the pass 'loop-flatten', but wavepass does not",
+        ),
         ("opt -S -passes=print<da>", "LLVM 22 has the pass"),
         ("opt -S -passes=kernel-inf", "did you mean 'kernel-info'?"),
         ("opt -S -passes=kernel-info<all>", "has no parameter 'all'"),

@@ -1,6 +1,8 @@
 //! The options that more than one pass reads.
 
-use crate::Switch;
+use wavepass_target::Ptx;
+
+use crate::{Options, Switch};
 
 pub const KEEP_AMDGPU_LOAD_METADATA: Switch = Switch::flag(
     "wavepass-keep-amdgpu-load-metadata",
@@ -33,3 +35,10 @@ pub const PROCESSOR: Switch =
 
 pub const FEATURES: Switch =
     Switch::text("mattr", "+a,-b", "Features to append to those of every function");
+
+impl Options {
+    /// LLVM's NVPTX passes take the processor from the options alone, and not from a function.
+    pub fn ptx(&self) -> Ptx {
+        Ptx::new(self.text(&PROCESSOR).unwrap_or_default(), &mut self.list(&FEATURES))
+    }
+}

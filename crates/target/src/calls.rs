@@ -110,7 +110,7 @@ impl Subtarget {
         })
     }
 
-    /// `has_indexed_branch` is from [`has_indexed_branch`].
+    /// `has_indexed_branch` is from [`crate::Ptx::has_indexed_branch`].
     pub fn switch_form(&self, m: &Module, switch: Inst, has_indexed_branch: bool) -> SwitchForm {
         let count = m.case_values(switch).len() as u64;
         let cases = || m.case_values(switch).iter().filter_map(|&it| m.as_int(it));
@@ -143,16 +143,6 @@ impl Subtarget {
             false => SwitchForm::Tests(count),
         }
     }
-}
-
-/// Whether NVPTX has `brx.idx`, given `-mcpu` and `-mattr`. It came with PTX 6.0, as did `sm_70`.
-pub fn has_indexed_branch(processor: &str, features: &mut dyn Iterator<Item = &str>) -> bool {
-    let number = |text: &str, prefix| {
-        text.strip_prefix(prefix)?.trim_end_matches(['a', 'f']).parse::<u32>().ok()
-    };
-    let model = number(processor, "sm_").unwrap_or(30);
-    let version = features.filter_map(|it| number(it.trim_start_matches('+'), "ptx")).max();
-    model >= 70 || model >= 30 && version >= Some(60)
 }
 
 /// Whether the two functions are sure to agree on how a value of any type is passed.

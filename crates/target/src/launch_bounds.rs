@@ -46,6 +46,11 @@ impl Numbers<'_> {
         self.read(key, "an integer", integer)
     }
 
+    fn axes(self, key: &'static str) -> Result<Option<Vec<u32>>> {
+        let list = |text: &str| text.split_terminator(',').take(3).map(item).collect();
+        self.read(key, "up to three integers", list)
+    }
+
     /// Without `default_max`, both numbers are needed.
     fn pair(self, key: &'static str, default_max: Option<u32>) -> Result<Option<Bounds>> {
         let expected = if default_max.is_some() { "one or two integers" } else { "two integers" };
@@ -115,11 +120,31 @@ impl Amdgcn {
 
 fn nvptx_launch_bounds(numbers: Numbers) -> Result<impl Iterator<Item = LaunchBound>> {
     let rank = numbers.one("nvvm.maxclusterrank")?.map(|rank| ("maxclusterrank", rank as u32));
-    let up_to_three = |text: &str| text.split_terminator(',').take(3).map(item).collect();
-    let threads: Option<Vec<u32>> =
-        numbers.read("nvvm.maxntid", "up to three integers", up_to_three)?;
+    let threads = numbers.axes("nvvm.maxntid")?;
     let threads = ["maxntidx", "maxntidy", "maxntidz"].into_iter().zip(threads.unwrap_or_default());
     Ok(rank.into_iter().chain(threads).map(|(name, value)| (name, value.into())))
+}
+
+/// What an NVPTX kernel's attributes say of its launches.
+#[derive(Clone, Copy, Debug)]
+pub struct PtxLimits {
+    pub threads_in_block: Option<u32>,
+    pub blocks_in_cluster: Option<u32>,
+}
+
+impl PtxLimits {
+    pub fn of(m: &Module, kernel: Function) -> Result<Self> {
+        let numbers = Numbers(m, kernel);
+        let volume = |key| {
+            let sizes = numbers.axes(key)?.unwrap_or_default();
+            Ok(sizes.into_iter().reduce(u32::wrapping_mul))
+        };
+        let rank = numbers.one("nvvm.maxclusterrank")?.map(|rank| rank as u32);
+        Ok(Self {
+            threads_in_block: volume("nvvm.reqntid")?.or(volume("nvvm.maxntid")?),
+            blocks_in_cluster: rank.or(volume("nvvm.cluster_dim")?),
+        })
+    }
 }
 
 impl Subtarget {

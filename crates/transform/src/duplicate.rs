@@ -53,7 +53,7 @@ pub fn duplicate_function(m: &mut Module, old: Function) -> (Function, Copies) {
             insts.push((inst, copy));
         }
     }
-    let mut nodes = NodeCopies { subprogram: m.subprogram(old), copies: FxHashMap::default() };
+    let mut nodes = NodeCopies { owner: Some(m.subprogram(old)), copies: FxHashMap::default() };
     nodes.copy_attachments(m, old.into(), new.into());
     for (inst, copy) in insts {
         for slot in m.operand_uses(copy.into()) {
@@ -90,13 +90,15 @@ pub fn duplicate_function(m: &mut Module, old: Function) -> (Function, Copies) {
 }
 
 /// Distinct nodes are made anew, and so is all that leads to them.
-struct NodeCopies {
-    subprogram: Option<Md>,
+#[derive(Default)]
+pub struct NodeCopies {
+    /// The subprogram, if any, of the function whose nodes alone are copied. By default all are.
+    owner: Option<Option<Md>>,
     copies: FxHashMap<Md, Md>,
 }
 
 impl NodeCopies {
-    fn copy_attachments(&mut self, m: &mut Module, from: Value, to: Value) {
+    pub fn copy_attachments(&mut self, m: &mut Module, from: Value, to: Value) {
         let mut attachments = m.attachments(from).to_vec();
         attachments.iter_mut().for_each(|(_, node)| *node = self.of(m, *node));
         m.set_attachments(to, &attachments);
@@ -104,7 +106,8 @@ impl NodeCopies {
 
     /// Units, types and what belongs to other functions are shared.
     fn is_shared(&self, m: &Module, md: Md) -> bool {
-        let is_foreign = |scope| m.enclosing_subprogram(scope) != self.subprogram;
+        let Some(subprogram) = self.owner else { return m.as_node(md).is_none() };
+        let is_foreign = |scope| m.enclosing_subprogram(scope) != subprogram;
         match m.node_kind(md) {
             None | Some(NodeKind::CompileUnit) => true,
             Some(NodeKind::LocalVariable) => m.field(md, Field::Scope).is_some_and(is_foreign),
@@ -112,7 +115,7 @@ impl NodeCopies {
         }
     }
 
-    fn of(&mut self, m: &mut Module, root: Md) -> Md {
+    pub fn of(&mut self, m: &mut Module, root: Md) -> Md {
         let is_new = |md: &Md| !self.copies.contains_key(md) && !self.is_shared(m, *md);
         let inner = |md| m.md_operands(md).iter().flatten().copied().filter(is_new);
         let order: Vec<Md> =

@@ -33,7 +33,7 @@ pub use cfg::*;
 pub use copy::{Copies, copy_contents, copy_inst, copy_records, use_copies};
 pub use dead::*;
 pub use debug::*;
-pub use duplicate::{copy_global_properties, declare_like, duplicate_function};
+pub use duplicate::{NodeCopies, copy_global_properties, declare_like, duplicate_function};
 pub use inline::{
     InlineOptions, Inlined, NotInlined, can_inline_call, inline_call, inlining_obstacle,
 };

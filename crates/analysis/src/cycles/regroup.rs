@@ -66,7 +66,8 @@ impl Loops {
         strays.retain(|block| !looped.contains(block));
         strays.extend((!is_loop).then_some(preheader));
         for outer in self.ancestors(cycle).collect::<Vec<_>>() {
-            let stays = |block: &Block| homes.get(block).is_some_and(|&home| self.encloses(outer, home));
+            let stays =
+                |block: &Block| homes.get(block).is_some_and(|&home| self.encloses(outer, home));
             let leaving: FxHashSet<&Block> = strays.iter().filter(|it| !stays(it)).collect();
             self.node_mut(outer).blocks.retain(|block| !leaving.contains(block));
         }

@@ -243,7 +243,7 @@ impl Solver<'_> {
                     self.remainder(left, right)
                 })
             }
-            Op::Gep(_) => self.translate_gep(value),
+            Op::Gep(_) => self.gep_with(value, None),
             Op::Phi => self.translate_phi(value.as_inst()?),
             Op::Select if self.may_look_into_select(value) => {
                 let (condition, yes, no) = self.m.as_select(value)?;
@@ -309,7 +309,8 @@ impl Solver<'_> {
         })
     }
 
-    fn translate_gep(&mut self, gep: Value) -> Option<Expr> {
+    /// What `gep` would be, if the index at a position were another.
+    pub fn gep_with(&mut self, gep: Value, changed: Option<(usize, Expr)>) -> Option<Expr> {
         let steps: Vec<GepIndex> = gep_indices(self.m, gep).collect();
         let base = self.of(self.m.operand(gep, 0));
         let mut flags = self.m.flags(gep);
@@ -318,12 +319,15 @@ impl Solver<'_> {
         }
         let wrap = Wrap::NSW.when(flags.contains(Flags::NUSW)) | Wrap::of_flags(flags);
         let (bits, mut offsets) = (self[base].bits, Terms::new());
-        for step in steps {
+        for (position, step) in steps.into_iter().enumerate() {
             offsets.push(match step {
                 GepIndex::Element { scalable: true, .. } => return None,
                 GepIndex::Field(offset) => self.constant(ApInt::new(bits, offset)),
                 GepIndex::Element { index, stride, .. } => {
-                    let index = self.of(index);
+                    let index = match changed {
+                        Some((at, other)) if at == position => other,
+                        _ => self.of(index),
+                    };
                     let factors =
                         [self.resize(index, bits, true), self.constant(ApInt::new(bits, stride))];
                     self.product(&factors, wrap)

@@ -35,8 +35,9 @@ pub use self::fp_class::{Denormals, KnownFpClass, class_of, denormal_mode, negat
 pub use self::fp_test::{ClassTest, classes_implied};
 pub use self::pointers::{
     GepIndex, allocated_bytes, constant_gep_offset, dereferenceable_bytes, gep_indices,
-    is_interchangeable, is_null_defined, measured_size, object_size, pointer_alignment,
-    pointer_distance, renames_pointer, strip_constant_offsets, underlying_object,
+    is_interchangeable, is_null_defined, measured_size, object_size, parent_pointer,
+    pointer_alignment, pointer_distance, renames_pointer, strip_constant_offsets,
+    underlying_object,
 };
 pub use self::poison::{
     Undefined, can_create, checked_operation, has_poison_annotations, implies_poison,

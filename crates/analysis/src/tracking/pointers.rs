@@ -137,7 +137,12 @@ pub fn pointer_distance(m: &Module, from: Value, to: Value) -> Option<i64> {
 
 /// The allocation that `pointer` is derived from, as far as ten steps show.
 pub fn underlying_object(m: &Module, pointer: Value) -> Value {
-    follow(pointer, 10, |value| match (m.op(value), m.called_intrinsic(value)) {
+    follow(pointer, 10, |value| parent_pointer(m, value))
+}
+
+/// One step towards the [`underlying_object`].
+pub fn parent_pointer(m: &Module, value: Value) -> Option<Value> {
+    match (m.op(value), m.called_intrinsic(value)) {
         (Some(Op::Gep(_)), _) => Some(m.operand(value, 0)).filter(|&base| m.is_ptr(m.ty(base))),
         (Some(Op::Phi), _) => {
             m.operands(value).first().copied().filter(|_| m.operands(value).len() == 1)
@@ -155,7 +160,7 @@ pub fn underlying_object(m: &Module, pointer: Value) -> Value {
         _ => cast_source(m, value)
             .or_else(|| aliasee(m, value))
             .or_else(|| m.returned_argument(value)),
-    })
+    }
 }
 
 /// Whether `new` may stand for `old` where the two compare equal. Equal pointers may still belong

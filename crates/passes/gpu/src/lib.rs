@@ -2,10 +2,13 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+pub mod amdgpu;
+mod constant_users;
 pub mod fix_irreducible;
 pub mod infer_address_spaces;
 pub mod kernel_info;
 pub mod libcalls;
+pub mod nvptx;
 mod redirect;
 pub mod split;
 pub mod structurize;

@@ -20,4 +20,5 @@ mod linkage;
 mod md5;
 mod signature;
 pub mod symbols;
+pub mod variadics;
 mod wildcard;

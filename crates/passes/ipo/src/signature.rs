@@ -56,12 +56,24 @@ pub fn call_instead(
     args: &[Value],
     attrs: AttrList,
 ) -> Inst {
+    call_with_type(m, old, callee.into(), m[callee].ty, args, attrs)
+}
+
+/// The same for any callee, which is taken to have the type `ty`.
+pub fn call_with_type(
+    m: &mut Module,
+    old: Inst,
+    callee: Value,
+    ty: Type,
+    args: &[Value],
+    attrs: AttrList,
+) -> Inst {
     let (mut op, rest) = (m[old].op, &m.operands(old)[m.call_args(old).len()..]);
     let mut operands: Values = args.iter().chain(rest).copied().collect();
-    operands.last_mut().into_iter().for_each(|it| *it = callee.into());
-    op.call_site_mut().into_iter().for_each(|site| (site.ty, site.attrs) = (m[callee].ty, attrs));
-    let ty = m.return_type(callee);
-    let new = m.build_at(Position::Before(old)).inst(op, ty, &operands, "");
+    operands.last_mut().into_iter().for_each(|it| *it = callee);
+    op.call_site_mut().into_iter().for_each(|site| (site.ty, site.attrs) = (ty, attrs));
+    let result = m.signature(ty).result;
+    let new = m.build_at(Position::Before(old)).inst(op, result, &operands, "");
     m[new].loc = m[old].loc;
     m.copy_attachments(new, old, &[MdKind::PROF]);
     new

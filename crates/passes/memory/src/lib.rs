@@ -8,3 +8,4 @@ pub mod memcpyopt;
 pub mod mldst_motion;
 pub mod sink;
 mod transfers;
+pub mod vectorizer;

@@ -14,10 +14,10 @@ use crate::tree::{Instance, Node};
 const TABLE: &str = include_str!("default-pipelines.txt");
 
 /// LLVM's pipeline, if `text` names one in the table.
-pub(super) fn look_up(text: &str, triple: &Triple) -> Option<&'static str> {
+pub(super) fn look_up(text: &str, triple: &Triple, knows_processor: bool) -> Option<String> {
     match text {
-        "inliner-wrapper" => return Some("cgscc(inline<only-mandatory>,inline)"),
-        "inliner-wrapper-no-mandatory-first" => return Some("cgscc(inline)"),
+        "inliner-wrapper" => return Some("cgscc(inline<only-mandatory>,inline)".into()),
+        "inliner-wrapper-no-mandatory-first" => return Some("cgscc(inline)".into()),
         _ => {}
     }
     let target = match triple {
@@ -26,7 +26,12 @@ pub(super) fn look_up(text: &str, triple: &Triple) -> Option<&'static str> {
         _ => "other",
     };
     let key = format!("{target} {} ", parameters_of(text, "default")?);
-    TABLE.lines().find_map(|line| line.strip_prefix(&key))
+    let line = TABLE.lines().find_map(|line| line.strip_prefix(&key))?;
+    // Questions about the processor stay open until there is one.
+    Some(match line.find("function(nvvm-intr-range)").filter(|_| knows_processor) {
+        Some(at) => [&line[..at], "nvvm-reflect,", &line[at..]].concat(),
+        None => line.to_owned(),
+    })
 }
 
 /// The parameters that `pipeline` gives a pass, though LLVM's text does not show them.
@@ -37,6 +42,7 @@ fn unprinted_words(pipeline: &str, pass: &str) -> Option<&'static str> {
         ("inline", _) => Some(level),
         ("extra-simple-loop-unswitch-passes", "O3") => Some("nontrivial"),
         ("extra-simple-loop-unswitch-passes", _) => Some("trivial"),
+        ("nvvm-reflect", _) => Some("for-processor"),
         ("always-inline", "O0") => Some("no-lifetimes"),
         ("ipsccp", _) if matches!(level, "Os" | "Oz") || pipeline.contains("pre-link") => {
             Some("no-func-spec")

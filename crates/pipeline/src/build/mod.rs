@@ -24,6 +24,16 @@ impl Registry {
     /// Reads the value of `-passes=`. As in LLVM, the first pass sets the level of the whole list.
     /// The triple decides what `default<On>` holds.
     pub fn pipeline(&self, text: &str, triple: &Triple) -> Built<Pipeline> {
+        self.pipeline_for(text, triple, false)
+    }
+
+    /// As [`Self::pipeline`]. NVPTX's `default<On>` also depends on whether `-mcpu` is given.
+    pub fn pipeline_for(
+        &self,
+        text: &str,
+        triple: &Triple,
+        knows_processor: bool,
+    ) -> Built<Pipeline> {
         if text.is_empty() {
             return Ok(Pipeline::default());
         }
@@ -33,6 +43,7 @@ impl Registry {
         let mut builder = Builder {
             registry: self,
             triple,
+            knows_processor,
             left_out: Vec::new(),
             is_in_default: false,
             has_vectorized: false,
@@ -58,6 +69,7 @@ impl Registry {
 struct Builder<'a> {
     registry: &'a Registry,
     triple: &'a Triple,
+    knows_processor: bool,
     left_out: Vec<String>,
     /// Within `default<On>`, what wavepass lacks is left out and listed, not refused.
     is_in_default: bool,
@@ -115,11 +127,11 @@ impl Builder<'_> {
 
     fn pass(&mut self, text: &str, level: Level) -> Built<Vec<Node>> {
         if level == Level::Module
-            && let Some(whole) = defaults::look_up(text, self.triple)
+            && let Some(whole) = defaults::look_up(text, self.triple, self.knows_processor)
         {
             self.is_in_default = true;
             self.default_name = text.to_owned();
-            let nodes = self.list(&syntax::parse(whole)?, level);
+            let nodes = self.list(&syntax::parse(&whole)?, level);
             self.is_in_default = false;
             return nodes;
         }

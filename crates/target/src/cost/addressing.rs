@@ -2,7 +2,7 @@
 
 use wavepass_ir::{Inst, Module, Op, Type, Value};
 
-use super::Pricer;
+use super::{CostModel, Pricer};
 use crate::address_space::amdgpu;
 use crate::{Amdgcn, Feature, Generation, Subtarget};
 
@@ -64,17 +64,47 @@ impl Address {
     }
 }
 
-impl Pricer<'_> {
-    pub fn folds_into_access(&self, gep: Inst, operands: &[Value]) -> bool {
-        let Some(address) = Address::of(self.m, gep, operands) else { return false };
+impl CostModel {
+    /// Whether an access to what `gep` points at could do the work of `gep`.
+    pub fn folds_into_own_access(&self, m: &Module, gep: Inst) -> bool {
+        let space = m.address_space(m.scalar_type(m.ty(gep)));
+        Address::of(m, gep, m.operands(gep)).is_some_and(|address| self.has_mode(m, address, space))
+    }
+
+    /// Whether an access to a `pointee` can add `offset`, and `scale` times a second register.
+    pub fn folds_sum(
+        &self,
+        m: &Module,
+        pointee: Type,
+        offset: i64,
+        scale: i64,
+        space: Option<u32>,
+    ) -> bool {
+        self.has_mode(m, Address { offset, scale: scale as u64, pointee, is_global: false }, space)
+    }
+
+    fn has_mode(&self, m: &Module, address: Address, space: Option<u32>) -> bool {
         let Address { offset, scale, is_global, .. } = address;
-        match &self.model.target {
+        match &self.target {
             Subtarget::Nvptx if is_global => offset == 0 && scale == 0,
             Subtarget::Nvptx => scale == 0 && address.has_signed_offset(32),
             _ if is_global => false,
-            Subtarget::Amdgcn(gpu) => Modes { m: self.m, gpu }.suit(gep, address),
-            _ => address.is_plain() || scale == 0 && (-0xffff..0xffff).contains(&offset),
+            Subtarget::Amdgcn(gpu) => Modes { m, gpu }.suit(address, space.unwrap_or(amdgpu::FLAT)),
+            Subtarget::Spirv { .. } if scale == 0 => (-0xffff..0xffff).contains(&offset),
+            _ => address.is_plain(),
         }
+    }
+}
+
+impl Pricer<'_> {
+    pub fn folds_into_access(&self, gep: Inst, operands: &[Value]) -> bool {
+        let m = self.m;
+        let Some(address) = Address::of(m, gep, operands) else { return false };
+        let mut users = m.inst_users(gep);
+        let sole_user = users.next().filter(|&first| users.all(|other| other == first));
+        let pointee = sole_user.and_then(|user| m.accessed_type(user)).unwrap_or(address.pointee);
+        let space = m.address_space(m.scalar_type(m.ty(gep)));
+        operands.len() == 1 || self.model.has_mode(m, Address { pointee, ..address }, space)
     }
 }
 
@@ -85,30 +115,23 @@ struct Modes<'a> {
 }
 
 impl Modes<'_> {
-    fn suit(&self, gep: Inst, address: Address) -> bool {
-        let (m, gpu) = (self.m, self.gpu);
-        let space = m.address_space(m.scalar_type(m.ty(gep))).unwrap_or(amdgpu::FLAT);
-        let has_flat_scratch = gpu.has(Feature::ARCHITECTED_FLAT_SCRATCH)
-            || gpu.has(Feature::ENABLE_FLAT_SCRATCH) && gpu.has(Feature::FLAT_SCRATCH_INSTS);
+    fn suit(&self, address: Address, space: u32) -> bool {
+        let gpu = self.gpu;
         match space {
-            _ if m.operands(gep).len() == 1 => true,
             amdgpu::FLAT => self.suits_flat(address, space),
-            amdgpu::PRIVATE if has_flat_scratch => self.suits_flat(address, space),
+            amdgpu::PRIVATE if gpu.has_flat_scratch() => self.suits_flat(address, space),
             amdgpu::PRIVATE => self.suits_buffer(address),
             amdgpu::REGION if !gpu.has(Feature::GDS) => self.suits_global(address),
             amdgpu::LOCAL | amdgpu::REGION => address.has_unsigned_offset(16) && address.scale <= 1,
             amdgpu::CONSTANT | amdgpu::CONSTANT_32_BIT..=amdgpu::BUFFER_STRIDED_POINTER => {
-                self.suits_scalar_load(gep, address, space)
+                self.suits_scalar_load(address, space)
             }
             _ => self.suits_global(address),
         }
     }
 
-    fn suits_scalar_load(&self, gep: Inst, address: Address, space: u32) -> bool {
-        let m = self.m;
-        let mut users = m.inst_users(gep);
-        let sole_user = users.next().filter(|&first| users.all(|other| other == first));
-        let accessed = sole_user.and_then(|user| m.accessed_type(user)).unwrap_or(address.pointee);
+    fn suits_scalar_load(&self, address: Address, space: u32) -> bool {
+        let (m, accessed) = (self.m, address.pointee);
         let generation = self.gpu.generation;
         if address.offset % 4 != 0 {
             return self.suits_buffer(address);

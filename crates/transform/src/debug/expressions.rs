@@ -129,3 +129,23 @@ pub fn appended(elements: &[u64], added: &[u64]) -> Vec<u64> {
     let (body, marks) = elements.split_at(body.map(<[u64]>::len).sum());
     [body, added, marks].concat()
 }
+
+/// Carries and shifted bits would cross from one part of a computed value to another.
+pub fn can_split(elements: &[u64]) -> bool {
+    let codes = || operations(elements).map(|operation| operation[0]);
+    let has_carries = codes().fold(false, |so_far, code| match code {
+        SHR | SHRA | SHL | PLUS | PLUS_UCONST | MINUS => true,
+        DEREF | DEREF_SIZE | XDEREF => false,
+        _ => so_far,
+    });
+    !(has_carries && codes().any(|code| code == STACK_VALUE))
+}
+
+/// `elements`, about `part` of the variable instead.
+pub fn with_fragment(elements: &[u64], part: Fragment) -> Vec<u64> {
+    [without_fragment(elements), &[FRAGMENT, part.offset, part.size]].concat()
+}
+
+pub fn without_fragment(elements: &[u64]) -> &[u64] {
+    &elements[..elements.len() - if fragment(elements).is_some() { 3 } else { 0 }]
+}

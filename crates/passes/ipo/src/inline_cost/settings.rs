@@ -1,7 +1,6 @@
 //! The thresholds and prices of inlining, by optimisation level and by option.
 
-use wavepass_pipeline::{FEATURES, FP_CONTRACT, Options, PROCESSOR, Switch};
-use wavepass_target::has_indexed_branch;
+use wavepass_pipeline::{FP_CONTRACT, Options, Switch};
 
 macro_rules! numbers {
     ($($constant:ident $name:literal $description:literal)*) => {
@@ -93,10 +92,7 @@ impl Settings {
             ignores_target: options.flag(&ANY_TARGET),
             ignores_cost: options.flag(&ALL_VIABLE),
             always_fuses: options.text(&FP_CONTRACT) == Some("fast"),
-            has_indexed_branch: has_indexed_branch(
-                options.text(&PROCESSOR).unwrap_or_default(),
-                &mut options.list(&FEATURES),
-            ),
+            has_indexed_branch: options.ptx().has_indexed_branch(),
             counts_all: options.flag(&FULL),
         }
     }

@@ -7,6 +7,7 @@ use wavepass_ir::{
     Assignment, Field, Function, Inst, Md, MdKind, Module, NodeDraft, NodeKind, Place, Record,
     RecordData, Value,
 };
+use wavepass_transform::expressions::{can_split, with_fragment};
 use wavepass_transform::{kill_record, variable_bits};
 
 type Records = SmallVec<[Record; 2]>;
@@ -137,24 +138,4 @@ impl Links {
             _ => Some(Some(part)),
         }
     }
-}
-
-/// Carries and shifted bits would cross from one part of a computed value to another.
-fn can_split(elements: &[u64]) -> bool {
-    let codes = || operations(elements).map(|operation| operation[0]);
-    let has_carries = codes().fold(false, |so_far, code| match code {
-        SHR | SHRA | SHL | PLUS | PLUS_UCONST | MINUS => true,
-        DEREF | DEREF_SIZE | XDEREF => false,
-        _ => so_far,
-    });
-    !(has_carries && codes().any(|code| code == STACK_VALUE))
-}
-
-/// `elements`, about `part` of the variable instead.
-pub(super) fn with_fragment(elements: &[u64], part: Fragment) -> Vec<u64> {
-    [without_fragment(elements), &[FRAGMENT, part.offset, part.size]].concat()
-}
-
-pub(super) fn without_fragment(elements: &[u64]) -> &[u64] {
-    &elements[..elements.len() - if fragment(elements).is_some() { 3 } else { 0 }]
 }

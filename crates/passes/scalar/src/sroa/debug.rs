@@ -2,9 +2,10 @@
 
 use wavepass_ir::expression::*;
 use wavepass_ir::{Field, Inst, Module, Place, Position, Record, RecordData, RecordKind};
+use wavepass_transform::expressions::{with_fragment, without_fragment};
 use wavepass_transform::{expressions, kill_record, variable_bits};
 
-use super::assignments::{Links, with_fragment, without_fragment};
+use super::assignments::Links;
 
 /// A new alloca, and the bits of the old one that it holds.
 pub(super) struct Piece {

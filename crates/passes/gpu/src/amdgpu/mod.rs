@@ -1,0 +1,3 @@
+//! The IR passes of the AMDGPU back end.
+
+pub mod fat_pointers;
