@@ -7,6 +7,9 @@ fn require(holds: bool) -> Option<()> {
     holds.then_some(())
 }
 
+/// How many entries a bypass may add to phis, unless an option says otherwise.
+pub const MAX_NEW_PHI_ENTRIES: u32 = 1000;
+
 /// The block of `jump` is erased, unless one edge has to keep it. `None` if nothing changed, as
 /// when the target's phis would gain more than `max_new_entries` entries.
 pub fn bypass_empty_block(m: &mut Module, jump: Inst, max_new_entries: usize) -> Option<()> {

@@ -2,16 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::pattern::{Inspect, find};
-use wavepass_ir::{ApInt, Arrange, Block, Inst, IntPredicate, Module, Op, Position, Value};
+use wavepass_ir::{Arrange, Block, Inst, Module, Op, Value};
 use wavepass_transform::{
-    CfgEditor, add_edge, branch_weights, disagreeing_successors, remove_predecessor,
-    set_branch_weights,
+    CfgEditor, Revisit, add_edge, branch_weights, disagreeing_successors, equality,
+    move_test_into_switch, remove_predecessor, set_branch_weights,
 };
 
 use super::dead_ends::remove_case;
-use super::edges::{
-    Blocks, as_integer, body, case_number, distinct, endless_loop, erase_terminator,
-};
+use super::edges::{Blocks, as_integer, body, distinct, endless_loop, erase_terminator};
 use super::{Next, Simplifier, require};
 
 /// Copying a switch into its predecessors may make this many edges.
@@ -21,18 +19,6 @@ struct Comparison {
     value: Value,
     cases: Vec<(Value, Block)>,
     default: Block,
-}
-
-/// The value, the constant and whether the test is `==`.
-fn equality(m: &Module, test: Value) -> Option<(Value, ApInt, bool)> {
-    match m.op(test)? {
-        Op::ICmp(predicate) if predicate.is_equality() => Some((
-            m.operand(test, 0),
-            case_number(m, m.operand(test, 1))?,
-            predicate == IntPredicate::Eq,
-        )),
-        _ => find!(m, test, nuw(trunc(value)) => (value, ApInt::zero(m.width(value)), false)),
-    }
 }
 
 /// What the terminator compares. For the address of a pointer, that is the pointer.
@@ -126,38 +112,11 @@ impl Simplifier<'_> {
         joined
     }
 
-    /// `switch x, default d; d: t = icmp eq x, 7; br join` gets a case for 7 instead.
     pub(super) fn compare_into_switch(&mut self, jump: Inst) -> Option<Next> {
-        let m = &mut *self.m;
-        let (block, join) = (m.block_of(jump), m.as_jump(jump)?);
-        let test = m.first_inst(block).filter(|&test| m.next_inst(test) == Some(jump))?;
-        let (value, number, is_equal) =
-            equality(m, test.into()).filter(|_| m.is_compare(test.into()))?;
-        let constant = m.const_ap_int(number);
-        let (user, switch) =
-            (m.user(m.sole_use(test)?), m.terminator(m.single_predecessor(block)?));
-        require(m[switch].op == Op::Switch && m.operand(switch, 0) == value)?;
-
-        let own_case = m.cases(switch).find(|case| case.1 == block).map(|case| case.0);
-        let is_settled = own_case.is_some() || m.case_values(switch).contains(&constant);
-        let phi = m.as_phi(user).filter(|&phi| m.phis(join).eq([phi]));
-        require(is_settled || phi.is_some())?;
-        m.replace_all_uses(test, Value::bool((own_case == Some(constant)) == is_equal));
-        m.erase_inst(test);
-        let Some(phi) = phi.filter(|_| !is_settled) else { return Some(Next::SameBlock) };
-        let edge = m.add_block(self.function, "switch.edge", Some(block));
-        let weights = branch_weights(m, switch);
-        m.add_case(switch, constant, edge);
-        if let Some(mut weights) = weights {
-            weights[0] = weights[0].div_ceil(2);
-            weights.push(weights[0]);
-            set_branch_weights(m, switch, &weights);
-        }
-        let mut builder = m.build_at(switch);
-        builder.position = Some(Position::End(edge));
-        builder.jump(join);
-        m.add_incoming(phi, Value::bool(is_equal), edge);
-        Some(Next::NextBlock)
+        move_test_into_switch(self.m, jump).map(|revisit| match revisit {
+            Revisit::Yes => Next::SameBlock,
+            Revisit::No => Next::NextBlock,
+        })
     }
 }
 

@@ -6,10 +6,10 @@ use wavepass_ir::{
     AttrKind, Block, Inst, Intrinsic, Module, Op, Position, Record, TailKind, Type, Value,
 };
 use wavepass_transform::{
-    add_edge, are_alike, combine_metadata, common_attributes, intersect_flags, merge_locations,
+    add_edge, are_alike, combine_metadata, common_attributes, intersect_flags, is_undefined_for,
+    merge_locations,
 };
 
-use super::dead_ends::is_undefined_for;
 use super::edges::{Blocks, Insts, body, distinct, erase_terminator, select_at};
 use super::{Next, Simplifier, require};
 

@@ -29,8 +29,8 @@ use wavepass_pipeline::{
 };
 use wavepass_target::{CostKind, CostModel};
 use wavepass_transform::{
-    erase_dead_blocks, erase_if_dead, fold_terminator, leading_token, merge_into_predecessor,
-    remove_duplicate_phis, remove_unreachable_blocks,
+    cut_undefined_edge, erase_dead_blocks, erase_if_dead, fold_terminator, leading_token,
+    merge_into_predecessor, remove_duplicate_phis, remove_unreachable_blocks,
 };
 
 use self::options::{DEFAULTS, Limits, Options, PARAMETERS, SWITCHES};
@@ -158,7 +158,7 @@ impl<'m> Simplifier<'m> {
         }
         fold_terminator(m, block, true);
         remove_duplicate_phis(m, block);
-        if dead_ends::cut_undefined_edge(m, block) {
+        if cut_undefined_edge(m, block) {
             return Some(Next::SameBlock);
         } else if merge_into_predecessor(m, block)
             || (self.options.sink && sink::sink_common_code(m, block, &self.limits).is_some())

@@ -1,6 +1,7 @@
 //! What `simplifycfg` may do, from its parameters and from the command line, which wins.
 
 use wavepass_pipeline::{self as pipeline, Parameters, Switch};
+use wavepass_transform::{Flattener, MAX_NEW_PHI_ENTRIES};
 
 pub(super) const DEFAULTS: &str = "bonus-inst-threshold=1;no-forward-switch-cond;no-switch-range-to-icmp;\
     no-switch-to-arithmetic;no-switch-to-lookup;keep-loops;no-hoist-common-insts;\
@@ -153,9 +154,9 @@ impl Limits {
         let count = |switch, default| given.count(switch).unwrap_or(default);
         Limits {
             side_budget: count(&SIDE_BUDGET, 2),
-            if_budget: count(&IF_BUDGET, 4),
+            if_budget: count(&IF_BUDGET, Flattener::BUDGET),
             one_expensive: given.flag_or(&ONE_EXPENSIVE, true),
-            speculation_depth: count(&SPECULATION_DEPTH, 10),
+            speculation_depth: count(&SPECULATION_DEPTH, Flattener::DEPTH),
             may_hoist: given.flag_or(&MAY_HOIST, true),
             max_skipped: count(&MAX_SKIPPED, 20) as usize,
             hoist_stores: given.flag_or(&HOIST_STORES, true),
@@ -166,7 +167,7 @@ impl Limits {
             join_budget: count(&JOIN_BUDGET, 2),
             vector_bonus: count(&VECTOR_BONUS, 2) as usize,
             max_cases_per_result: count(&MAX_CASES_PER_RESULT, 16) as usize,
-            max_new_entries: count(&MAX_NEW_ENTRIES, 1000) as usize,
+            max_new_entries: count(&MAX_NEW_ENTRIES, MAX_NEW_PHI_ENTRIES) as usize,
             dead_end_depth: count(&DEAD_END_DEPTH, 8) as usize,
         }
     }

@@ -1,149 +1,29 @@
-//! Runs the cheap sides of an `if` whatever its condition, and picks the result with selects.
+//! Runs the cheap side of an `if` whatever its condition, and picks the result with selects.
 
-use rustc_hash::FxHashSet;
 use wavepass_analysis::alias::{captures, objects};
-use wavepass_analysis::pattern::find;
-use wavepass_analysis::tracking::{checked_operation, is_dereferenceable, underlying_object};
-use wavepass_analysis::{Query, simplify_inst};
+use wavepass_analysis::tracking::{is_dereferenceable, underlying_object};
 use wavepass_ir::{
-    Align, AttrKind, BinOp, Block, Captured, Inst, MdKind, Module, Op, Position, Type, Value,
-    Values,
+    Align, AttrKind, Block, Captured, Inst, MdKind, Module, Op, Position, Type, Value,
 };
 use wavepass_transform::{
-    drop_location, drop_undefined_behaviour_promises, merge_locations, replace_record_value,
+    Flattener, drop_location, drop_undefined_behaviour_promises, is_undefined_for, merge_locations,
+    replace_record_value,
 };
 
-use super::dead_ends::is_undefined_for;
-use super::edges::{Blocks, Insts, body, is_likely, only_for_assumptions, select_at};
+use super::edges::{Insts, body, is_likely, only_for_assumptions, select_at};
 use super::{Next, Simplifier, require};
 
-const MAX_PHIS: usize = 3;
-
-/// A branch whose two ways meet at once, each through at most one block.
-struct If {
-    branch: Inst,
-    /// The predecessors of the join, if the condition is true and if it is false.
-    ways: [Block; 2],
-}
-
-impl If {
-    fn ending_in(m: &Module, phi: Inst) -> Option<If> {
-        let [a, b] =
-            <[Block; 2]>::try_from(&m.incoming_blocks(phi).take(3).collect::<Blocks>()[..]).ok()?;
-        let head_of = |way: Block| match m[m.terminator(way)].op {
-            Op::Br if m.as_jump(m.terminator(way)).is_some() => m.single_predecessor(way),
-            _ => Some(way),
-        };
-        let head = head_of(a).filter(|&head| a != b && head_of(b) == Some(head))?;
-        let (_, yes, no) = m.as_conditional_branch(m.terminator(head))?;
-        let way = |target| if target == m.block_of(phi) { head } else { target };
-        Some(If { branch: m.terminator(head), ways: [way(yes), way(no)] })
-    }
-}
-
-/// The instructions that have been found worth running early, and what they cost.
-#[derive(Default)]
-struct Hoistable {
-    insts: FxHashSet<Inst>,
-    cost: u32,
-    /// Those whose cost is part of a user's.
-    paid: Values,
-}
-
 impl Simplifier<'_> {
-    /// `br c, a, b; a: br j; b: br j; j: phi [x, a], [y, b]` becomes `select c, x, y`.
     pub(super) fn phis_to_selects(&mut self, join: Block) -> Option<()> {
-        let first = self.m.phis(join).next().filter(|_| self.options.speculate)?;
-        let If { branch, ways } = If::ending_in(self.m, first)?;
-        let (head, condition) = (self.m.block_of(branch), self.m.operand(branch, 0));
-        let sides: Blocks = self.m.incoming_blocks(first).filter(|&way| way != head).collect();
-        let skips_work = |index: usize| {
-            (ways[index] == head || sides.len() == 2) && is_likely(self.m, branch, index)
+        require(self.options.speculate)?;
+        let flattener = Flattener {
+            costs: &self.costs,
+            assumptions: &self.assumptions,
+            budget: self.limits.if_budget,
+            depth: self.limits.speculation_depth,
+            one_expensive: self.limits.one_expensive,
         };
-        require(self.m.as_int(condition).is_none() && !skips_work(0) && !skips_work(1))?;
-        require(
-            self.m.phis(join).nth(MAX_PHIS).is_none()
-                && !self.m.phis(join).any(|phi| condition == phi),
-        )?;
-
-        let (mut hoistable, mut simplified) = (Hoistable::default(), None);
-        for phi in self.m.phis(join).collect::<Insts>() {
-            if let Some(value) = simplify_inst(self.m, phi, &Query::default().at(phi)) {
-                self.m.replace_all_uses(phi, value);
-                self.m.erase_inst(phi);
-                simplified = Some(());
-            } else if !self
-                .m
-                .operands(phi)
-                .iter()
-                .all(|&value| self.is_available(value, (branch, join), &mut hoistable, 0))
-            {
-                return simplified;
-            }
-        }
-        let m = &mut *self.m;
-        let Some(first) = m.phis(join).next() else { return Some(()) };
-        let is_emptied = |&side: &Block| {
-            body(m, side).all(|inst| hoistable.insts.contains(&inst))
-                && m.block_address_of(side).is_none()
-        };
-        if may_become_switch(m, first, condition) || !sides.iter().all(is_emptied) {
-            return simplified;
-        }
-
-        sides.iter().for_each(|&side| hoist_all(m, side, branch));
-        for phi in m.phis(join).collect::<Insts>() {
-            let values = ways.map(|way| m.incoming_value(phi, way).unwrap_or(phi.into()));
-            let select = select_at(m, branch, values, "");
-            m[select].flags = m[phi].flags;
-            m.replace_all_uses(phi, select);
-            m.take_name(select, phi);
-            m.erase_inst(phi);
-        }
-        m.build_at(branch).jump(join);
-        m.erase_inst(branch);
-        Some(())
-    }
-
-    /// Whether `value` is there before the branch that leads to `join`, or can be moved there.
-    fn is_available(
-        &self,
-        value: Value,
-        (branch, join): (Inst, Block),
-        hoistable: &mut Hoistable,
-        depth: u32,
-    ) -> bool {
-        let m = &*self.m;
-        let is_shallow = depth < self.limits.speculation_depth;
-        let Some(inst) = value.as_inst().filter(|_| is_shallow) else {
-            return is_shallow;
-        };
-        if m.block_of(inst) == join {
-            return false;
-        } else if m.as_jump(m.terminator(m.block_of(inst))) != Some(join)
-            || hoistable.insts.contains(&inst)
-        {
-            return true;
-        } else if !self.facts_at(branch).may_speculate(inst) {
-            return false;
-        }
-        // A test for overflow, of which the result is not used, is one instruction in all.
-        let tested = find!(m, inst, extractvalue(path, checked @ once(call(intrinsic)))
-            if m[path] == [1] && checked_operation(intrinsic).is_some() => checked);
-        let cost = match tested {
-            Some(_) => 1,
-            None if hoistable.paid.contains(&inst.into()) => 0,
-            None => self.costs.cost(m, inst),
-        };
-        hoistable.paid.extend(tested);
-        hoistable.cost = hoistable.cost.saturating_add(cost);
-        // One expensive instruction alone is let through: a later pass can sink it again.
-        let is_alone = self.limits.one_expensive && hoistable.insts.is_empty() && depth == 0;
-        (hoistable.cost <= self.limits.if_budget || is_alone)
-            && m.operands(inst)
-                .iter()
-                .all(|&operand| self.is_available(operand, (branch, join), hoistable, depth + 1))
-            && hoistable.insts.insert(inst)
+        flattener.phis_to_selects(self.m, join)
     }
 
     /// `br c, side, join; side: x = op; br join` runs `op` before the branch.
@@ -247,33 +127,6 @@ impl Simplifier<'_> {
                 .for_each(|from| m.set_incoming_value(phi, from, select.into()));
         }
         Some(Next::SameBlock)
-    }
-}
-
-/// Boolean phis of logic are left to the rules that make switches, unless a `not` can be saved.
-fn may_become_switch(m: &Module, phi: Inst, condition: Value) -> bool {
-    let is_logic = |&value: &Value| match m.op(value) {
-        Some(Op::Select) => m.operands(value)[1..].iter().any(|side| side.is_constant()),
-        op => matches!(op, Some(Op::Binary(_))),
-    };
-    let is_not = |&value: &Value| {
-        m.op(value) == Some(Op::Binary(BinOp::Xor)) && m.operands(value).contains(&Value::TRUE)
-    };
-    let values = m.operands(phi);
-    let saves_not = values.iter().any(is_not)
-        && values.iter().all(|value| is_not(value) || m.as_int(*value).is_some());
-    m.ty(phi) == Type::I1 && values.iter().chain([&condition]).any(is_logic) && !saves_not
-}
-
-/// Moves the body of `side` before `branch`. What debug info said there would now be wrong.
-fn hoist_all(m: &mut Module, side: Block, branch: Inst) {
-    m.erase_records(m.terminator(side));
-    for inst in body(m, side).collect::<Insts>() {
-        drop_undefined_behaviour_promises(m, inst, &[]);
-        m.records_using(inst).into_iter().for_each(|record| m.erase_record(record));
-        m.erase_records(inst);
-        m[inst].loc = m[branch].loc;
-        m.move_inst(inst, Position::Before(branch));
     }
 }
 
