@@ -3,12 +3,14 @@
 mod instructions;
 mod order;
 mod promises;
+mod whole_wave;
 
 use rustc_hash::FxHashMap;
 use wavepass_ir::{ApInt, Block, Function, Inst, Op, Value};
 
 use self::order::{Order, Stage};
 use self::promises::Promises;
+use self::whole_wave::WholeWave;
 use crate::machine::{Action, Machine, Operands, Slot};
 use crate::shape::leaves;
 use crate::site::Site;
@@ -61,6 +63,7 @@ pub struct Edge {
 struct Translator<'a, 'm> {
     machine: &'a mut Machine<'m>,
     order: &'a Order,
+    whole_wave: WholeWave,
     slots: FxHashMap<Value, Slot>,
     registers: usize,
 }
@@ -68,8 +71,9 @@ struct Translator<'a, 'm> {
 impl Code {
     pub fn of(machine: &mut Machine, function: Function) -> Stopping<Self> {
         let (m, order) = (machine.m, &Order::of(machine.m, function));
+        let whole_wave = WholeWave::of(m, function);
         let mut translator =
-            Translator { machine, order, slots: FxHashMap::default(), registers: 0 };
+            Translator { machine, order, whole_wave, slots: FxHashMap::default(), registers: 0 };
         let parameters =
             m.args(function).map(|arg| translator.slot(arg.into())).collect::<Stopping<_>>()?;
         let stages = order.stages.iter().map(|&stage| translator.stage(function, stage)).collect();
@@ -98,6 +102,9 @@ impl Translator<'_, '_> {
             let (scalars, at) = (self.machine.evaluate(value)?, self.machine.constants.len());
             self.machine.constants.extend(scalars);
             Slot { at: at as u32, len: len as u32, is_constant: true }
+        } else if self.whole_wave.holds(value) {
+            let room = WholeWave::room(self.machine.geometry);
+            Slot { len: len as u32, ..self.new_registers(len * room) }
         } else {
             self.new_registers(len)
         };
@@ -128,6 +135,11 @@ impl Translator<'_, '_> {
         for inst in m.insts(block) {
             let stopping = |stop| Step::bare(inst, StepKind::Stop(stop), Role::Main(None));
             let mut step = self.step(inst).unwrap_or_else(stopping);
+            // A promise is checked only for active lanes, and its copy has room for no others.
+            if self.whole_wave.is_inside(m, inst) {
+                steps.push(step);
+                continue;
+            }
             for (index, (argument, promises)) in
                 Promises::of_arguments(m, inst).into_iter().enumerate()
             {
@@ -199,6 +211,11 @@ impl Translator<'_, '_> {
             },
             _ => (StepKind::Act(instructions::action(self.machine, site)?), all.to_vec()),
         };
+        let kind = match kind {
+            _ if !self.whole_wave.is_inside(m, inst) => kind,
+            StepKind::Act(action) => StepKind::Act(self.whole_wave.spread(m, inst, action)?),
+            _ => return Err(whole_wave::too_general()),
+        };
         let args = inputs.iter().map(|&value| self.slot(value)).collect::<Stopping<_>>()?;
         let operands = Operands { inst, args, result: self.slot(inst.into())? };
         let shown = match m[inst].op {
@@ -213,7 +230,8 @@ impl Translator<'_, '_> {
     }
 
     fn builtin(&mut self, site: Site, callee: Function) -> Stopping<StepKind> {
-        let action = builtins::action(site, callee)?;
+        let boundary = self.whole_wave.boundary(site.m, site.inst);
+        let action = boundary.map_or_else(|| builtins::action(site, callee), Ok)?;
         Ok(match site.m.find_bundle(site.inst, "convergencectrl") {
             Some(&[token]) => StepKind::Controlled(action, self.slot(token)?),
             _ => StepKind::Act(action),

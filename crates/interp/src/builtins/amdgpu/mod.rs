@@ -31,6 +31,8 @@ pub fn action(site: Site, name: &str) -> Option<Action> {
         | "unreachable" => nothing(),
         _ if name.starts_with("s.wait.") => nothing(),
         "wqm" | "softwqm" => identity(),
+        // No lane runs only to give a pixel its derivatives.
+        "ps.live" | "live.mask" => number(1, |_, _| 1),
         "is.shared" => points_into(Scope::Group),
         "is.private" => points_into(Scope::Lane),
         "addrspacecast.nonnull" => {
