@@ -29,7 +29,7 @@ pub use self::entry::{
 };
 pub use self::explanation::{Explanation, Point};
 pub use self::host::{Event, Host, Step, ValuePrinter};
-pub use self::manage::{SWITCHES, Settled};
+pub use self::manage::{ALIASES, SWITCHES, Settled};
 pub use self::options::{Options, Switch, SwitchKind};
 pub use self::parameters::Parameters;
 pub use self::remark::{Remark, RemarkKind, SourceLocation};

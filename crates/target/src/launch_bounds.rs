@@ -164,7 +164,7 @@ impl Subtarget {
     }
 }
 
-pub(crate) fn required_group_size(m: &Module, function: Function) -> Option<[u64; 3]> {
+pub fn required_group_size(m: &Module, function: Function) -> Option<[u64; 3]> {
     let node = m.attachment(function, m.find_md_kind("reqd_work_group_size")?)?;
     let sizes: Option<Vec<u64>> =
         m.md_operands(node).iter().map(|&size| m.md_as_int(size?)?.to_u64()).collect();

@@ -9,6 +9,7 @@
 mod accesses;
 pub mod address_space;
 mod amdgcn;
+pub mod atomics;
 mod calls;
 mod cost;
 mod divergence;
@@ -18,6 +19,7 @@ mod divergence_tables;
 mod family;
 mod features;
 mod flags;
+mod instructions;
 mod launch_bounds;
 mod lowering;
 #[rustfmt::skip]
@@ -41,7 +43,9 @@ pub use self::divergence::{DivergenceSource, LaneRules, LaneVerdict, is_always_u
 pub use self::family::{COMMON_TRIPLES, Family, Processor};
 pub use self::features::{Feature, FeatureSet};
 pub use self::flags::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, TargetFlags};
-pub use self::launch_bounds::{BadAttribute, LaunchBound, LaunchRules, PtxLimits};
+pub use self::launch_bounds::{
+    BadAttribute, LaunchBound, LaunchRules, PtxLimits, required_group_size,
+};
 pub use self::memories::Memories;
 pub use self::occupancy::Bounds;
 pub use self::pointers::IntrinsicRewrite;

@@ -7,7 +7,7 @@ pub struct Ptx {
     /// 90 for `sm_90` and `sm_90a`.
     pub model: u32,
     /// 78 for PTX 7.8.
-    version: u32,
+    pub(crate) version: u32,
 }
 
 /// The first version of PTX that knows each processor, from the first that needs 6.0.

@@ -60,6 +60,15 @@ impl Uniformity {
         self.cause(value).is_some()
     }
 
+    /// Whether lanes differ in `value` as `user` sees it, which may be after they have left a cycle
+    /// on different trips.
+    pub fn is_divergent_at(&self, m: &Module, value: Value, user: Inst) -> bool {
+        let home = value.as_inst().and_then(|it| self.cycles.innermost(m.block_of(it)));
+        let around = self.cycles.ancestors(home);
+        let mut left = around.take_while(|&it| !self.cycles.contains(it, m.block_of(user)));
+        self.is_divergent(value) || left.any(|it| self.divergent_exits.contains(&it))
+    }
+
     /// Whether the terminator that `block` had at the time of the analysis diverges.
     pub fn has_divergent_branch(&self, block: Block) -> bool {
         self.divergent_branches.contains(&block)

@@ -20,6 +20,24 @@ const RENAMED: &[(&str, &str)] = &[
     ("uniformity", "print<uniformity>"),
 ];
 
+/// Passes of a back end whose flags LLVM 22 refuses.
+const ONLY_IN_PIPELINES: &[&str] = &[
+    "amdgpu-always-inline",
+    "amdgpu-atomic-optimizer",
+    "amdgpu-attributor",
+    "amdgpu-image-intrinsic-opt",
+    "amdgpu-lower-kernel-attributes",
+    "amdgpu-printf-runtime-binding",
+    "amdgpu-promote-alloca",
+    "amdgpu-promote-alloca-to-vector",
+    "amdgpu-simplifylib",
+    "amdgpu-usenative",
+];
+
+/// The flags that give the old manager more than `basic-aa`. AMDGPU's takes both of its two.
+pub(super) const ALIAS_FLAGS: [&str; 5] =
+    ["basic-aa", "scoped-noalias-aa", "tbaa", "amdgpu-aa", "amdgpu-aa-wrapper"];
+
 /// A pass that was named by a flag.
 #[derive(Clone, Copy)]
 pub(super) struct PassFlag<'a> {
@@ -34,14 +52,18 @@ impl<'a> PassFlag<'a> {
         Some(Self { pass, level: REGISTRY.level_of(pass)? })
     }
 
-    /// Whether LLVM 22 still takes the flag.
-    pub fn is_current(&self) -> bool {
-        self.pass.starts_with("default<")
-            || matches!(self.pass, "structurizecfg" | "fix-irreducible")
+    /// Whether the flag makes LLVM 22 run its old pass manager, as the back ends do.
+    fn starts_old_manager(&self) -> bool {
+        let is_of_back_end =
+            ["amdgpu-", "nvptx-", "si-"].iter().any(|it| self.pass.starts_with(it));
+        is_of_back_end && !ONLY_IN_PIPELINES.contains(&self.pass)
+            || ["atomic-expand", "fix-irreducible", "generic-to-nvvm", "structurizecfg"]
+                .contains(&self.pass)
     }
 
-    fn runs_per_function(&self) -> bool {
-        self.level >= Level::Function
+    /// The old manager verifies each function as it goes.
+    fn runs_per_function(&self, in_old_manager: bool) -> bool {
+        self.level >= Level::Function || in_old_manager && self.pass == "verify"
     }
 
     fn spell(&self) -> String {
@@ -56,13 +78,40 @@ impl<'a> PassFlag<'a> {
 /// The same passes in the syntax of `-passes=`. Neighbouring function passes run together, as they
 /// did under the old pass manager.
 pub(super) fn pipeline(flags: &[PassFlag]) -> String {
-    let mixed = !flags.iter().all(PassFlag::runs_per_function);
-    let runs = flags.chunk_by(|a, b| a.runs_per_function() == b.runs_per_function());
+    let in_old_manager = flags.iter().any(PassFlag::starts_old_manager);
+    let per_function = |flag: &PassFlag| flag.runs_per_function(in_old_manager);
+    let mixed = !flags.iter().all(|flag| flag.level >= Level::Function);
+    let runs = flags.chunk_by(|a, b| per_function(a) == per_function(b));
     let spelt = runs.map(|run| {
         let list = run.iter().map(PassFlag::spell).collect::<Vec<_>>().join(",");
-        if mixed && run[0].runs_per_function() { format!("function({list})") } else { list }
+        if mixed && per_function(&run[0]) { format!("function({list})") } else { list }
     });
     spelt.collect::<Vec<_>>().join(",")
+}
+
+/// Whether LLVM 22 still takes all the flags.
+pub(super) fn are_current(flags: &[PassFlag]) -> bool {
+    let in_old_manager = flags.iter().any(PassFlag::starts_old_manager);
+    flags.iter().all(|flag| {
+        flag.pass.starts_with("default<")
+            || flag.starts_old_manager()
+            || in_old_manager && matches!(flag.pass, "verify" | "lower-switch")
+    })
+}
+
+/// The `-aa-pipeline` that the old manager runs `flags` with, if any of them asks about aliasing.
+pub(super) fn alias_pipeline(flags: &[PassFlag], alias_flags: &[&str]) -> Option<String> {
+    let asks = |flag: &PassFlag| {
+        matches!(flag.pass, "amdgpu-annotate-uniform" | "amdgpu-promote-kernel-arguments")
+    };
+    let is_on = |name: &&str| match *name {
+        "basic-aa" => true,
+        "amdgpu-aa" => alias_flags.contains(name) && alias_flags.contains(&"amdgpu-aa-wrapper"),
+        "amdgpu-aa-wrapper" => false,
+        _ => alias_flags.contains(name),
+    };
+    let layers: Vec<&str> = ALIAS_FLAGS.into_iter().filter(is_on).collect();
+    flags.iter().any(asks).then(|| layers.join(","))
 }
 
 /// What to do about a flag of older releases that LLVM 22 no longer has.

@@ -7,7 +7,7 @@ mod tests;
 
 use wavepass_api::{Diagnostic, Settings, Tool, Topic, shell_line};
 use wavepass_ir::Arrange;
-use wavepass_passes::{Options, Switch, SwitchKind, closest};
+use wavepass_passes::{ALIASES, Options, Switch, SwitchKind, closest};
 
 use self::legacy::PassFlag;
 use self::switches::{FEATURES, HELP, OUTPUT, PIPELINE, PRINT_PASSES, PROCESSOR, TRIPLE, VERSION};
@@ -43,7 +43,7 @@ impl Arguments {
     ) -> Result<Self, Diagnostic> {
         let is_like_opt = matches!(tool, Tool::Opt | Tool::Run | Tool::Check);
         let mut arguments = Self { tool, infers_layout: is_like_opt, ..Self::default() };
-        let mut pass_flags = Vec::new();
+        let (mut pass_flags, mut alias_flags) = (Vec::new(), Vec::new());
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
             if word == "--" {
@@ -58,11 +58,21 @@ impl Arguments {
                 arguments.add(switch, value, &mut words)?;
             } else if let (Some(flag), None, true) = (PassFlag::parse(name), value, is_like_opt) {
                 pass_flags.push(flag);
+            } else if is_like_opt && value.is_none() && legacy::ALIAS_FLAGS.contains(&name) {
+                alias_flags.push(name);
             } else {
                 return Err(unknown_option(name, known));
             }
         }
         arguments.choose_pipeline(&pass_flags)?;
+        match (legacy::alias_pipeline(&pass_flags, &alias_flags), alias_flags.first()) {
+            (Some(layers), _) => arguments.options.add(&ALIASES, Some(&layers)).map_err(error)?,
+            (None, Some(name)) if arguments.has_old_flags || pass_flags.is_empty() => {
+                return Err(error(format!("opt 22 takes -{name} only beside a back end's flags"))
+                    .with_hint("name alias analyses in -aa-pipeline"));
+            }
+            (None, _) => {}
+        }
         Ok(arguments)
     }
 
@@ -92,7 +102,7 @@ impl Arguments {
 
     fn choose_pipeline(&mut self, flags: &[PassFlag]) -> Result<(), Diagnostic> {
         let from_flags = legacy::pipeline(flags);
-        self.has_old_flags = !flags.iter().all(PassFlag::is_current);
+        self.has_old_flags = !legacy::are_current(flags);
         self.passes = match self.options.text(&PIPELINE) {
             None => from_flags,
             Some(text) if flags.is_empty() => text.to_owned(),

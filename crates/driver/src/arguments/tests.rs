@@ -50,6 +50,17 @@ fn old_flags_become_a_pipeline() {
 }
 
 #[test]
+fn the_flags_of_a_back_end_run_as_under_the_old_manager() {
+    let arguments = parse("-lowerswitch -verify -si-annotate-control-flow").unwrap();
+    assert_eq!(arguments.passes, "function(lower-switch,verify,si-annotate-control-flow)");
+    assert!(!arguments.has_old_flags);
+    assert_eq!(
+        settings("-amdgpu-aa -amdgpu-aa-wrapper -amdgpu-annotate-uniform").command,
+        "opt -S -passes=amdgpu-annotate-uniform -aa-pipeline=basic-aa,amdgpu-aa"
+    );
+}
+
+#[test]
 fn the_command_is_safe_for_a_shell_and_for_llvm() {
     let arguments = parse("-passes=print<uniformity> -disable-output -wavepass-retarget").unwrap();
     assert_eq!(

@@ -3,7 +3,9 @@
 //! Internal to wavepass: the interface may change in any release.
 
 pub mod amdgpu;
+pub mod atomic_expand;
 mod constant_users;
+mod emit;
 pub mod fix_irreducible;
 pub mod infer_address_spaces;
 pub mod kernel_info;

@@ -18,7 +18,7 @@ use crate::shared_switches::{FLATTENED_TERMS, HUGE_EXPRESSION, SIMULATED_TRIPS};
 use crate::tree::{Instance, Manager, Nested, Node};
 use crate::{Context, Event, Host, Message, Options, PassResult, Pipeline, Step, Switch, Unit};
 
-const ALIASES: Switch =
+pub const ALIASES: Switch =
     Switch::text("aa-pipeline", "analyses", "The alias analyses to ask, in order (default)");
 const MAX_USES: Switch = Switch::count(
     "capture-tracking-max-uses-to-explore",
