@@ -28,7 +28,7 @@ type Result<T> = std::result::Result<T, BadAttribute>;
 
 /// Reads the numeric string attributes of one function. An absent attribute gives `None`.
 #[derive(Clone, Copy)]
-struct Numbers<'a>(&'a Module, Function);
+pub struct Numbers<'a>(pub &'a Module, pub Function);
 
 impl Numbers<'_> {
     fn read<T>(
@@ -42,7 +42,7 @@ impl Numbers<'_> {
         parse(&value).map(Some).ok_or_else(|| BadAttribute { key, value: value.into(), expected })
     }
 
-    fn one(self, key: &'static str) -> Result<Option<u64>> {
+    pub fn one(self, key: &'static str) -> Result<Option<u64>> {
         self.read(key, "an integer", integer)
     }
 
@@ -52,12 +52,18 @@ impl Numbers<'_> {
     }
 
     /// Without `default_max`, both numbers are needed.
-    fn pair(self, key: &'static str, default_max: Option<u32>) -> Result<Option<Bounds>> {
+    pub fn pair(self, key: &'static str, default_max: Option<u32>) -> Result<Option<Bounds>> {
         let expected = if default_max.is_some() { "one or two integers" } else { "two integers" };
         self.read(key, expected, |text| {
             let (min, max) = text.split_once(',').unwrap_or((text, ""));
             let max = if max.trim().is_empty() { default_max } else { item(max) };
             Some(Bounds { min: item(min)?, max: max? })
+        })
+    }
+
+    pub fn three(self, key: &'static str) -> Result<Option<[u32; 3]>> {
+        self.read(key, "three integers", |text| {
+            text.split_terminator(',').map(item).collect::<Option<Vec<_>>>()?.try_into().ok()
         })
     }
 }
@@ -80,31 +86,37 @@ fn item(text: &str) -> Option<u32> {
 impl Amdgcn {
     /// The sizes that the function's work-groups may have. LLVM ignores a request out of range.
     pub fn work_group_sizes(&self, module: &Module, function: Function) -> Result<Bounds> {
-        use CallingConv as C;
-        let one_wave = matches!(
-            module[function].conv,
-            C::AMDGPU_VS | C::AMDGPU_LS | C::AMDGPU_HS | C::AMDGPU_ES | C::AMDGPU_GS | C::AMDGPU_PS
-        );
-        let max = if one_wave { self.wave_size } else { Self::MAX_WORK_GROUP_SIZE };
         let possible = |sizes: &Bounds| {
             (1..=sizes.max).contains(&sizes.min) && sizes.max <= Self::MAX_WORK_GROUP_SIZE
         };
         let requested = Numbers(module, function).pair("amdgpu-flat-work-group-size", None)?;
-        Ok(requested.filter(possible).unwrap_or(Bounds { min: 1, max }))
+        Ok(requested
+            .filter(possible)
+            .unwrap_or(self.default_work_group_sizes(module[function].conv)))
+    }
+
+    pub fn default_work_group_sizes(&self, conv: CallingConv) -> Bounds {
+        use CallingConv as C;
+        let one_wave = matches!(
+            conv,
+            C::AMDGPU_VS | C::AMDGPU_LS | C::AMDGPU_HS | C::AMDGPU_ES | C::AMDGPU_GS | C::AMDGPU_PS
+        );
+        Bounds { min: 1, max: if one_wave { self.wave_size } else { Self::MAX_WORK_GROUP_SIZE } }
+    }
+
+    /// The waves per execution unit that LLVM plans for, if the function takes `lds_bytes`.
+    pub fn planned_waves(&self, m: &Module, function: Function, lds_bytes: u32) -> Result<Bounds> {
+        let (sizes, max) = (self.work_group_sizes(m, function)?, self.max_waves_per_eu());
+        let requested = Numbers(m, function).pair("amdgpu-waves-per-eu", Some(max))?;
+        Ok(self.waves_per_eu(requested.unwrap_or(Bounds { min: 1, max }), sizes, lds_bytes))
     }
 
     fn launch_bounds(&self, numbers: Numbers) -> Result<[LaunchBound; 7]> {
-        let three = |text: &str| {
-            text.split_terminator(',').map(item).collect::<Option<Vec<_>>>()?.try_into().ok()
-        };
-        let groups = numbers.read("amdgpu-max-num-workgroups", "three integers", three)?;
-        let [x, y, z] = groups.unwrap_or([u32::MAX; 3]);
-        let sizes = self.work_group_sizes(numbers.0, numbers.1)?;
+        let Numbers(m, function) = numbers;
+        let [x, y, z] = numbers.three("amdgpu-max-num-workgroups")?.unwrap_or([u32::MAX; 3]);
+        let sizes = self.work_group_sizes(m, function)?;
         let lds_bytes = numbers.pair("amdgpu-lds-size", Some(u32::MAX))?.map_or(0, |lds| lds.min);
-        let max = self.max_waves_per_eu();
-        let requested = numbers.pair("amdgpu-waves-per-eu", Some(max))?;
-        let waves =
-            self.waves_per_eu(requested.unwrap_or(Bounds { min: 1, max }), sizes, lds_bytes);
+        let waves = self.planned_waves(m, function, lds_bytes)?;
         let bounds = [
             ("amdgpu-max-num-workgroups[0]", x),
             ("amdgpu-max-num-workgroups[1]", y),
@@ -164,6 +176,7 @@ impl Subtarget {
     }
 }
 
+/// The sizes in `!reqd_work_group_size`.
 pub fn required_group_size(m: &Module, function: Function) -> Option<[u64; 3]> {
     let node = m.attachment(function, m.find_md_kind("reqd_work_group_size")?)?;
     let sizes: Option<Vec<u64>> =

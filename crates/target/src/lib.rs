@@ -20,6 +20,7 @@ mod family;
 mod features;
 mod flags;
 mod instructions;
+pub mod kernel_abi;
 mod launch_bounds;
 mod lowering;
 #[rustfmt::skip]
@@ -44,7 +45,7 @@ pub use self::family::{COMMON_TRIPLES, Family, Processor};
 pub use self::features::{Feature, FeatureSet};
 pub use self::flags::{CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, TargetFlags};
 pub use self::launch_bounds::{
-    BadAttribute, LaunchBound, LaunchRules, PtxLimits, required_group_size,
+    BadAttribute, LaunchBound, LaunchRules, Numbers, PtxLimits, required_group_size,
 };
 pub use self::memories::Memories;
 pub use self::occupancy::Bounds;

@@ -88,6 +88,31 @@ impl Amdgcn {
         waves.div_ceil(self.eus_per_cu()).clamp(1, self.max_waves_per_eu())
     }
 
+    /// The most LDS that a work-group of `group_size` may take, and still have `waves` on each unit.
+    pub fn lds_bytes_at(&self, waves: u32, group_size: u32) -> u32 {
+        let groups = waves * self.eus_per_cu() / group_size.div_ceil(self.wave_size).max(1);
+        self.lds_bytes() / groups.max(1)
+    }
+
+    /// The most vector registers that each of `waves` on a unit may take. With `block`, waves
+    /// allocate them as they run, that many at a time.
+    pub fn vgprs_at(&self, waves: u32, block: Option<u32>) -> u32 {
+        let narrow = u32::from(self.has(Feature::WAVEFRONTSIZE32));
+        let (total, granule) = match () {
+            () if self.has(Feature::GFX90A_INSTS) => return 512 / waves / 8 * 8,
+            () if self.generation < Generation::Gfx10 => (256, 4 << narrow),
+            () if self.has(Feature::ALLOCATE1_5XVGPRS) => (768 << narrow, 12 << narrow),
+            () if self.has(Feature::GFX10_3_INSTS) => (512 << narrow, 8 << narrow),
+            () => (512 << narrow, 4 << narrow),
+        };
+        let (granule, addressable) = match block {
+            Some(block) => (block, 8 * block),
+            None if self.has(Feature::HAS_1024_ADDRESSABLE_VGPRS) => (granule, 512 << narrow),
+            None => (granule, 256),
+        };
+        (total / waves / granule * granule).min(addressable)
+    }
+
     /// The waves per execution unit that LLVM plans for. It ignores a request that cannot be met.
     pub fn waves_per_eu(&self, requested: Bounds, group_sizes: Bounds, lds_bytes: u32) -> Bounds {
         let max = self.max_occupancy(group_sizes, lds_bytes);

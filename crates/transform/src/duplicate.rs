@@ -31,6 +31,25 @@ pub fn declare_like(m: &mut Module, pattern: Function, ty: Type, attrs: AttrList
     new
 }
 
+/// A declaration that takes the name and the place of `old`.
+pub fn declare_successor(m: &mut Module, old: Function, ty: Type, attrs: AttrList) -> Function {
+    let new = declare_like(m, old, ty, attrs);
+    m.move_function(new, Some(old));
+    m.take_name(new, old);
+    new
+}
+
+/// Moves the blocks and the metadata. The parameters are left to the caller.
+pub fn move_body(m: &mut Module, old: Function, new: Function) {
+    for block in m.blocks(old).collect::<Vec<_>>() {
+        m.remove_block(block);
+        m.insert_block(block, new, None);
+    }
+    let attachments = m.attachments(old).to_vec();
+    m.set_attachments(new, &attachments);
+    m.set_attachments(old, &[]);
+}
+
 /// An unnamed copy at the end of the module, with debug info of its own. Also gives what stands for
 /// each value in it.
 pub fn duplicate_function(m: &mut Module, old: Function) -> (Function, Copies) {

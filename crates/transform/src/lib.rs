@@ -15,6 +15,7 @@ mod inline;
 mod likeness;
 mod load_metadata;
 pub mod loops;
+pub mod md5;
 mod promises;
 mod promote;
 pub mod propagation;
@@ -33,7 +34,10 @@ pub use cfg::*;
 pub use copy::{Copies, copy_contents, copy_inst, copy_records, use_copies};
 pub use dead::*;
 pub use debug::*;
-pub use duplicate::{NodeCopies, copy_global_properties, declare_like, duplicate_function};
+pub use duplicate::{
+    NodeCopies, copy_global_properties, declare_like, declare_successor, duplicate_function,
+    move_body,
+};
 pub use inline::{
     InlineOptions, Inlined, NotInlined, can_inline_call, inline_call, inlining_obstacle,
 };

@@ -5,6 +5,7 @@
 pub mod amdgpu;
 pub mod atomic_expand;
 mod constant_users;
+pub mod constructors;
 mod emit;
 pub mod fix_irreducible;
 pub mod infer_address_spaces;
@@ -15,3 +16,4 @@ mod redirect;
 pub mod split;
 pub mod structurize;
 pub mod unify_loop_exits;
+mod used_lists;

@@ -17,7 +17,6 @@ pub mod inlining;
 pub mod internalize;
 pub mod ipsccp;
 mod linkage;
-mod md5;
 mod signature;
 pub mod symbols;
 pub mod variadics;

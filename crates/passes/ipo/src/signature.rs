@@ -5,7 +5,6 @@ use wavepass_ir::{
     Type, Value, Values,
 };
 use wavepass_pipeline::{Context, Remark, RemarkKind, SourceLocation};
-use wavepass_transform::declare_like;
 
 /// Poison in a place that has one of these makes the program undefined.
 pub const UNDEFINED_IF_BROKEN: &[AttrKind] =
@@ -27,25 +26,6 @@ pub fn is_must_tail(m: &Module, inst: Inst) -> bool {
 pub fn has_must_tail_call(m: &Module, function: Function) -> bool {
     // A cast may stand between the call and the `ret`.
     m.blocks(function).any(|block| m.insts(block).rev().take(3).any(|it| is_must_tail(m, it)))
-}
-
-/// A declaration that takes the name and the place of `old`.
-pub fn declare_successor(m: &mut Module, old: Function, ty: Type, attrs: AttrList) -> Function {
-    let new = declare_like(m, old, ty, attrs);
-    m.move_function(new, Some(old));
-    m.take_name(new, old);
-    new
-}
-
-/// Moves the blocks and the metadata. The parameters are left to the caller.
-pub fn move_body(m: &mut Module, old: Function, new: Function) {
-    for block in m.blocks(old).collect::<Vec<_>>() {
-        m.remove_block(block);
-        m.insert_block(block, new, None);
-    }
-    let attachments = m.attachments(old).to_vec();
-    m.set_attachments(new, &attachments);
-    m.set_attachments(old, &[]);
 }
 
 /// An unnamed call of `callee` before `old`, which is like it but for these arguments and attributes.

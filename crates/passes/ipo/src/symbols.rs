@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use wavepass_ir::{Alias, Global, Module, Value, Values, Visit, depth_first};
 use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
 
-use crate::md5;
+use wavepass_transform::md5;
 
 pub const NAME_ANONYMOUS: PassEntry =
     PassEntry::module("name-anon-globals", "NameAnonGlobalPass", name_anonymous)

@@ -9,9 +9,9 @@ use wavepass_ir::{
     Intrinsic, Linkage, Module, Op, Position, Symbol, Triple, Type, Value, Values, Visibility,
 };
 use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved, Switch};
-use wavepass_transform::{add_transfer, declare_like};
+use wavepass_transform::{add_transfer, declare_like, move_body};
 
-use crate::signature::{call_with_type, is_must_tail, move_body};
+use crate::signature::{call_with_type, is_must_tail};
 
 pub const PASS: PassEntry = PassEntry::module("expand-variadics", "ExpandVariadicsPass", run)
     .describe("Passes variable arguments in a buffer, if -expand-variadics-override asks for it")

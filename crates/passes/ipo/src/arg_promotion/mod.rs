@@ -10,12 +10,14 @@ use wavepass_ir::{
 };
 use wavepass_pipeline::{ComponentVisit, Context, PassEntry, PassResult, Preserved};
 use wavepass_target::pass_values_alike;
-use wavepass_transform::{ALIAS_TAGS, erase_if_dead, promote_allocas};
+use wavepass_transform::{
+    ALIAS_TAGS, declare_successor, erase_if_dead, move_body, promote_allocas,
+};
 
 use self::parts::Part;
 use crate::signature::{
-    any_param_has, call_instead, declare_successor, has_must_tail_call, is_must_tail,
-    mention_parameter, move_body, remark_on, without_kinds,
+    any_param_has, call_instead, has_must_tail_call, is_must_tail, mention_parameter, remark_on,
+    without_kinds,
 };
 
 const NAME: &str = "argpromotion";

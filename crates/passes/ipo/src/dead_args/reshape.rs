@@ -4,9 +4,10 @@ use wavepass_analysis::calls::direct_calls;
 use wavepass_ir::{
     AttrKind, AttrList, AttrPlace, AttrSet, Field, Function, Inst, Module, Type, Value,
 };
+use wavepass_transform::{declare_successor, move_body};
 
 use super::liveness::result_types;
-use crate::signature::{call_instead, declare_successor, move_body, returns, without_kinds};
+use crate::signature::{call_instead, returns, without_kinds};
 
 /// `DW_CC_nocall`: a debugger must not call the function by the type that it is described with.
 const NOT_CALLABLE: u64 = 3;
