@@ -15,5 +15,6 @@ pub mod nvptx;
 mod redirect;
 pub mod split;
 pub mod structurize;
+mod transfer_loops;
 pub mod unify_loop_exits;
 mod used_lists;

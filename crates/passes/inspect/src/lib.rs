@@ -3,6 +3,7 @@
 //! Internal to wavepass: the interface may change in any release.
 
 pub mod alias_eval;
+pub mod check_debugify;
 pub mod globals_aa;
 mod labels;
 pub mod names;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use wavepass_analysis::evolution::{Evolutions, Expr, Kind, Solver};
 use wavepass_analysis::pattern::MinMax;
 use wavepass_analysis::tracking::{GepIndex, gep_indices};
-use wavepass_analysis::{Conditions, Facts, Loops, Overflow, Query};
+use wavepass_analysis::{Conditions, Facts, KnownBits, Loops, Overflow, Query};
 use wavepass_ir::{BinOp, CastOp, DomTree, Flags, Function, Inst, Module, Op, Value};
 use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
 use wavepass_target::{CostKind, CostModel};
@@ -179,7 +179,8 @@ impl Regrouper<'_> {
         let (a, b) = (m.operand(sum, 0), m.operand(sum, 1));
         let is_exact = m.scalar_bits(m.ty(sum)) >= m.scalar_bits(m.index_type(m.ty(gep)))
             || m.flags(sum).contains(Flags::NSW)
-            || facts.overflow(BinOp::Add, true, a, b) == Overflow::Never;
+            || facts.overflow(BinOp::Add, true, a, b) == Overflow::Never
+            || is_assumed_exact(facts, sum, [a, b]);
         is_exact.then_some(())?;
         self.step_from_earlier(gep, at, stride, a, b)
             .or_else(|| self.step_from_earlier(gep, at, stride, b, (a != b).then_some(a)?))
@@ -218,6 +219,16 @@ impl Regrouper<'_> {
         b.take_name(new, gep);
         new.as_inst()
     }
+}
+
+/// A sum cannot have wrapped if it is assumed to have the sign of one of its terms.
+fn is_assumed_exact(facts: Facts, sum: Value, terms: [Value; 2]) -> bool {
+    let mut assumed = KnownBits::unknown(facts.known_bits(sum).bits());
+    facts.learn_from_context(sum, &mut assumed);
+    terms.map(|it| facts.range_with_bits(it, true)).iter().any(|term| {
+        assumed.is_non_negative() && term.is_all_non_negative()
+            || assumed.is_negative() && term.is_all_negative()
+    })
 }
 
 /// A minimum or a maximum, as an intrinsic or as a select.

@@ -2,6 +2,7 @@
 
 pub mod allocas;
 pub mod arguments;
+pub mod copies;
 pub mod globals;
 pub mod invariant_loads;
 mod kernels;

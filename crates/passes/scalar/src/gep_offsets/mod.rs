@@ -87,7 +87,7 @@ impl Splitter<'_> {
         let mut offset =
             base.as_ref().map_or(own.clone(), |it| own.add(&it.sext_or_trunc(own.bits())));
         if !self.lowers && !self.is_free(gep, &offset) {
-            if base.take().is_none() || !self.is_free(gep, &own) {
+            if base.take().is_none() || own.is_zero() || !self.is_free(gep, &own) {
                 return;
             }
             offset = own;
