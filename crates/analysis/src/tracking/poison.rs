@@ -237,6 +237,17 @@ impl Facts<'_> {
             _ if value.is_constant() => return true,
             _ => {}
         }
+        if matches!(self.op(value), Some(Op::Gep(_))) {
+            let base = self.m.strip_casts_in_space(value);
+            let is_slot = matches!(self.op(base), Some(Op::Alloca { .. }));
+            if is_slot
+                || base.as_variable().is_some()
+                || base.as_function().is_some()
+                || self.m.is_null(base)
+            {
+                return true;
+            }
+        }
         let promised = |&(kind, _): &(MdKind, _)| {
             matches!(
                 kind,

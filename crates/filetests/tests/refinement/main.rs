@@ -28,6 +28,7 @@ const SCALAR: &[&str] = &[
     "bdce",
     "correlated-propagation,constraint-elimination",
     "float2int,div-rem-pairs,scalarizer",
+    "slsr,nary-reassociate",
 ];
 
 const FULL_SIMPLIFYCFG: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;\
@@ -102,9 +103,24 @@ fn memory_is_refined() {
         "gvn",
         "dse",
         "memcpyopt",
+        "load-store-vectorizer",
         "instcombine<no-verify-fixpoint>",
     ];
     check(&pipelines, 100, |_, rng| Some(generate::memory::function(rng)));
+}
+
+#[test]
+fn addresses_are_refined() {
+    let pipelines = [
+        "separate-const-offset-from-gep",
+        "separate-const-offset-from-gep<lower-gep>",
+        "slsr",
+        "nary-reassociate",
+        "load-store-vectorizer",
+        "scalarize-masked-mem-intrin",
+        "separate-const-offset-from-gep,slsr,early-cse,nary-reassociate,load-store-vectorizer",
+    ];
+    check(&pipelines, 100, |_, rng| Some(generate::addresses::function(rng)));
 }
 
 #[test]
@@ -122,7 +138,7 @@ fn calls_are_refined() {
 
 /// The passes that only print or check, and those that are there to change what the code does.
 fn may_change_results(pass: &str) -> bool {
-    let others = ["aa-eval", "kernel-info", "amdgpu-usenative", "forceattrs"];
+    let others = ["aa-eval", "kernel-info", "check-debugify", "amdgpu-usenative", "forceattrs"];
     ["print", "verify", "require", "invalidate", "no-op"].iter().any(|it| pass.starts_with(it))
         || others.contains(&pass)
 }

@@ -35,6 +35,9 @@ pub fn action(machine: &Machine, site: Site) -> Stopping<Action> {
             let floats = site.floats(inst);
             elementwise(move |x| floats.with_sign(x[0], |is_negative| !is_negative))
         }
+        Op::ICmp(predicate) if let Some(bits) = short_address(site) => elementwise(move |x| {
+            integer::compare(predicate, flags, &x[0].resized(bits), &x[1].resized(bits))
+        }),
         Op::ICmp(predicate) => elementwise(move |x| integer::compare(predicate, flags, x[0], x[1])),
         Op::FCmp(predicate) => {
             let floats = site.floats(site.operand(0));
@@ -114,6 +117,13 @@ pub fn action(machine: &Machine, site: Site) -> Stopping<Action> {
         }
         op => return Err(Stop::not_modelled(format!("the instruction '{}'", op.keyword()))),
     })
+}
+
+/// The width of the first operand's address, if it is a pointer that holds more than that.
+fn short_address(site: Site) -> Option<u32> {
+    let (m, layout) = (site.m, &site.m.data_layout);
+    let space = m.address_space(m.scalar_type(m.ty(site.operand(0))))?;
+    Some(layout.index_bits(space)).filter(|&bits| bits < layout.pointer_bits(space))
 }
 
 fn cast(site: Site, op: CastOp) -> Stopping<Action> {

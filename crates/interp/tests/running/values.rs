@@ -19,6 +19,11 @@ fn operations_give_the_values_of_the_langref() {
         ("%p = alloca i32  store i32 5, ptr %p
           %v = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %p, <2 x i1> <i1 true, i1 false>, <2 x i32> splat (i32 9))
           %r = extractelement <2 x i32> %v, i32 %id", "5 9 poison"),
+        ("%p = alloca i32  store i32 5, ptr %p
+          %v = call <2 x i32> @llvm.masked.expandload.v2i32(ptr %p, <2 x i1> <i1 false, i1 true>, <2 x i32> splat (i32 9))
+          %r = extractelement <2 x i32> %v, i32 %id", "9 5 poison"),
+        ("%p = alloca i32  store i32 %id, ptr %p  %q = call ptr addrspace(101) @llvm.nvvm.internal.addrspace.wrap(ptr %p)
+          %r = load i32, ptr addrspace(101) %q", "0 1 2"),
         ("%m = call i32 @llvm.umax(i32 range(i32 0, 1) %id, i32 0)  %r = select i1 false, i32 %m, i32 %id", "0 1 2"),
         ("%r = call range(i32 1, 2) i32 @llvm.umax(i32 %id, i32 1)", "1 1 poison"),
         ("%p = alloca i32  store i16 1, ptr %p  %v = load i32, ptr %p  %r = and i32 %v, 255", "1 1 1"),

@@ -1,5 +1,6 @@
 //! Random functions, as text.
 
+pub mod addresses;
 pub mod branches;
 pub mod calls;
 pub mod kernels;

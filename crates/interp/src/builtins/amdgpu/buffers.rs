@@ -39,6 +39,8 @@ pub fn action(site: Site, name: &str) -> Option<Action> {
                 "swap" => "xchg",
                 "inc" => "uinc_wrap",
                 "dec" => "udec_wrap",
+                "cond.sub.u32" => "usub_cond",
+                "sub.clamp.u32" => "usub_sat",
                 other => other,
             };
             atomic(site, at(1), Some(Change::named(keyword, site.floats(site.inst))?))?

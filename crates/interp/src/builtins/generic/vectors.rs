@@ -32,8 +32,8 @@ pub fn action(site: Site, name: &str) -> Option<Action> {
             let (width, len) = (site.width(), site.shape(site.inst).ok()?.len() as u64);
             lanewise(move |_, _| Ok((0..len).map(|step| Scalar::int(width, step)).collect()))
         }
-        "masked.load" | "masked.gather" => {
-            let access = Masked::of(site, 0, 2, name == "masked.load")?;
+        "masked.load" | "masked.gather" | "masked.expandload" => {
+            let access = Masked::of(site, 0, 2, name)?;
             lanewise(move |turn, lane| {
                 let mut values = Scalars::from(turn.arg(2, lane));
                 for (index, pointer, manner) in access.enabled(turn, lane)? {
@@ -42,8 +42,8 @@ pub fn action(site: Site, name: &str) -> Option<Action> {
                 Ok(values)
             })
         }
-        "masked.store" | "masked.scatter" => {
-            let access = Masked::of(site, 1, 0, name == "masked.store")?;
+        "masked.store" | "masked.scatter" | "masked.compressstore" => {
+            let access = Masked::of(site, 1, 0, name)?;
             lanewise(move |turn, lane| {
                 for (index, pointer, manner) in access.enabled(turn, lane)? {
                     let value = [turn.arg(0, lane)[index].clone()];
@@ -62,22 +62,33 @@ struct Masked {
     element: Leaf,
     manner: Manner,
     is_contiguous: bool,
+    /// Whether the enabled lanes lie side by side.
+    is_packed: bool,
 }
 
 impl Masked {
-    fn of(site: Site, pointer: usize, data: usize, is_contiguous: bool) -> Option<Self> {
+    fn of(site: Site, pointer: usize, data: usize, name: &str) -> Option<Self> {
         let element = *site.shape(site.operand(data)).ok()?.first()?;
         let attributes = site.m.call_attrs(site.inst, wavepass_ir::AttrPlace::Param(pointer));
         let align = attributes.iter().find_map(|set| set.align()).map_or(1, |it| it.bytes());
         let manner = Manner::plain(site.space(pointer), align);
-        element.width.is_multiple_of(8).then_some(Self { pointer, element, manner, is_contiguous })
+        let is_contiguous = !matches!(name, "masked.gather" | "masked.scatter");
+        let is_packed = matches!(name, "masked.expandload" | "masked.compressstore");
+        element.width.is_multiple_of(8).then_some(Self {
+            pointer,
+            element,
+            manner,
+            is_contiguous,
+            is_packed,
+        })
     }
 
     fn enabled(&self, turn: &Turn, lane: u32) -> Stopping<Vec<(usize, Scalar, Manner)>> {
         let (pointers, mut accesses) = (turn.arg(self.pointer, lane), Vec::new());
         for (index, bit) in turn.arg(self.pointer + 1, lane).iter().enumerate() {
             Stop::unless_defined("a masked access whose mask is", bit)?;
-            let offset = index as i64 * self.element.bytes() as i64;
+            let place = if self.is_packed { accesses.len() } else { index };
+            let offset = place as i64 * self.element.bytes() as i64;
             let (pointer, manner) = match self.is_contiguous {
                 true => (pointers[0].offset_by(offset), Manner { align: 1, ..self.manner }),
                 false => (pointers[index].clone(), self.manner),

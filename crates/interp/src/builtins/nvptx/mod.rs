@@ -21,7 +21,7 @@ pub fn action(site: Site, name: &str) -> Option<Action> {
         ["barrier", "cta", "red", .., "all"] => voting_barrier(),
         ["membar", _] => fence(),
         ["nanosleep"] | ["prefetch" | "prefetchu", ..] => nothing(),
-        ["move", _] => identity(),
+        ["move", _] | ["internal", "addrspace", "wrap"] => identity(),
         ["isspacep", "shared"] => points_into(Scope::Group),
         ["isspacep", "local"] => points_into(Scope::Lane),
         ["isspacep", "global"] => points_into(Scope::Grid),

@@ -42,7 +42,8 @@ fn expand_stored_load(m: &mut Module, load: Inst, host: &mut dyn Host) -> Option
         .take_while(|&it| it != store)
         .any(|it| m.may_write_memory(it) || m[it].op.is_terminator())
     {
-        let text = "LLVM 22 may miscompile this: it reads the memory only at the store, whatever is written until then";
+        let text = "nvptx-lower-aggr-copies may miscompile this, as LLVM 22 does: \
+                    it reads the memory only at the store, whatever is written until then";
         host.warn(Message::new(text).at(m.origin(load)));
     }
     let [target, source] =
@@ -73,7 +74,8 @@ fn expand_call(m: &mut Module, call: Inst, host: &mut dyn Host) {
     if m.called_intrinsic(call) != Some(I::MEMMOVE) || is_comparable {
         expand(transfer, m);
     } else {
-        let text = "LLVM 22 miscompiles this: it drops a memmove between two address spaces";
+        let text = "nvptx-lower-aggr-copies miscompiles this, as LLVM 22 does: \
+                    it drops a memmove between two address spaces";
         host.warn(Message::new(text).at(m.origin(call)));
     }
     m.erase_inst(call);

@@ -28,7 +28,21 @@ impl Vectorizer<'_> {
         let rest = self.constant_difference(from, to).or_else(|| {
             let (from, to) = from.as_inst().zip(to.as_inst())?;
             match (self.s.m[from].op, self.s.m[to].op) {
-                (Op::Gep(a), Op::Gep(b)) if a == b => self.between_elements(from, to, place),
+                (Op::Gep(first), Op::Gep(second)) => {
+                    let distance = self.between_elements(from, to, place)?;
+                    // LLVM does not compare the types.
+                    let agree = || {
+                        gep_indices(self.s.m, from.into()).map(step_size).eq(gep_indices(
+                            self.s.m,
+                            to.into(),
+                        )
+                        .map(step_size))
+                    };
+                    if first != second && !agree() {
+                        self.misplaced.push(place);
+                    }
+                    Some(distance)
+                }
                 (Op::Select, Op::Select) => self.between_choices(from, to, place, depth),
                 _ => None,
             }
@@ -82,6 +96,11 @@ impl Vectorizer<'_> {
         };
         is_exact.then(|| step.mul(&ApInt::new(step.bits(), stride)))
     }
+}
+
+fn step_size(step: GepIndex) -> u64 {
+    let (GepIndex::Field(bytes) | GepIndex::Element { stride: bytes, .. }) = step;
+    bytes
 }
 
 /// Whether flags show that adding `step` to `first`, which gives `second`, does not wrap.

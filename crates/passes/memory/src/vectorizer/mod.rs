@@ -14,7 +14,7 @@ use wavepass_analysis::evolution::Solver;
 use wavepass_analysis::tracking::always_continues;
 use wavepass_analysis::{Conditions, Loops};
 use wavepass_ir::{Align, AttrKind, Block, DomTree, Function, Inst, Module, Op, Type, Value};
-use wavepass_pipeline::{Context, PassEntry, PassResult, Preserved};
+use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
 use wavepass_target::{AccessRules, Ptx, Subtarget};
 use wavepass_transform::erase_if_dead;
 
@@ -32,6 +32,8 @@ struct Vectorizer<'a> {
     replaced: Vec<Inst>,
     /// The accesses that only stand for a lane that a mask will leave out.
     fillers: Vec<Inst>,
+    /// The accesses whose distance from their chain is wrong.
+    misplaced: Vec<Inst>,
 }
 
 /// A load or a store in a chain.
@@ -65,10 +67,17 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         s: evolutions.solver(cx.module, &tree, &loops),
         replaced: Vec::new(),
         fillers: Vec::new(),
+        misplaced: Vec::new(),
     };
     let mut changed = false;
     for block in vectorizer.s.m.postorder(function) {
         changed |= vectorizer.visit(block);
+    }
+    let m = &*vectorizer.s.m;
+    for &access in vectorizer.misplaced.iter().filter(|&&it| m.is_erased(it)) {
+        let text = "load-store-vectorizer miscompiles this, as LLVM 22 does: \
+                    it takes two addresses for neighbours, though their elements differ in size";
+        cx.host.warn(Message::new(text).at(m.origin(access)));
     }
     Ok(Preserved::cfg().if_changed(changed))
 }

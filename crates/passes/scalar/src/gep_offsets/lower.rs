@@ -3,6 +3,8 @@
 use wavepass_analysis::tracking::{GepIndex, object_size, strip_constant_offsets};
 use wavepass_ir::{ApInt, BinOp, Flags, Inst, Module, Op, Type, Value};
 
+use wavepass_pipeline::Message;
+
 use super::Splitter;
 
 impl Splitter<'_> {
@@ -43,7 +45,12 @@ impl Splitter<'_> {
                 && varies(&b, b.operand(first, 1))
                 && !has_constant_term(&b, b.operand(first, 1))
             {
-                put_constant_first(&mut b, first, last);
+                let is_sound = put_constant_first(&mut b, first, last);
+                if !is_sound {
+                    let text = "separate-const-offset-from-gep miscompiles this, as LLVM 22 does: \
+                                it marks an address outside the object as `inbounds`";
+                    self.host.warn(Message::new(text).at(b.origin(gep)));
+                }
             }
         }
         self.m.replace_all_uses(gep, pointer);
@@ -61,13 +68,18 @@ fn has_constant_term(m: &Module, mut bytes: Value) -> bool {
         && m.operands(bytes).iter().any(is_int)
 }
 
-/// The first step can then leave the loop.
-fn put_constant_first(m: &mut Module, first: Inst, last: Inst) {
+/// The first step can then leave the loop. Returns whether the flags that it gets are true.
+fn put_constant_first(m: &mut Module, first: Inst, last: Inst) -> bool {
     let (variable, constant) = (m.operand(first, 1), m.operand(last, 1));
     m.set_operand(first, 1, constant);
     m.set_operand(last, 1, variable);
-    let (object, offset) = strip_constant_offsets(m, first.into(), Flags::INBOUNDS);
-    if object_size(m, object).is_some_and(|size| offset.limited(u64::MAX) <= size) {
-        m[first].flags = Flags::INBOUNDS;
-    }
+    let (object, offset) = strip_constant_offsets(m, first.into(), Flags::empty());
+    let is_nothing = m.is_undef_or_poison(object)
+        || m.is_null(object) && m.address_space(m.ty(object)) == Some(0);
+    let may_grow =
+        object.as_variable().is_some_and(|it| m.is_declaration(it) || m.is_interposable(it));
+    let size = object_size(m, object).filter(|_| !may_grow).or(is_nothing.then_some(0));
+    let Some(size) = size.filter(|_| is_nothing || !offset.is_negative()) else { return true };
+    m[first].flags = Flags::INBOUNDS;
+    offset.limited(u64::MAX) <= size
 }

@@ -11,7 +11,7 @@ use wavepass_analysis::tracking::{GepIndex, gep_indices};
 use wavepass_analysis::{Loops, Query};
 use wavepass_ir::{ApInt, DomTree, Flags, Function, Inst, Module, Op, Type, Value, Values};
 use wavepass_pipeline::{
-    Context, FunctionPass, Parameters, PassEntry, PassResult, Preserved, Switch,
+    Context, FunctionPass, Host, Parameters, PassEntry, PassResult, Preserved, Switch,
 };
 use wavepass_target::{CostKind, CostModel};
 use wavepass_transform::erase_if_dead;
@@ -39,6 +39,7 @@ const VERIFY: Switch = Switch::flag(
 
 struct Splitter<'a> {
     m: &'a mut Module,
+    host: &'a mut dyn Host,
     loops: &'a Loops,
     costs: CostModel,
     /// Whether each index gets a `getelementptr` of its own, whatever the target can fold.
@@ -61,7 +62,7 @@ fn run(cx: &mut Context, function: Function, lowers: bool) -> PassResult {
     let insts = m.reverse_postorder(function).into_iter().flat_map(|it| m.insts(it));
     let geps: Vec<Inst> =
         insts.filter(|&it| matches!(m[it].op, Op::Gep(_)) && m.is_ptr(m.ty(it))).collect();
-    let mut splitter = Splitter { m: cx.module, loops, costs, lowers };
+    let mut splitter = Splitter { m: cx.module, host: cx.host, loops, costs, lowers };
     for gep in geps {
         if !splitter.m.is_erased(gep) {
             splitter.split(gep);
@@ -73,7 +74,7 @@ fn run(cx: &mut Context, function: Function, lowers: bool) -> PassResult {
 
 impl Splitter<'_> {
     fn split(&mut self, gep: Inst) {
-        let mut base = as_byte_offset(self.m, self.m.operand(gep, 0));
+        let base = as_byte_offset(self.m, self.m.operand(gep, 0));
         if base.is_none() && self.m.operands(gep)[1..].iter().all(|&it| self.m.as_int(it).is_some())
         {
             return;
@@ -84,13 +85,9 @@ impl Splitter<'_> {
             None if base.is_some() => ApInt::zero(self.index_bits(gep)),
             None => return self.swap_with_base(gep),
         };
-        let mut offset =
-            base.as_ref().map_or(own.clone(), |it| own.add(&it.sext_or_trunc(own.bits())));
+        let offset = base.as_ref().map_or(own.clone(), |it| own.add(&it.sext_or_trunc(own.bits())));
         if !self.lowers && !self.is_free(gep, &offset) {
-            if base.take().is_none() || own.is_zero() || !self.is_free(gep, &own) {
-                return;
-            }
-            offset = own;
+            return;
         }
         let flags = self.remove_constants(gep, &offset, base);
         self.m[gep].flags = flags;

@@ -8,7 +8,7 @@ use super::forms::{Form, Shape, Work};
 use super::{Part, Reading, Reducer, Shortcut};
 
 /// The parts are tried in this order.
-const PARTS: [Part; 3] = [Part::Count, Part::Base, Part::Stride];
+const PARTS: [Part; 3] = [Part::Base, Part::Stride, Part::Count];
 
 /// A form with one part left out.
 #[derive(PartialEq, Eq, Hash)]
@@ -94,7 +94,7 @@ impl Reducer<'_> {
     /// The nearest with a constant difference, or else the nearest with any.
     fn nearest_shortcut(&mut self, form: &Form, work: Work) -> Option<Shortcut> {
         let mut variable = None;
-        for &part in &PARTS[..if form.shape == Shape::Product { 1 } else { 3 }] {
+        for &part in &PARTS[if form.shape == Shape::Product { 2 } else { 0 }..] {
             let key = form.without(self.s.m, part);
             // The last is the new reading itself.
             for at in (0..self.alike[&key].len() - 1).rev() {

@@ -8,10 +8,11 @@ use std::ops::Range;
 use wavepass_ir::{
     Access, Builder, CastOp, Flags, Function, Inst, Module, Op, POISON_LANE, Type, TypeData, Value,
 };
+use wavepass_pipeline::{Host, Message};
 use wavepass_transform::{copy_alias_tags, copy_load_metadata};
 
 use super::types::is_fat;
-use super::{Lowered, build_at, check_size, extended, numbered};
+use super::{Lowered, build_at, check_size, extended, miscompile, numbered};
 
 /// A part of the accessed value that is no struct.
 #[derive(Clone)]
@@ -23,7 +24,7 @@ struct Member {
     name: Vec<u8>,
 }
 
-pub fn legalize(m: &mut Module, function: Function) -> Lowered {
+pub fn legalize(m: &mut Module, function: Function, host: &mut dyn Host) -> Lowered {
     for inst in m.function_insts(function).collect::<Vec<_>>() {
         let (value, pointer, access) = match m[inst].op {
             Op::Load(access) => (inst.into(), m.operand(inst, 0), access),
@@ -31,8 +32,11 @@ pub fn legalize(m: &mut Module, function: Function) -> Lowered {
             _ => continue,
         };
         let ty = m.ty(value);
-        if !is_fat(m, m.ty(pointer)) || m.is_scalable(ty) {
+        if !is_fat(m, m.ty(pointer)) {
             continue;
+        }
+        if m.is_scalable(ty) {
+            return Err(Message::new("a buffer cannot hold a scalable vector").at(m.origin(inst)));
         }
         check_size(m, inst, ty)?;
         let mut members = Vec::new();
@@ -40,6 +44,12 @@ pub fn legalize(m: &mut Module, function: Function) -> Lowered {
             .list(m, &mut members);
         if members.is_empty() || !m.is_aggregate(ty) && is_ready(m, ty) {
             continue;
+        }
+        if members.iter().any(|it| it.offset != offset_of(m, ty, &it.path)) {
+            host.warn(
+                miscompile("it leaves out the padding between the elements of an array")
+                    .at(m.origin(inst)),
+            );
         }
         let mut cutter = Cutter { b: build_at(m, inst), old: inst, pointer, access };
         if value == inst { cutter.load(&members) } else { cutter.store(value, &members) }
@@ -69,6 +79,18 @@ impl Member {
             _ => members.push(self),
         }
     }
+}
+
+/// Where the data layout puts the member at `path`.
+fn offset_of(m: &Module, mut ty: Type, path: &[u32]) -> u64 {
+    path.iter().fold(0, |offset, &index| {
+        let outer = ty;
+        ty = m.element_type(outer, index.into()).expect("the path is in range");
+        offset.wrapping_add(match m.as_struct(outer) {
+            Some(_) => m.struct_layout(outer).offsets[index as usize],
+            None => u64::from(index).wrapping_mul(m.alloc_size(ty)),
+        })
+    })
 }
 
 fn fills_its_bytes(m: &Module, ty: Type) -> bool {

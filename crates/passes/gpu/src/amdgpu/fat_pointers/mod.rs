@@ -58,7 +58,7 @@ fn run(cx: &mut Context) -> PassResult {
         changed |= stored::use_integers(m, function, &mut integers)?;
         transfers::expand(m, function, cx.options)?;
         if is_affected {
-            contents::legalize(m, function)?;
+            contents::legalize(m, function, cx.host)?;
             affected.push(function);
         }
     }
@@ -113,6 +113,10 @@ fn numbered(name: &[u8], part: &str, number: impl Into<u64>) -> Vec<u8> {
 
 fn extended(name: &[u8], suffix: &str) -> Vec<u8> {
     [name, suffix.as_bytes()].concat()
+}
+
+fn miscompile(effect: &str) -> Message {
+    Message::new(format!("{} miscompiles this, as LLVM 22 does: {effect}", PASS.name))
 }
 
 fn check_size(m: &Module, access: Inst, ty: Type) -> Lowered {

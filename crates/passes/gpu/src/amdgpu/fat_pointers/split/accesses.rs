@@ -4,9 +4,8 @@ use wavepass_ir::{
     Access, AttrPlace, Attribute, Builder, Inst, IntPredicate, Intrinsic, MdKind, Op, Ordering,
     RmwOp, Type, Value, Values,
 };
-use wavepass_pipeline::Message;
 
-use super::super::{Lowered, build_at};
+use super::super::{Lowered, build_at, miscompile};
 use super::Splitter;
 
 /// Bits of an intrinsic's cache policy.
@@ -58,8 +57,7 @@ impl Splitter<'_> {
             let has_swapped = b.icmp(IntPredicate::Eq, call.into(), data[1], "");
             result = b.insert_value(result, has_swapped, &[1], "");
         } else if b.users(inst).any(|it| !matches!(wavepass_ir::Module::op(b, it), Some(Op::ExtractValue(path)) if b[path] == [0])) {
-            let text = "LLVM 22 miscompiles this: a weak cmpxchg on a buffer gives poison for whether it succeeded";
-            self.host.warn(Message::new(text).at(self.m.origin(inst)));
+            self.host.warn(miscompile("a weak cmpxchg on a buffer gives poison for whether it succeeded").at(self.m.origin(inst)));
         }
         self.redone.insert(inst);
         self.replace(inst, result);

@@ -3,9 +3,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_ir::{CastOp, Inst, Module, Op, Value};
-use wavepass_pipeline::Message;
 use wavepass_target::address_space::amdgpu;
 
+use super::super::miscompile;
 use super::Splitter;
 
 /// Some choices that lead to each other, and the one other pointer that they come from, if so.
@@ -62,9 +62,10 @@ impl Splitter<'_> {
         let source = Web::of(self.m, choice).sole_source;
         let actual = source.map(|it| self.parts.get(&it).map_or(it, |parts| parts[0]));
         if actual.map(|it| self.latest(it)) != Some(resource) {
-            let text =
-                "LLVM 22 miscompiles this: the pointer is given the resource of another buffer";
-            self.host.warn(Message::new(text).at(self.m.origin(choice)));
+            self.host.warn(
+                miscompile("the pointer is given the resource of another buffer")
+                    .at(self.m.origin(choice)),
+            );
         }
     }
 

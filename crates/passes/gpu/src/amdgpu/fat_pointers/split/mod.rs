@@ -38,8 +38,10 @@ pub fn run(m: &mut Module, function: Function, host: &mut dyn Host) -> Lowered {
     let mut splitter =
         Splitter { m, host, function, parts, successors, redone, choices: Vec::new() };
     for &inst in &insts {
-        splitter.split_operands(inst)?;
-        splitter.redo(inst)?;
+        if !splitter.redone.contains(&inst) {
+            splitter.split_operands(inst)?;
+            splitter.redo(inst)?;
+        }
     }
     splitter.settle_choices();
     let redone: Vec<Inst> = insts.into_iter().filter(|it| splitter.redone.contains(it)).collect();
@@ -62,7 +64,7 @@ impl Splitter<'_> {
         self.m.operands(inst).iter().copied().filter(|&it| is_needed && self.is_pair(it)).collect()
     }
 
-    /// Redoes the operands that come later in the function. As in LLVM, their turn still comes.
+    /// Redoes the operands that come later in the function.
     fn split_operands(&mut self, user: Inst) -> Lowered {
         let (mut path, mut entered) =
             (vec![(user, self.inputs(user).into_iter())], FxHashSet::default());
