@@ -34,6 +34,18 @@ const ONLY_IN_PIPELINES: &[&str] = &[
     "amdgpu-usenative",
 ];
 
+/// Passes whose flags LLVM 22 takes once another flag has started its old pass manager.
+const JOIN_OLD_MANAGER: &[&str] = &[
+    "check-debugify",
+    "infer-address-spaces",
+    "load-store-vectorizer",
+    "lower-switch",
+    "nary-reassociate",
+    "separate-const-offset-from-gep",
+    "slsr",
+    "verify",
+];
+
 /// The flags that give the old manager more than `basic-aa`. AMDGPU's takes both of its two.
 pub(super) const ALIAS_FLAGS: [&str; 5] =
     ["basic-aa", "scoped-noalias-aa", "tbaa", "amdgpu-aa", "amdgpu-aa-wrapper"];
@@ -57,8 +69,14 @@ impl<'a> PassFlag<'a> {
         let is_of_back_end =
             ["amdgpu-", "nvptx-", "si-"].iter().any(|it| self.pass.starts_with(it));
         is_of_back_end && !ONLY_IN_PIPELINES.contains(&self.pass)
-            || ["atomic-expand", "fix-irreducible", "generic-to-nvvm", "structurizecfg"]
-                .contains(&self.pass)
+            || [
+                "atomic-expand",
+                "fix-irreducible",
+                "generic-to-nvvm",
+                "scalarize-masked-mem-intrin",
+                "structurizecfg",
+            ]
+            .contains(&self.pass)
     }
 
     /// The old manager verifies each function as it goes.
@@ -95,7 +113,7 @@ pub(super) fn are_current(flags: &[PassFlag]) -> bool {
     flags.iter().all(|flag| {
         flag.pass.starts_with("default<")
             || flag.starts_old_manager()
-            || in_old_manager && matches!(flag.pass, "verify" | "lower-switch")
+            || in_old_manager && JOIN_OLD_MANAGER.contains(&flag.pass)
     })
 }
 
@@ -103,6 +121,8 @@ pub(super) fn are_current(flags: &[PassFlag]) -> bool {
 pub(super) fn alias_pipeline(flags: &[PassFlag], alias_flags: &[&str]) -> Option<String> {
     let asks = |flag: &PassFlag| {
         matches!(flag.pass, "amdgpu-annotate-uniform" | "amdgpu-promote-kernel-arguments")
+            || flag.pass == "load-store-vectorizer"
+                && flags.iter().any(PassFlag::starts_old_manager)
     };
     let is_on = |name: &&str| match *name {
         "basic-aa" => true,

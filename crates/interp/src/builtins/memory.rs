@@ -22,7 +22,10 @@ fn operand_span(
     if len == 0 {
         return Ok(None);
     }
-    let span = turn.locate(lane, &pointer, len, Manner::plain(space, 1), deed)?;
+    let manner = Manner::plain(space, 1);
+    let beyond = || Stop::not_modelled("a copy or a fill that leaves the range of its buffer");
+    let pointer = turn.unfatten(&pointer, len, manner).ok_or_else(beyond)?;
+    let span = turn.locate(lane, &pointer, len, manner, deed)?;
     turn.machine.spend_on_bytes(len).map(|()| Some(span))
 }
 

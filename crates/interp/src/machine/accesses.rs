@@ -233,13 +233,14 @@ impl Turn<'_, '_> {
     }
 
     /// The address of a fat pointer, unless its descriptor puts `len` bytes there out of range.
-    pub(super) fn unfatten(&self, pointer: &Scalar, len: u64, manner: Manner) -> Option<Scalar> {
+    pub fn unfatten(&self, pointer: &Scalar, len: u64, manner: Manner) -> Option<Scalar> {
         if !self.machine.device.is_fat(manner.space) {
             return Some(pointer.clone());
         }
         let field = |count, start| pointer.bits.extract_bits(count, start).low_u64();
         let address = Scalar::derived(ApInt::new(64, field(48, 32) + field(32, 0)), &[pointer]);
-        (field(32, 0) + len <= field(32, 96) || !address.is_defined()).then_some(address)
+        (field(32, 0).saturating_add(len) <= field(32, 96) || !address.is_defined())
+            .then_some(address)
     }
 
     #[inline]

@@ -68,8 +68,14 @@ impl Body<'_> {
         let pointer = self.define(&format!(
             "getelementptr {flags} {element}, ptr addrspace(1) %base, i64 {index}"
         ));
-        let (pointer, vector) = (format!("ptr addrspace(1) {pointer}"), format!("<4 x {element}>"));
-        let (ty, load) = match self.rng.u8(..8) {
+        let (mut pointer, vector) =
+            (format!("ptr addrspace(1) {pointer}"), format!("<4 x {element}>"));
+        let kind = self.rng.u8(..8);
+        // Packed accesses take only generic pointers.
+        if matches!(kind, 1 | 2) {
+            pointer = format!("ptr {}", self.define(&format!("addrspacecast {pointer} to ptr")));
+        }
+        let (ty, load) = match kind {
             0 => return self.text += &format!("  store {element} {}, {pointer}\n", self.names),
             1 => {
                 let name = pick(&["store", "compressstore"], self.rng);

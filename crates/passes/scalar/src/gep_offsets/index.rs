@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_analysis::fold::fold_operation;
+use wavepass_analysis::{Overflow, Query};
 use wavepass_ir::{ApInt, BinOp, CastOp, Flags, Inst, Module, Op, Value};
 
 /// A constant in an index.
@@ -65,6 +66,25 @@ impl Summand {
                 m[step.inst].flags.contains(Flags::NUW)
             }
             op => op != Op::Binary(BinOp::Sub),
+        })
+    }
+
+    /// Whether something under an extension may wrap, so that the constant does not add its value.
+    pub fn may_wrap(&self, m: &Module) -> bool {
+        let facts = Query::default().facts(m);
+        self.path.iter().any(|&Step { inst, setting, .. }| {
+            let lacks = |flag| !m[inst].flags.contains(flag);
+            let may_wrap_signed = setting.is_sign_extended && lacks(Flags::NSW);
+            match (m[inst].op, m.operands(inst)) {
+                (Op::Binary(BinOp::Add), &[left, right]) => {
+                    may_wrap_signed
+                        && facts.overflow(BinOp::Add, true, left, right) != Overflow::Never
+                }
+                (Op::Cast(CastOp::Trunc), _) => {
+                    may_wrap_signed || setting.is_zero_extended && lacks(Flags::NUW)
+                }
+                _ => false,
+            }
         })
     }
 

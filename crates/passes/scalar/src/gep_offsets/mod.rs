@@ -11,7 +11,7 @@ use wavepass_analysis::tracking::{GepIndex, gep_indices};
 use wavepass_analysis::{Loops, Query};
 use wavepass_ir::{ApInt, DomTree, Flags, Function, Inst, Module, Op, Type, Value, Values};
 use wavepass_pipeline::{
-    Context, FunctionPass, Host, Parameters, PassEntry, PassResult, Preserved, Switch,
+    Context, FunctionPass, Host, Message, Parameters, PassEntry, PassResult, Preserved, Switch,
 };
 use wavepass_target::{CostKind, CostModel};
 use wavepass_transform::erase_if_dead;
@@ -161,6 +161,11 @@ impl Splitter<'_> {
             if let Some(summand) = Summand::find(self.m, index, gep) {
                 if !summand.is_unsigned_sum(self.m) {
                     flags -= Flags::NUW;
+                }
+                if summand.may_wrap(self.m) {
+                    let text = "separate-const-offset-from-gep may miscompile this, as LLVM 22 does: \
+                                it takes a constant out of an extended index that may wrap";
+                    self.host.warn(Message::new(text).at(self.m.origin(gep)));
                 }
                 let rest = summand.build_rest(self.m, gep);
                 self.m.set_operand(gep, at, rest);

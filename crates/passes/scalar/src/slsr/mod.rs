@@ -73,6 +73,6 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         strides: FxHashMap::default(),
     };
     insts.into_iter().for_each(|inst| reducer.read(inst));
-    let changed = rewrite::take_shortcuts(reducer.s.m, &reducer.readings);
+    let changed = rewrite::take_shortcuts(reducer.s.m, &reducer.readings, cx.host);
     Ok(Preserved::cfg().and::<Evolutions>().if_changed(changed))
 }

@@ -1,21 +1,29 @@
 //! Replaces instructions by their shortcuts.
 
 use rustc_hash::FxHashMap;
+use wavepass_analysis::{Overflow, Query};
 use wavepass_ir::{ApInt, BinOp, Builder, Flags, Inst, Module, Op, Type, Value};
+use wavepass_pipeline::{Host, Message};
 use wavepass_transform::erase_if_dead;
 
 use super::forms::{Form, Shape};
 use super::{Part, Reading, Shortcut};
 
 /// Returns whether there were any.
-pub fn take_shortcuts(m: &mut Module, readings: &[Reading]) -> bool {
+pub fn take_shortcuts(m: &mut Module, readings: &[Reading], host: &mut dyn Host) -> bool {
     let by_inst: Vec<&[Reading]> = readings.chunk_by(|a, b| a.form.inst == b.form.inst).collect();
     let mut replaced = Vec::new();
     // An instruction is replaced only once all that will use it do.
     for at in inputs_first(readings, &by_inst).into_iter().rev() {
         let choices = by_inst[at].iter().rev().filter_map(|it| Some((&it.form, it.shortcut?)));
         if let Some((form, shortcut)) = choices.min_by_key(|&(form, it)| form.work_with(m, it)) {
-            replace(m, form, shortcut, readings[shortcut.from].form.inst.into());
+            let earlier = &readings[shortcut.from].form;
+            if may_wrap(m, form, earlier, shortcut) {
+                let text = "slsr may miscompile this, as LLVM 22 does: \
+                            it subtracts two indices before extending them, though one may wrap";
+                host.warn(Message::new(text).at(m.origin(form.inst)));
+            }
+            replace(m, form, shortcut, earlier.inst.into());
             replaced.push(form.inst);
         }
     }
@@ -25,6 +33,24 @@ pub fn take_shortcuts(m: &mut Module, readings: &[Reading]) -> bool {
         }
     }
     !replaced.is_empty()
+}
+
+/// Whether two narrow indices may lie further apart once they are extended.
+fn may_wrap(m: &Module, form: &Form, earlier: &Form, shortcut: Shortcut) -> bool {
+    let is_narrow = m.scalar_bits(m.ty(form.stride)) < form.count(m).bits();
+    let wraps_from =
+        |sum: Value, other: Value| match (m.op(sum), sum.as_inst().map(|it| m.operands(it))) {
+            (Some(Op::Binary(op @ (BinOp::Add | BinOp::Sub))), Some(&[left, right])) => {
+                !m.flags(sum).contains(Flags::NSW)
+                    && !other.as_inst().is_some_and(|it| m.operands(it).contains(&sum))
+                    && Query::default().facts(m).overflow(op, true, left, right) != Overflow::Never
+            }
+            _ => false,
+        };
+    is_narrow
+        && shortcut.part == Part::Stride
+        && !m.is_null(shortcut.difference)
+        && (wraps_from(form.stride, earlier.stride) || wraps_from(earlier.stride, form.stride))
 }
 
 /// Indices into `by_inst`, breadth first from the instructions that build on no other.

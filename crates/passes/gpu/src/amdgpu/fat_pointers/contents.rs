@@ -36,7 +36,11 @@ pub fn legalize(m: &mut Module, function: Function, host: &mut dyn Host) -> Lowe
             continue;
         }
         if m.is_scalable(ty) {
-            return Err(Message::new("a buffer cannot hold a scalable vector").at(m.origin(inst)));
+            if m.is_vector(ty) && with_legal_lanes(m, ty) == ty {
+                continue;
+            }
+            let text = "a buffer cannot hold a scalable vector of such lanes, or in an aggregate";
+            return Err(Message::new(text).at(m.origin(inst)));
         }
         check_size(m, inst, ty)?;
         let mut members = Vec::new();
