@@ -3,7 +3,7 @@ import { expect, HOSTILE, LANES, link, test } from "./page";
 test("a figure shows input and output, and leads to its lines", async ({ page, ui }) => {
   await page.goto("./#example=kernel-info");
   const cells = page.getByRole("row", { name: /^@blend/ }).getByRole("cell");
-  await expect(cells).toHaveText(["1", "64", "1", "0", "3", "64–256", /–/, "not known"]);
+  await expect(cells).toHaveText(["1", "64", "1", "0", "3", "64+", "64–256", /–/, "not known"]);
   await ui.args.fill("-passes=infer-address-spaces -mcpu=gfx1100");
   await expect(cells.last()).toHaveText("32 processor default");
   await cells.nth(4).getByRole("button", { name: /^3 → \d/ }).press("Enter");
@@ -39,4 +39,36 @@ test("every launch bound has a column", async ({ page }) => {
   await expect(page.getByRole("cell")).toContainText(["8×4×2", "7", "12", "96"]);
   await page.goto(kernel("amdgcn", "amdgpu_kernel", `"amdgpu-max-num-workgroups"="5,6,4294967295"`));
   await expect(page.getByRole("cell", { name: "5×6×any" })).toBeVisible();
+});
+
+test("a kernel's LDS is drawn as it was laid out, and its stack as it is called", async ({ page, ui }) => {
+  await page.goto("./#example=lds-layout");
+  const row = page.getByRole("row", { name: /^@blur/ });
+  await row.getByRole("button", { name: "4368", exact: true }).click();
+  const output = page.getByTestId("figure").locator(".sides > div").last();
+  await expect(output).toContainText("4096 bytes at 0: @histogram for a function that it may call");
+  await expect(output).toContainText(/13 bytes at 4099: +padding/);
+  await expect(output.locator("rect")).toHaveCount(4);
+  await expect(output.locator("rect.wasted")).toHaveCount(1);
+  await ui.expectAccessible();
+  await output.getByRole("button", { name: "@tile" }).click();
+  await expect(page.locator(".cm-activeLine")).toContainText("@tile =");
+
+  await row.getByRole("button", { name: "40", exact: true }).click();
+  await expect(output).toContainText("32 bytes at 8: @count");
+});
+
+test("Explain says what keeps an array in scratch memory", async ({ page }) => {
+  await page.goto("./#example=scratch");
+  await page.getByRole("option", { name: /%history = alloca/ }).click();
+  const reasons = page.getByTestId("why").getByRole("list", { name: "Why this stays in scratch memory" });
+  await expect(reasons).toContainText("more than the 32 registers that one alloca may take");
+  await expect(reasons).toContainText("bytes of registers for allocas were left");
+});
+
+test("Explain follows an implicit argument to the call that needs it", async ({ page }) => {
+  await page.goto("./#example=implicit-arguments");
+  await page.getByRole("option", { name: "entry:" }).click();
+  const reasons = page.getByTestId("why").getByRole("list", { name: "Why this kernel needs implicit inputs" });
+  await expect(reasons).toContainText(/it needs hostcall-ptr.*@report.*reads it from the implicit arguments/s);
 });

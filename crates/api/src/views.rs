@@ -57,10 +57,37 @@ pub struct Kernel {
     /// In the order of [`FIGURES`]. Empty where the function is not defined.
     pub figures: [Vec<Option<i64>>; 2],
     pub remarks: [Vec<Remark>; 2],
+    pub lds: [Footprint; 2],
+    pub private: [Footprint; 2],
 }
 
-/// The figures of `kernel-info` that a [`Kernel`] holds.
-pub const FIGURES: [&str; 19] = [
+/// What takes up a kernel's LDS, or its private memory. The total is one of its figures.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Footprint {
+    /// Why it may take more.
+    pub open_end: Option<String>,
+    /// From address zero on, without gaps. Only for the function that was asked about.
+    pub pieces: Vec<Piece>,
+}
+
+/// A variable in LDS, a function's stack frame, or padding, which has no name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Piece {
+    pub name: String,
+    pub position: Option<Position>,
+    pub bytes: u64,
+    pub note: String,
+    /// Whether the kernel has no use for these bytes.
+    pub is_wasted: bool,
+}
+
+pub const LDS_BYTES: &str = "LdsBytes";
+pub const PRIVATE_BYTES: &str = "PrivateBytes";
+
+/// The figures that a [`Kernel`] holds. All but the first two are those of `kernel-info`.
+pub const FIGURES: [&str; 21] = [
+    LDS_BYTES,
+    PRIVATE_BYTES,
     "Allocas",
     "AllocasStaticSizeSum",
     "AllocasDyn",

@@ -10,6 +10,7 @@ use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Cycles, Loops, Uniformity};
 use wavepass_ir::{DomTree, PostDomTree};
 
+pub use wavepass_gpu::amdgpu::lds;
 pub use wavepass_gpu::split;
 pub use wavepass_pipeline::*;
 

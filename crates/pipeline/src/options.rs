@@ -88,7 +88,7 @@ impl Switch {
 
 /// The options of one run, in the order given. Where one is repeated the last value wins, except
 /// in [`list`](Self::list).
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     given: Vec<(&'static Switch, Option<String>)>,
 }

@@ -67,6 +67,16 @@ pub fn is_kernel(m: &Module, function: Function) -> bool {
     matches!(m[function].conv, CallingConv::AMDGPU_KERNEL | CallingConv::SPIR_KERNEL)
 }
 
+fn is_hidden(m: &Module, function: Function, arg: Arg) -> bool {
+    let attrs = m[m[function].attrs].at(AttrPlace::Param(m.arg_index(arg)));
+    m.string_attr(attrs, HIDDEN_ARGUMENT).is_some()
+}
+
+/// The parameters for which a launch gives values. The hidden ones follow.
+pub fn explicit_args(m: &Module, function: Function) -> impl Iterator<Item = Arg> {
+    m.args(function).take_while(move |&it| !is_hidden(m, function, it))
+}
+
 /// The place of one argument in the kernarg segment.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernarg {
@@ -97,12 +107,11 @@ impl KernargSegment {
         let implicit_align = Align::from_log2(if os == Os::AmdHsa { 3 } else { 2 });
         let (mut end, mut explicit_end, mut largest) = (0u64, 0u64, Align::from_log2(4));
         let mut args = Vec::new();
-        for (index, arg) in m.args(kernel).enumerate() {
+        for arg in m.args(kernel) {
             let referent = m.arg_attrs(arg).ty(AttrKind::ByRef);
             let ty = referent.unwrap_or(m.ty(arg));
             let align = referent.and(m.arg_attrs(arg).align()).unwrap_or_else(|| m.abi_align(ty));
-            let attrs = m[m[kernel].attrs].at(AttrPlace::Param(index));
-            let is_hidden = m.string_attr(attrs, HIDDEN_ARGUMENT).is_some();
+            let is_hidden = is_hidden(m, kernel, arg);
             let offset = align.round_up(end).wrapping_add(start);
             args.push(Kernarg { arg, ty, offset, is_by_reference: referent.is_some(), is_hidden });
             end = align.round_up(end).wrapping_add(m.alloc_size(ty));

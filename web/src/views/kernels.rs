@@ -3,10 +3,13 @@
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-use wavepass_api::views::{FIGURES, Finding, Kernel, Question};
+use wavepass_api::views::{
+    FIGURES, Finding, Footprint, Kernel, LDS_BYTES, PRIVATE_BYTES, Question,
+};
 use wavepass_api::{Diagnostic, Remark, Report, Topic};
 use yew::prelude::*;
 
+use super::footprint::footprint;
 use super::rows::{List, Table};
 use super::{Action, View, ViewProps, frame};
 use crate::query::use_answer;
@@ -32,13 +35,15 @@ const fn column(
 }
 
 #[rustfmt::skip]
-const COLUMNS: [Column; 13] = [
+const COLUMNS: [Column; 15] = [
     column("Allocas", &["Allocas"], |name| name == "Alloca"),
     column("Alloca bytes", &["AllocasStaticSizeSum"], |name| name == "Alloca"),
     column("Dynamic allocas", &["AllocasDyn"], |name| name == "Alloca"),
     column("Direct calls", &["DirectCalls"], |name| name.starts_with("Direct")),
     column("Indirect calls", &["IndirectCalls"], |name| name.starts_with("Indirect")),
     column("Flat accesses", &["FlatAddrspaceAccesses"], |name| name == "FlatAddrspaceAccess"),
+    column("LDS bytes", &[LDS_BYTES], |_| false),
+    column("Private bytes", &[PRIVATE_BYTES], |_| false),
     column("Group size", &["amdgpu-flat-work-group-size[0]", "amdgpu-flat-work-group-size[1]"], |_| false),
     column("Waves per EU", &["amdgpu-waves-per-eu[0]", "amdgpu-waves-per-eu[1]"], |_| false),
     column("Max groups", &["amdgpu-max-num-workgroups[0]", "amdgpu-max-num-workgroups[1]", "amdgpu-max-num-workgroups[2]"], |_| false),
@@ -57,17 +62,34 @@ impl Column {
         self.figures.iter().filter_map(value).collect()
     }
 
-    /// Bounds that no function has, and dynamic allocas where there are none, would only take room.
+    fn footprint<'a>(&self, kernel: &'a Kernel, side: usize) -> Option<&'a Footprint> {
+        match self.figures {
+            [LDS_BYTES] => Some(&kernel.lds[side]),
+            [PRIVATE_BYTES] => Some(&kernel.private[side]),
+            _ => None,
+        }
+    }
+
+    fn may_be_more(&self, kernel: &Kernel, side: usize) -> bool {
+        self.footprint(kernel, side).is_some_and(|it| it.open_end.is_some())
+    }
+
+    /// Bounds that no function has, and memory of a kind that none takes, would only take room.
     fn is_worth_showing(&self, kernel: &Kernel) -> bool {
-        let usual = if self.figures == ["AllocasDyn"] { 0 } else { UNBOUNDED };
-        (0..2).any(|side| self.values(kernel, side).iter().any(|&value| value != usual))
+        let is_memory = matches!(self.figures, ["AllocasDyn" | LDS_BYTES | PRIVATE_BYTES]);
+        let usual = if is_memory { 0 } else { UNBOUNDED };
+        (0..2).any(|side| {
+            self.may_be_more(kernel, side)
+                || self.values(kernel, side).iter().any(|&it| it != usual)
+        })
     }
 
     fn text(&self, kernel: &Kernel) -> String {
         let number = |value| if value == UNBOUNDED { "any".to_owned() } else { format!("{value}") };
         let between = if self.figures.len() == 2 { "–" } else { "×" };
         let [before, after] = [0, 1].map(|side| {
-            self.values(kernel, side).into_iter().map(number).collect::<Vec<_>>().join(between)
+            let numbers: Vec<_> = self.values(kernel, side).into_iter().map(number).collect();
+            numbers.join(between) + if self.may_be_more(kernel, side) { "+" } else { "" }
         });
         match after.as_str() {
             _ if before == after => before,
@@ -221,6 +243,9 @@ fn row(kernel: &Kernel, columns: &[usize], cell: &UseStateHandle<Cell>, props: &
 
 fn lines(kernel: &Kernel, column: &Column, props: &ViewProps) -> Html {
     let side = |(side, label): (usize, &'static str)| {
+        if let Some(found) = column.footprint(kernel, side) {
+            return footprint(label, found, &props.on_reveal);
+        }
         let remarks: Vec<Remark> = column.remarks(kernel, side).cloned().collect();
         let (count, on_reveal) = (remarks.len(), props.on_reveal.clone());
         let draw = Callback::from(move |row: usize| {

@@ -7,6 +7,7 @@ mod compare;
 mod diff;
 mod filters;
 mod flow;
+mod footprint;
 mod graph;
 mod kernels;
 mod lanes;

@@ -1,5 +1,6 @@
 //! The tools `run` and `check`, as their users see them.
 
+mod abi;
 mod check;
 mod miscompiles;
 mod run;

@@ -9,7 +9,9 @@ mod waves;
 
 use wavepass_ir::{Function, Type};
 
+pub use self::amdgpu::hidden_arguments;
 pub use self::library::axes_asked;
+use self::waves::Coordinate;
 pub use self::waves::fence;
 use crate::Stop;
 use crate::machine::{Action, Call, lanewise};
@@ -26,6 +28,9 @@ pub fn action(site: Site, callee: Function) -> Stopping<Action> {
     let name = full_name.trim_start_matches("llvm.");
     let action = match name.split_once('.') {
         Some(("amdgcn", rest)) => amdgpu::action(site, rest),
+        Some(("r600", rest)) => {
+            rest.strip_prefix("read.local.size.").and_then(|it| Coordinate::GroupSize.along(it))
+        }
         Some(("nvvm", rest)) => nvptx::action(site, rest),
         _ => generic::action(site, name),
     };

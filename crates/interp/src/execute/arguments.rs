@@ -2,8 +2,10 @@
 
 use smallvec::smallvec;
 use wavepass_ir::{ApInt, Function, Variable};
+use wavepass_target::kernel_abi::explicit_args;
 
 use super::{Holder, Region};
+use crate::builtins::hidden_arguments;
 use crate::launch::{Argument, Buffer, element_of};
 use crate::machine::Machine;
 use crate::memory::{ObjectId, Request, Scope, Source};
@@ -26,11 +28,14 @@ pub fn pass(
     regions: &mut Vec<Region>,
 ) -> Stopping<Vec<Passed>> {
     let (m, mut passed) = (machine.m, Vec::<Passed>::new());
+    let (given, mut hidden) =
+        (explicit_args(m, function).count(), hidden_arguments(machine.geometry));
     for (index, parameter) in m.args(function).enumerate() {
         let shape = leaves(m, m.ty(parameter)).map_err(Stop::not_modelled)?;
         let fits =
             |values: &Scalars| values.iter().map(Scalar::width).eq(shape.iter().map(|it| it.width));
         let values: Passed = match arguments.get(index) {
+            _ if index >= given => hidden.next().map(|it| smallvec![it]).into_iter().collect(),
             Some(_) if shape.is_empty() => vec![Scalars::new()],
             Some(Argument::Values(values)) => {
                 values.chunks(shape.len()).map(Scalars::from).collect()

@@ -15,7 +15,7 @@ pub use self::outcome::{Holder, Outcome, Region};
 use self::thread::{Codes, Thread};
 pub use self::trace::{Row, Trace, Window};
 use crate::launch::{Argument, Launch, MAX_GROUP_SIZE};
-use crate::machine::{Device, Machine};
+use crate::machine::{Device, FixedLds, Machine};
 use crate::memory::Scope;
 use crate::shape::leaves;
 use crate::stop::Stopping;
@@ -29,6 +29,7 @@ pub struct Program<'m> {
     pub m: &'m Module,
     pub function: Function,
     device: Device,
+    fixed_lds: Option<FixedLds>,
     codes: Codes,
     /// Those that `codes` refer to.
     constants: Vec<Scalar>,
@@ -70,7 +71,8 @@ impl Schedule {
 impl<'m> Program<'m> {
     pub fn new(m: &'m Module, function: Function) -> Self {
         let (codes, constants) = Default::default();
-        Self { m, function, device: Device::of(m, function), codes, constants }
+        let (device, fixed_lds) = (Device::of(m, function), FixedLds::of(m, function));
+        Self { m, function, device, fixed_lds, codes, constants }
     }
 
     pub(crate) fn is_on_gpu(&self) -> bool {
@@ -78,7 +80,9 @@ impl<'m> Program<'m> {
     }
 
     pub fn run(&mut self, launch: &Launch, settings: &Settings) -> Outcome {
-        let mut machine = Machine::new(self.m, self.device, launch.geometry, settings.step_limit);
+        let mut machine =
+            Machine::new(self.m, self.function, self.device, launch.geometry, settings.step_limit);
+        machine.fixed_lds = self.fixed_lds;
         machine.constants = take(&mut self.constants);
         machine.calls = settings.notes_calls.then(Vec::new);
         machine.races.forgives_loads = settings.schedule != Schedule::Strict;
@@ -142,7 +146,11 @@ impl Run<'_, '_> {
         if geometry.lane_count() > settings.step_limit {
             machine.spend(geometry.lane_count())?;
         }
+        if let Some(lds) = machine.fixed_lds {
+            machine.memory.allocate_at_zero(lds.bytes(geometry.shared_bytes))?;
+        }
         let passed = arguments::pass(machine, self.program.function, &launch.arguments, regions)?;
+        machine.arguments = passed.iter().map(|lanes| lanes[0].clone()).collect();
         for &variable in &settings.variables {
             regions.push(arguments::watch(machine, variable)?);
         }

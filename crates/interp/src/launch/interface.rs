@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_ir::{ApInt, AttrKind, Constant, Function, Inst, MdKind, Module, Op, Value, Variable};
+use wavepass_target::kernel_abi::explicit_args;
 use wavepass_target::{Family, LaunchRules, Subtarget, is_amdgpu_entry_point};
 
 use super::Parameter;
@@ -39,7 +40,8 @@ pub struct Interface {
 impl Interface {
     pub fn of(m: &Module, function: Function) -> Stopping<Self> {
         let (device, is_kernel) = (Device::of(m, function), m[function].conv.is_kernel());
-        let parameters = m.args(function).map(|arg| Parameter::of(m, arg, device, is_kernel));
+        let parameters =
+            explicit_args(m, function).map(|arg| Parameter::of(m, arg, device, is_kernel));
         let mut interface = Self {
             parameters: parameters.collect::<Stopping<_>>()?,
             result: leaves(m, m.return_type(function)).map_err(Stop::not_modelled)?,

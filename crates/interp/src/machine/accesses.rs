@@ -109,6 +109,7 @@ impl Machine<'_> {
                 format!("{sigil}{}", String::from_utf8_lossy(m.name(value)))
             }
             Source::Value(_) => "an unnamed object".to_owned(),
+            Source::FixedLds => "the kernel's LDS".to_owned(),
             Source::Runtime => "the launch's parameters".to_owned(),
         }
     }
@@ -132,7 +133,11 @@ impl Turn<'_, '_> {
         if !pointer.is_defined() {
             return Err(machine.flawed_access(pointer, len, deed));
         }
-        let Some((id, offset)) = machine.memory.find(pointer.low()) else {
+        // Fixed LDS starts at zero, but not for a wide pointer.
+        let is_near_null = pointer.width() > 32 && pointer.low() >> 32 == 0;
+        let found = machine.memory.find(pointer.low());
+        let Some((id, offset)) = found.filter(|_| !is_near_null || machine.fixed_lds.is_none())
+        else {
             let target = if pointer.low() == 0 {
                 "null"
             } else {

@@ -36,6 +36,9 @@ impl Machine<'_> {
         let shape = leaves(m, m.ty(value)).map_err(Stop::not_modelled)?;
         let each = |make: fn(u32) -> Scalar| shape.iter().map(|leaf| make(leaf.width)).collect();
         Ok(match (value.def(), m.constant(value)) {
+            _ if let Some(address) = self.fixed_lds.and_then(|it| it.address_of(m, value)) => {
+                [Scalar::int(shape[0].width, address)].into_iter().collect()
+            }
             (Def::Function(_) | Def::Variable(_), _) => {
                 let object = self.global(value, shape[0], unfilled)?;
                 [Scalar::int(shape[0].width, self.memory.object(object).address)]
@@ -113,7 +116,7 @@ impl Machine<'_> {
     pub fn is_placed_freely(&self, pointer: &Scalar) -> bool {
         let found = self.memory.find(pointer.low());
         found.is_some_and(|(object, _)| {
-            !matches!(self.memory.object(object).source, Source::Parameter(_))
+            !matches!(self.memory.object(object).source, Source::Parameter(_) | Source::FixedLds)
         })
     }
 

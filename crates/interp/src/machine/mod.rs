@@ -4,6 +4,7 @@ mod accesses;
 mod atomics;
 mod constants;
 mod device;
+mod fixed_lds;
 mod mask;
 mod turn;
 
@@ -14,16 +15,21 @@ pub use self::accesses::Manner;
 pub use self::atomics::Change;
 pub use self::constants::{Gep, cast_address};
 pub use self::device::{Device, Geometry};
+pub use self::fixed_lds::FixedLds;
 pub use self::mask::Mask;
 pub use self::turn::{Action, Operands, Slot, Turn, elementwise, fallible, lanewise};
 use crate::memory::{Memory, ObjectId, Races, Request, Source};
-use crate::scalar::Taint;
+use crate::scalar::{Scalars, Taint};
 use crate::stop::Stopping;
 use crate::{Leaf, Place, Scalar, Stop};
 
 pub struct Machine<'m> {
     pub m: &'m Module,
     pub device: Device,
+    /// The function that was launched, and what its first lane was given.
+    pub entry: Function,
+    pub arguments: Vec<Scalars>,
+    pub fixed_lds: Option<FixedLds>,
     pub geometry: Geometry,
     pub memory: Memory,
     pub races: Races,
@@ -108,11 +114,20 @@ impl Wave {
 }
 
 impl<'m> Machine<'m> {
-    pub fn new(m: &'m Module, device: Device, geometry: Geometry, step_limit: u64) -> Self {
+    pub fn new(
+        m: &'m Module,
+        entry: Function,
+        device: Device,
+        geometry: Geometry,
+        step_limit: u64,
+    ) -> Self {
         let (memory, races, constants, globals, provided, printed) = Default::default();
         Self {
             m,
             device,
+            entry,
+            arguments: Vec::new(),
+            fixed_lds: None,
             geometry,
             memory,
             races,

@@ -59,6 +59,11 @@ impl Addresses {
         Some((id, ((first as u64 + 1) << PAGE_BITS) + skew))
     }
 
+    /// Gives the first object the page that null is in.
+    pub fn extend_to_zero(&mut self, id: ObjectId) {
+        self.pages[0] = Some(id);
+    }
+
     pub fn release(&mut self, id: ObjectId, address: u64, size: u64) {
         self.free_ids.push_back(id);
         if address < APERTURE {

@@ -40,6 +40,8 @@ pub enum Source {
     Value(Value),
     /// What the runtime tells a kernel about its launch.
     Runtime,
+    /// The variables of a group that have fixed addresses.
+    FixedLds,
 }
 
 pub struct Object {
@@ -131,6 +133,16 @@ impl Memory {
         self.objects.resize_with(self.objects.len().max(id.0 + 1), || None);
         self.objects[id.0] = Some(object);
         Ok(id)
+    }
+
+    /// Makes the object of [`Source::FixedLds`], which must be the first.
+    pub fn allocate_at_zero(&mut self, size: u64) -> Stopping {
+        let (source, scope, align) = (Source::FixedLds, Scope::Group, 1 << 32);
+        let id =
+            self.allocate(Request { source, scope, size, align, copies: 1, pointer_bits: 32 })?;
+        self.addresses.extend_to_zero(id);
+        self.object_mut(id).address = 0;
+        Ok(())
     }
 
     pub fn free(&mut self, id: ObjectId) {

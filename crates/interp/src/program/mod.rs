@@ -144,7 +144,10 @@ impl Translator<'_, '_> {
                 Promises::of_arguments(m, inst).into_iter().enumerate()
             {
                 let Some(check) = self.promise_of_copy(inst, argument, promises) else { continue };
-                let is_passed = m[inst].op == Op::Ret || index < m.call_args(inst).len();
+                let is_passed = match m[inst].op {
+                    Op::Call(_) => index < m.call_args(inst).len(),
+                    op => op == Op::Ret,
+                };
                 if let Some(passed) = step.operands.args.get_mut(index).filter(|_| is_passed) {
                     *passed = check.operands.result;
                 }

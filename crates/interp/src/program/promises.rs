@@ -3,11 +3,14 @@
 use wavepass_analysis::ConstantRange;
 use wavepass_analysis::tracking::declared_range;
 use wavepass_ir::{
-    Arg, AttrKind, AttrPlace, Attributes, Inst, Intrinsic, MdKind, Module, Op, Value,
+    Arg, AttrKind, AttrPlace, Attributes, Inst, Intrinsic, Md, MdKind, Module, Op, Triple, Value,
 };
+use wavepass_target::Memories;
+use wavepass_target::address_space::amdgpu::{CONSTANT, GLOBAL, LOCAL, PRIVATE};
 
 use crate::Stop;
 use crate::machine::{Action, lanewise};
+use crate::memory::Scope;
 use crate::ops::float::Floats;
 
 #[derive(Default)]
@@ -19,6 +22,8 @@ pub struct Promises {
     excluded_classes: u32,
     /// The bits of an address that its alignment makes zero.
     zero_bits: u64,
+    /// The memories in which an access is undefined.
+    excluded_scopes: Vec<Scope>,
 }
 
 impl Promises {
@@ -38,6 +43,7 @@ impl Promises {
             excluded_classes: sets
                 .iter()
                 .fold(0, |all, set| all | u32::from(set.no_fp_class().bits())),
+            excluded_scopes: Vec::new(),
         }
     }
 
@@ -59,7 +65,7 @@ impl Promises {
         Self { range: declared_range(m, inst.into()), ..promises }
     }
 
-    /// What an instruction needs of the operands that it hands to another function.
+    /// What an instruction needs of the operands that it hands to another function, or of its address.
     pub fn of_arguments(m: &Module, inst: Inst) -> Vec<(Value, Self)> {
         match (m[inst].op, m.operands(inst)) {
             (Op::Ret, &[result]) => {
@@ -74,8 +80,32 @@ impl Promises {
                 let arguments = m.call_args(inst).iter().enumerate().map(of_argument);
                 arguments.chain(Self::assumed(m, inst)).collect()
             }
-            _ => Vec::new(),
+            _ => Self::of_address(m, inst).into_iter().collect(),
         }
+    }
+
+    /// What `!noalias.addrspace` says, for AMDGPU and NVPTX, which number these spaces alike.
+    fn of_address(m: &Module, access: Inst) -> Option<(Value, Self)> {
+        let runs = m.md_operands(m.attachment(access, MdKind::NOALIAS_ADDRSPACE)?);
+        let pointer = m.operand(
+            access,
+            m[access].op.access().map(|_| usize::from(matches!(m[access].op, Op::Store(_))))?,
+        );
+        Memories::of(&Triple::parse(&m.triple))?;
+        let bound = |it: Option<Md>| m.md_as_int(it?)?.to_u32();
+        let is_excluded = |&space: &u32| {
+            runs.chunks_exact(2).any(|run| (bound(run[0])..bound(run[1])).contains(&Some(space)))
+        };
+        let memories: [(_, &[u32]); 3] = [
+            (Scope::Grid, &[GLOBAL, CONSTANT]),
+            (Scope::Group, &[LOCAL]),
+            (Scope::Lane, &[PRIVATE]),
+        ];
+        let excluded = memories.into_iter().filter(|(_, spaces)| spaces.iter().all(is_excluded));
+        Some((
+            pointer,
+            Self { excluded_scopes: excluded.map(|(it, _)| it).collect(), ..Self::default() },
+        ))
     }
 
     /// What the bundles of `llvm.assume` say.
@@ -102,12 +132,24 @@ impl Promises {
             && self.range.is_none()
             && self.excluded_classes == 0
             && self.zero_bits == 0
+            && self.excluded_scopes.is_empty()
         {
             return None;
         }
         let floats = m.float_kind(m.scalar_type(m.ty(value))).map(Floats::plain);
         Some(lanewise(move |turn, lane| {
             let checked = turn.arg(0, lane).iter().map(|scalar| {
+                let memory = &turn.machine.memory;
+                let is_in = |&scope: &Scope| {
+                    memory
+                        .find(scalar.low())
+                        .is_some_and(|(it, _)| memory.object(it).scope == scope)
+                };
+                if scalar.is_defined() && self.excluded_scopes.iter().any(is_in) {
+                    return Err(Stop::undefined(
+                        "an access is to memory that its !noalias.addrspace rules out",
+                    ));
+                }
                 let is_broken = self.is_not_null && scalar.bits.is_zero()
                     || scalar.low() & self.zero_bits != 0
                     || self.range.as_ref().is_some_and(|range| !range.contains(&scalar.bits))

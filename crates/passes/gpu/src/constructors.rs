@@ -58,15 +58,10 @@ impl Phase {
     }
 
     /// Completes a kernel with a loop that calls through each pointer from `first` to `limit`.
-    fn add_loop(
-        self,
-        b: &mut Builder,
-        kernel: Function,
-        [first, limit]: [Value; 2],
-        enters: IntPredicate,
-    ) {
+    fn add_loop(self, b: &mut Builder, kernel: Function, [first, limit]: [Value; 2]) {
         let entry = b.entry_block(kernel);
         let [body, exit] = ["while.entry", "while.end"].map(|name| b.add_block(kernel, name, None));
+        let enters = if self == Self::Start { IntPredicate::Ne } else { IntPredicate::Uge };
         let has_any = b.icmp(enters, first, limit, "");
         b.branch(has_any, body, exit);
 
@@ -152,14 +147,14 @@ fn run_amdgpu(cx: &mut Context) -> PassResult {
         });
         let b = &mut m.build_at(entry);
         if phase == Phase::Start {
-            phase.add_loop(b, kernel, [start, end], IntPredicate::Ne);
+            phase.add_loop(b, kernel, [start, end]);
         } else {
             let (exact, [zero, one]) =
                 (Flags::NUW | Flags::NSW, [0, 1].map(|it| b.const_u64(Type::I64, it)));
             let count = count(b, [start, end], exact, "");
             let index = b.binary_with(BinOp::Sub, exact, count, one, "");
             let last = b.gep(table(b), &[start, zero, index], Flags::INBOUNDS, "");
-            phase.add_loop(b, kernel, [last, start], IntPredicate::Uge);
+            phase.add_loop(b, kernel, [last, start]);
         }
         used_lists::append(m, USED, kernel.into());
         changed = true;
@@ -196,13 +191,13 @@ fn run_nvptx(cx: &mut Context) -> PassResult {
         let (ty, b) = (m.ty(start), &mut m.build_at(entry));
         let [start, end] = [load(b, ty, start, "begin"), load(b, ty, end, "stop")];
         if phase == Phase::Start {
-            phase.add_loop(b, kernel, [start, end], IntPredicate::Ne);
+            phase.add_loop(b, kernel, [start, end]);
         } else {
             let (count, back) =
                 (count(b, [start, end], Flags::empty(), "offset"), b.const_i64(Type::I64, -1));
             let beyond = b.gep(b.ptr_type(0), &[start, count], Flags::empty(), "");
             let last = b.gep(b.ptr_type(0), &[beyond, back], Flags::INBOUNDS, "start");
-            phase.add_loop(b, kernel, [last, start], IntPredicate::Ugt);
+            phase.add_loop(b, kernel, [last, start]);
         }
         if m.is_unused(list) {
             m.erase_global(list);

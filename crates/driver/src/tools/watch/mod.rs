@@ -4,6 +4,7 @@ mod answers;
 mod calls;
 mod compare;
 mod flow;
+mod footprints;
 mod kernels;
 mod lanes;
 mod log;

@@ -8,6 +8,7 @@ mod math;
 mod runtime;
 mod shuffles;
 
+pub use self::runtime::hidden_arguments;
 use super::waves::{Coordinate, barrier, identity, nothing, number, points_into};
 use crate::machine::{Action, cast_address, fallible};
 use crate::memory::Scope;

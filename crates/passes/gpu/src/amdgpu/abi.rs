@@ -2,8 +2,8 @@
 
 use wavepass_analysis::tracking::{GepIndex, gep_indices};
 use wavepass_ir::{
-    ApInt, AttrPlace, Attribute, Builder, CastOp, Function, Inst, MdKind, Module, Position, Triple,
-    Type, Value,
+    Align, ApInt, AttrPlace, Attribute, Builder, CastOp, Function, Inst, MdKind, Module, Op,
+    Position, Triple, Type, Use, Value,
 };
 use wavepass_pipeline::{Context, Message, Switch};
 use wavepass_target::{Amdgcn, BadAttribute, Subtarget, kernel_abi};
@@ -106,6 +106,24 @@ pub(super) fn cast_alike(b: &mut Builder, value: Value, to: Type) -> Value {
         _ => CastOp::BitCast,
     };
     b.cast(op, value, to, "")
+}
+
+/// The use of the address, if `inst` is a load, a store or an atomic.
+pub(super) fn address_use(m: &Module, inst: Inst) -> Option<Use> {
+    let index = usize::from(matches!(m[inst].op, Op::Store(_)));
+    m[inst].op.access().map(|_| m.operand_use(inst, index))
+}
+
+/// The loads, stores and atomics at `pointer`.
+pub(super) fn accesses_at(m: &Module, pointer: Value) -> impl Iterator<Item = Inst> {
+    m.uses(pointer)
+        .filter_map(|slot| m.user(slot).as_inst().filter(|&it| address_use(m, it) == Some(slot)))
+}
+
+pub(super) fn align_accesses(m: &mut Module, pointer: Value, align: Align) {
+    for inst in accesses_at(m, pointer).collect::<Vec<_>>() {
+        m[inst].op.access_mut().into_iter().for_each(|it| it.align = it.align.max(align));
+    }
 }
 
 /// Bytes, as a constant plus a multiple of each of some indices.

@@ -2,7 +2,6 @@
 
 use wavepass_analysis::calls::has_exact_body;
 use wavepass_ir::{AttrKind, CallingConv, Function, Inst, Module, Op, Use};
-use wavepass_transform::inlining_obstacle;
 
 pub(super) fn is_left_alone(m: &Module, function: Function) -> bool {
     [AttrKind::Naked, AttrKind::OptimizeNone]
@@ -12,15 +11,9 @@ pub(super) fn is_left_alone(m: &Module, function: Function) -> bool {
 
 /// Whether what the body shows holds for each call of the function.
 pub(super) fn is_examined(m: &Module, function: Function) -> bool {
-    let will_be_inlined = || {
-        m.function_has_attr(function, AttrKind::AlwaysInline)
-            && inlining_obstacle(m, function).is_none()
-    };
-    m.has_body(function)
+    let is_kernel = m[function].conv == CallingConv::AMDGPU_KERNEL;
+    (has_exact_body(m, function) || is_kernel && m.has_body(function))
         && !is_left_alone(m, function)
-        && (has_exact_body(m, function)
-            || m[function].conv == CallingConv::AMDGPU_KERNEL
-            || will_be_inlined())
 }
 
 /// The calls of `function`, if there is no other way into it.

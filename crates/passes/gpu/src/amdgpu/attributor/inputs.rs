@@ -106,8 +106,8 @@ impl Survey {
         for call in calls {
             for &callee in call.callees.iter().filter(|&&it| seen.insert(it)) {
                 let (effect, words) = match m[callee].intrinsic() {
-                    Some(it) => (Effect::Needs(self.needed_by(it, gpu, is_entry)), "needs it"),
-                    None => (Effect::Calls(callee), "is a call that needs it"),
+                    Some(it) => (Effect::Needs(self.needed_by(it, gpu, is_entry)), "uses it"),
+                    None => (Effect::Calls(callee), "leads to a use of it"),
                 };
                 steps.push(Step { place: call.inst.into(), effect, words });
             }
@@ -319,7 +319,7 @@ impl Needs {
                 answer = answer.say("it needs none");
             }
             for (chain, names) in chains {
-                answer = answer.say(format!("for {}:", names.join(", ")));
+                answer = answer.say(format!("it needs {}", names.join(", ")));
                 answer = chain
                     .into_iter()
                     .fold(answer, |so_far, it| so_far.point_at(it.place, it.words));

@@ -16,9 +16,9 @@ mod spaces;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use wavepass_analysis::calls::is_address_taken;
-use wavepass_ir::{Function, Module, Visit, depth_first};
+use wavepass_ir::{Function, MdKind, Module, Visit, depth_first};
 use wavepass_pipeline::{
-    Context, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch,
+    Context, Message, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch,
 };
 use wavepass_target::{Amdgcn, Feature, is_amdgpu_graphics};
 
@@ -31,7 +31,6 @@ use super::abi::{CODE_OBJECT_VERSION, code_object_version, gpu_of, require_amdgc
 pub const PASS: PassEntry =
     PassEntry::module_with("amdgpu-attributor", "AMDGPUAttributorPass", &["closed-world"], build)
         .describe("Infers which implicit inputs functions do without, and their launch bounds")
-        .subset("calls made through !callback, and alignment that only later accesses prove")
         .switches(&[&MOST_CALLEES, &CODE_OBJECT_VERSION]);
 
 const MOST_CALLEES: Switch = Switch::count(
@@ -60,6 +59,13 @@ fn run(cx: &mut Context, is_closed: bool) -> PassResult {
     let world: Option<Vec<Function>> = is_closed
         .then(|| functions.iter().copied().filter(|&it| is_address_taken(m, it)).collect());
 
+    let takes_callback =
+        |&&it: &&Function| m.attachment(it, MdKind::CALLBACK).is_some() && !m.is_unused(it);
+    if let Some(&broker) = functions.iter().find(takes_callback) {
+        let text = "amdgpu-attributor does not follow !callback, so LLVM may infer otherwise";
+        cx.host.warn(Message::new(text).at(m.origin(broker)));
+    }
+
     let mut flow = Flow::new(cx.module, &mut cx.analyses);
     let (mut subjects, mut own_needs) = (Subjects::default(), Vec::new());
     let mut survey = inputs::Survey::new(version);
@@ -76,7 +82,7 @@ fn run(cx: &mut Context, is_closed: bool) -> PassResult {
         subjects.insert(function, subject);
     }
     let accesses = spaces::Accesses::find(&mut flow, &functions);
-    let alignments = alignment::of_buffers(&mut flow, &functions);
+    let alignments = alignment::of_buffers(flow.m, &functions);
     let mut edits = Edits::default();
     flow.put_in(&mut edits);
 
@@ -85,7 +91,7 @@ fn run(cx: &mut Context, is_closed: bool) -> PassResult {
     needs.write(cx.module);
     launch::inherit(cx.module, &subjects)?;
     accumulators::count(cx.module, &subjects)?;
-    alignment::raise(cx.module, &alignments);
+    alignment::raise(cx, &alignments);
     accesses.narrow(cx, &mut edits);
     let most_callees = cx.options.count(&MOST_CALLEES).unwrap_or(3) as usize;
     for call in subjects.values().flat_map(|it| it.calls.iter().flatten()) {

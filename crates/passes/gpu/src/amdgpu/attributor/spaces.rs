@@ -10,7 +10,7 @@ use wavepass_target::address_space::amdgpu::{BUFFER_STRIDED_POINTER, FLAT};
 use super::callers::{is_examined, is_left_alone};
 use super::edits::Edits;
 use super::flow::Flow;
-use crate::amdgpu::abi::attach;
+use crate::amdgpu::abi::{address_use, attach};
 
 /// What is known of each flat pointer that is accessed.
 pub(super) struct Accesses(IndexMap<Value, Reach, FxBuildHasher>);
@@ -24,8 +24,9 @@ struct Reach {
 }
 
 impl Accesses {
+    /// Asks the last questions of `flow`, and closes it.
     pub fn find(flow: &mut Flow, functions: &[Function]) -> Self {
-        let mut found = IndexMap::default();
+        let mut found = IndexMap::<_, Reach, _>::default();
         for &function in functions {
             let m = &*flow.m;
             let (target, flat) = (Subtarget::of(m, function), m.ptr_type(FLAT));
@@ -34,6 +35,10 @@ impl Accesses {
             for pointer in pointers.collect::<Vec<_>>() {
                 found.entry(pointer).or_insert_with(|| Reach::of(flow, pointer, &target));
             }
+        }
+        flow.close();
+        for (_, uses) in found.values_mut().filter_map(|it| it.spaces.as_mut()) {
+            uses.retain(|&slot| !flow.is_only_stashed(slot));
         }
         Self(found)
     }
@@ -52,11 +57,7 @@ impl Accesses {
 }
 
 fn accessed_pointer(m: &Module, inst: Inst) -> Option<Value> {
-    m[inst].op.access().map(|_| m.operand(inst, address_index(m, inst)))
-}
-
-fn address_index(m: &Module, access: Inst) -> usize {
-    usize::from(matches!(m[access].op, Op::Store(_)))
+    address_use(m, inst).map(|it| m.used_value(it))
 }
 
 fn is_followed(m: &Module, pointer: Value) -> bool {
@@ -87,9 +88,7 @@ impl Reach {
             return Self { space, spaces: None };
         }
         let is_access = |&slot: &Use| m.op(m.user(slot)).is_some_and(|it| it.access().is_some());
-        let mut uses: Vec<Use> = m.uses(pointer).filter(is_access).collect();
-        uses.retain(|&slot| !flow.is_only_stashed(slot));
-        Self { space, spaces: Some((spaces, uses)) }
+        Self { space, spaces: Some((spaces, m.uses(pointer).filter(is_access).collect())) }
     }
 }
 
@@ -98,9 +97,7 @@ fn cast_accesses(m: &mut Module, pointer: Value, space: u32, edits: &mut Edits) 
     let (source, ty) = (if is_cast { m.operand(pointer, 0) } else { pointer }, m.ptr_type(space));
     for slot in m.uses(pointer).collect::<Vec<_>>().into_iter().rev() {
         let Some(user) = m.user(slot).as_inst() else { continue };
-        if m[user].op.access().is_some_and(|it| !it.volatile)
-            && m.operand_index(slot) == address_index(m, user)
-        {
+        if address_use(m, user) == Some(slot) && !m.is_volatile(user) {
             edits.uses.insert(slot, m.build_raw(user).cast(CastOp::AddrSpaceCast, source, ty, ""));
         }
     }

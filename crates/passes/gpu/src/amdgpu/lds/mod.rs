@@ -2,6 +2,7 @@
 //! gives other functions a way to find them.
 
 pub mod barriers;
+pub mod layout;
 mod plan;
 mod promises;
 mod rewrite;

@@ -7,6 +7,8 @@ use wavepass_analysis::tracking::constant_gep_offset;
 use wavepass_ir::{Align, CastOp, Inst, Md, MdKind, Module, Op, Value};
 use wavepass_transform::common_promise;
 
+use crate::amdgpu::abi::align_accesses;
+
 const MAX_DEPTH: u32 = 5;
 
 /// The lists for `!alias.scope` and `!noalias`.
@@ -58,6 +60,7 @@ impl Scopes {
 pub(super) fn tell_users(m: &mut Module, field: Value, align: Align, scopes: Option<Scopes>) {
     let mut pending = vec![(field, align, 1)];
     while let Some((pointer, align, depth)) = pending.pop() {
+        align_accesses(m, pointer, align);
         for user in m.inst_users(pointer).collect::<Vec<_>>() {
             if let Some(scopes) = scopes.filter(|_| m.may_access_memory(user)) {
                 scopes.add_to(m, user);
@@ -66,13 +69,7 @@ pub(super) fn tell_users(m: &mut Module, field: Value, align: Align, scopes: Opt
                 Op::Gep(_) => constant_gep_offset(m, user.into())
                     .map_or(Align::ONE, |it| align.at_offset(it.low_u64())),
                 Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => align,
-                op => {
-                    let index = usize::from(matches!(op, Op::Store(_)));
-                    let is_address = m.operands(user).get(index) == Some(&pointer);
-                    let access = m[user].op.access_mut().filter(|_| is_address);
-                    access.into_iter().for_each(|it| it.align = it.align.max(align));
-                    continue;
-                }
+                _ => continue,
             };
             pending.extend((depth < MAX_DEPTH).then_some((user.into(), inner, depth + 1)));
         }

@@ -130,7 +130,10 @@ fn run(cx: &mut Context, function: Function, homes: Homes) -> PassResult {
                 changed = true;
                 continue;
             };
-            obstacles.push((", so it cannot go to LDS", obstacle));
+            match &mut obstacles[0] {
+                (consequence, known) if *known == obstacle => *consequence = "",
+                _ => obstacles.push((", so it cannot go to LDS", obstacle)),
+            }
         }
         explain(cx, alloca, &obstacles, &registers);
     }

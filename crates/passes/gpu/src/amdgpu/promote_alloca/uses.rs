@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use wavepass_analysis::tracking::underlying_object;
 use wavepass_ir::{Inst, Module, Op, Use, Value};
 
+#[derive(PartialEq)]
 pub(super) struct Obstacle {
     pub culprit: Option<Inst>,
     /// It goes on from the culprit, if there is one.

@@ -1,5 +1,7 @@
 //! What a pointer points into, and where an object is accessed.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::Cycles;
 use wavepass_analysis::alias::objects::is_alloca;
@@ -13,8 +15,6 @@ use super::{ACROSS, ANYWHERE, Candidate, Flow, Outcome, Question, WITHIN};
 use crate::amdgpu::abi::Offset;
 use crate::amdgpu::attributor::callers::is_examined;
 
-/// Through how many stores and loads of itself a pointer is followed.
-const MOST_STASHES: u32 = 4;
 const MOST_OFFSETS: usize = 256;
 
 /// The bytes that an instruction accesses. What is absent is unknown.
@@ -46,7 +46,6 @@ struct Walk {
     entries: Vec<(Value, Inst)>,
     /// The `ret`s that give it back.
     exits: Vec<Use>,
-    depth: u32,
 }
 
 impl Walk {
@@ -89,7 +88,7 @@ impl Flow<'_> {
 
     /// Each access through `base`, or else the user past which it cannot be followed.
     pub fn spans_from(&mut self, base: Value) -> Result<Vec<Span>, Value> {
-        self.settled(|flow| flow.find_spans(base, 0))
+        self.settled(|flow| flow.find_spans(base))
     }
 
     /// Whether `slot` is stored where only known loads find it.
@@ -101,7 +100,7 @@ impl Flow<'_> {
             .as_inst()
             .filter(is_store)
             .filter(|_| self.m.operand_index(slot) == 0);
-        store.is_some_and(|store| self.settled(|flow| flow.loads_of(store, 0)).is_some())
+        store.is_some_and(|store| self.settled(|flow| flow.loads_of(store)).is_some())
     }
 
     fn objects(&mut self, pointer: Value) -> Vec<Value> {
@@ -148,17 +147,29 @@ impl Flow<'_> {
                     && !is_null_defined(self.m, self.m.function_of(load), self.m.ty(pointer))
                     && self.simplified(Question::Value(pointer), ACROSS) == Some(object);
             is_nowhere &= is_invalid;
-            if !is_invalid
-                && (!is_contained(self.m, object) || self.ask(Question::Accesses(object)).is_none())
-            {
+            if !is_invalid && !self.is_watched(object) {
                 break;
             }
         }
         is_nowhere
     }
 
-    pub(super) fn find_spans(&mut self, base: Value, depth: u32) -> Result<Vec<Span>, Value> {
-        let mut walk = Walk { depth, ..Walk::default() };
+    pub(super) fn find_accesses(&mut self, object: Value) -> Outcome {
+        let spans: Rc<[Span]> = self.find_spans(object).ok()?.into();
+        let candidate =
+            |it: &Span| Candidate { value: it.inst.into(), place: None, scope: ANYWHERE };
+        let accesses = spans.iter().map(candidate).collect();
+        self.spans.insert(object, spans);
+        Some(accesses)
+    }
+
+    /// Whether all accesses of `object` are known.
+    fn is_watched(&mut self, object: Value) -> bool {
+        is_contained(self.m, object) && self.open(Question::Accesses(object)).is_some()
+    }
+
+    fn find_spans(&mut self, base: Value) -> Result<Vec<Span>, Value> {
+        let mut walk = Walk::default();
         walk.reach(self.m, base, Some(vec![0]));
         while let Some(slot) = walk.pending.pop() {
             self.step(&mut walk, base, slot).ok_or(self.m.user(slot))?;
@@ -199,7 +210,10 @@ impl Flow<'_> {
                 }
             }
             (Op::Store(_), Some(store)) if index == 0 => {
-                for load in self.loads_of(store, walk.depth)? {
+                // The walk may end here, so ask nothing ahead. It is run again with the answers.
+                let loads = self.unopened.is_empty().then(|| self.loads_of(store))??;
+                self.unopened.is_empty().then_some(())?;
+                for load in loads {
                     walk.reach(self.m, load.into(), offsets.clone());
                 }
             }
@@ -271,15 +285,14 @@ impl Flow<'_> {
     }
 
     /// The loads that may give what `store` writes, if nothing else reads it.
-    fn loads_of(&mut self, store: Inst, depth: u32) -> Option<Vec<Inst>> {
-        (depth < MOST_STASHES).then_some(())?;
+    fn loads_of(&mut self, store: Inst) -> Option<Vec<Inst>> {
         let mut loads = Vec::new();
         for object in self.objects(self.m.operand(store, 1)) {
             if self.m.is_undef_or_poison(object) {
                 continue;
             }
-            is_contained(self.m, object).then_some(())?;
-            let spans = self.find_spans(object, depth + 1).ok()?;
+            self.is_watched(object).then_some(())?;
+            let spans = self.spans.get(&object).cloned().unwrap_or_default();
             let reads = || spans.iter().filter(|it| self.m.may_read_memory(it.inst));
             for written in spans.iter().filter(|it| it.inst == store) {
                 let known = written.offset.zip(written.size);

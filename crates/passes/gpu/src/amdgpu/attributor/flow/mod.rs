@@ -15,6 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wavepass_analysis::{Analyses, Conditions};
 use wavepass_ir::{AttrKind, AttrPlace, DomTree, Function, Inst, Module, Op, Value};
 
+use self::memory::Span;
 use self::values::{single_value, with_type};
 use super::callers::is_left_alone;
 use super::edits::Edits;
@@ -30,7 +31,7 @@ enum Question {
     Numbers(Value),
     /// What a pointer may point into.
     Objects(Value),
-    /// Only whether all accesses of an object can be found.
+    /// The instructions that access an object.
     Accesses(Value),
 }
 
@@ -77,12 +78,20 @@ pub(super) struct Flow<'a> {
     /// What the asker needs before its outcome counts.
     unopened: Vec<usize>,
     assumptions: FxHashMap<Function, Rc<Conditions>>,
+    /// The details of each answer about accesses.
+    spans: FxHashMap<Value, Rc<[Span]>>,
+    is_closed: bool,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(m: &'a mut Module, analyses: &'a mut Analyses) -> Self {
-        let (answers, unopened, assumptions) = Default::default();
-        Self { m, analyses, answers, asker: None, unopened, assumptions }
+        let (answers, unopened, assumptions, spans) = Default::default();
+        Self { m, analyses, answers, asker: None, unopened, assumptions, spans, is_closed: false }
+    }
+
+    /// From now on, a question that is new has no answer.
+    pub fn close(&mut self) {
+        self.is_closed = true;
     }
 
     pub fn possible_values(&mut self, value: Value) -> Vec<Value> {
@@ -133,7 +142,7 @@ impl<'a> Flow<'a> {
         match question {
             Question::Numbers(value) => self.find_numbers(value),
             Question::Objects(pointer) => self.find_objects(pointer),
-            Question::Accesses(object) => self.find_spans(object, 0).ok().map(|_| Vec::new()),
+            Question::Accesses(object) => self.find_accesses(object),
             _ => self.find_values(question),
         }
     }
@@ -159,7 +168,9 @@ impl<'a> Flow<'a> {
             _ => {}
         }
         let is_news = all.len() != known.len() || known.iter().any(|it| !all.contains(it));
-        if all.len() <= MOST_CANDIDATES || matches!(question, Question::Objects(_)) {
+        if all.len() <= MOST_CANDIDATES
+            || matches!(question, Question::Objects(_) | Question::Accesses(_))
+        {
             self.answers[index].outcome = Some(all.into_iter().collect());
         }
         is_news
@@ -167,7 +178,13 @@ impl<'a> Flow<'a> {
 
     /// What is known so far.
     fn ask(&mut self, question: Question) -> Outcome {
-        if self.function_of(question).is_some_and(|it| is_left_alone(self.m, it)) {
+        self.open(question).map(<[_]>::to_vec)
+    }
+
+    fn open(&mut self, question: Question) -> Option<&[Candidate]> {
+        if self.function_of(question).is_some_and(|it| is_left_alone(self.m, it))
+            || self.is_closed && !self.answers.contains_key(&question)
+        {
             return None;
         }
         let entry = self.answers.entry(question);
@@ -183,7 +200,7 @@ impl<'a> Flow<'a> {
         if answer.outcome.is_some() && answer.askers.last().copied() != self.asker {
             answer.askers.extend(self.asker);
         }
-        answer.outcome.clone()
+        answer.outcome.as_deref()
     }
 
     /// The value that `question` is about.
@@ -288,7 +305,7 @@ impl<'a> Flow<'a> {
 
     fn put_in_returns(&mut self, function: Function, edits: &mut Edits) -> Option<()> {
         self.returned_param(function).is_none().then_some(())?;
-        let found = self.settled(|flow| flow.candidates(Question::Returned(function), WITHIN))?;
+        let found = self.candidates(Question::Returned(function), WITHIN)?;
         let ty = self.m.return_type(function);
         let new = single_value(self.m, &found, ty).and_then(|it| with_type(self.m, it, ty))?;
         if let Some(arg) = new.as_arg().filter(|&it| self.m.function_of(it) == Some(function)) {
