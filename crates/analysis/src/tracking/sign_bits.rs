@@ -21,7 +21,12 @@ impl Facts<'_> {
             return 1;
         }
         let structural = self.sign_bits_of_operation(value, lanes).unwrap_or(1);
-        if structural == self.width(value) {
+        // For these LLVM does not go on to the known bits, which can tell lanes apart.
+        let is_final = matches!(
+            self.op(value),
+            Some(Op::ExtractElement | Op::Cast(CastOp::SExt | CastOp::Trunc))
+        );
+        if structural == self.width(value) || is_final {
             return structural;
         }
         structural.max(self.bits_in(value, lanes).sign_bits())

@@ -39,7 +39,7 @@ impl Facts<'_> {
             I::SQRT | I::EXPERIMENTAL_CONSTRAINED_SQRT => {
                 let x = arg(0).flushed(input);
                 known
-                    .without(BELOW_ZERO)
+                    .without(BELOW_ZERO | FpClass::POS_SUBNORMAL)
                     .like(x, &[FpClass::POS_INF, FpClass::SIGNALING_NAN, FpClass::NEG_ZERO])
                     .without_if(is_number_at_least_zero(x), FpClass::NAN)
             }

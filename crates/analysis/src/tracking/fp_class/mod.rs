@@ -300,6 +300,7 @@ impl Facts<'_> {
         let (input, output) = self.denormals_of(value)?;
         let (a, b) = (a.flushed(input), b.flushed(input));
         let is_same = self.operand(value, 0) == self.operand(value, 1);
+        let is_equal = || is_same && self.is_never_undef(self.operand(value, 0));
         let numbers = a.is_never_nan() && b.is_never_nan();
         let finite = a.is_never_infinite() || b.is_never_infinite();
         let no_zero = |x: KnownFpClass| x.is_never(FpClass::ZERO);
@@ -341,16 +342,17 @@ impl Facts<'_> {
                     .without_if((plus(a) && minus(b)) || (minus(a) && plus(b)), FpClass::POSITIVE)
                     .without_if(numbers && defined, FpClass::NAN)
             }
-            BinOp::FDiv if is_same => {
-                known.without((FpClass::NAN | FpClass::POS_NORMAL).complement())
-            }
+            BinOp::FDiv if is_equal() => known
+                .without((FpClass::NAN | FpClass::POS_NORMAL).complement())
+                .without_if(numbers && finite && no_zero(a), FpClass::NAN)
+                .like(a, &[FpClass::SIGNALING_NAN]),
             BinOp::FDiv => known
                 .without_if(numbers && finite && (no_zero(a) || no_zero(b)), FpClass::NAN)
                 .without_if(
                     a.is_never(FpClass::NEGATIVE) && b.is_never(FpClass::NEGATIVE),
                     FpClass::NEGATIVE,
                 ),
-            BinOp::FRem if is_same => known.without((FpClass::NAN | FpClass::ZERO).complement()),
+            BinOp::FRem if is_equal() => known.without((FpClass::NAN | FpClass::ZERO).complement()),
             _ => known
                 .without_if(numbers && a.is_never_infinite() && no_zero(b), FpClass::NAN)
                 .like(a, &[BELOW_ZERO, ABOVE_ZERO, FpClass::NEGATIVE, FpClass::POSITIVE]),
