@@ -154,3 +154,23 @@ fn an_error_in_the_second_file_is_placed_there() {
     let report = check("define void @f() { ret void }", "\ndefine void @f() { rot }");
     assert!(said(&report).contains("error: after.ll:2:20: "), "{}", said(&report));
 }
+
+#[test]
+fn lowered_atomics_and_branches_keep_their_results() {
+    let body = "%third = urem i32 %id, 3
+        %takes.part = icmp ne i32 %third, 0
+        br i1 %takes.part, label %add, label %end
+        add: %last = getelementptr i32, ptr addrspace(1) %out, i32 1024
+          %old = atomicrmw sub ptr addrspace(1) %last, i32 %id monotonic
+          br label %end
+        end: %r = phi i32 [ %n, %entry ], [ %old, %add ]";
+    for processor in ["-mcpu=gfx900", "-mcpu=gfx1100"] {
+        for passes in [
+            "-passes=amdgpu-atomic-optimizer<strategy=dpp>",
+            "-passes=amdgpu-atomic-optimizer,atomic-expand,structurizecfg,si-annotate-control-flow",
+        ] {
+            let report = tool(Tool::Check, &kernel(body), &[passes, processor, "--inputs=4"], None);
+            assert!(report.succeeded(), "{passes} {processor}\n{}{}", report.output, said(&report));
+        }
+    }
+}

@@ -219,7 +219,7 @@ impl Runs<'_, '_, '_> {
         if expected.stop.as_ref().is_some_and(|stop| stop.cause != Cause::Trap) {
             return None;
         }
-        let mut launch = launch.clone();
+        let (first_launch, mut launch) = (launch, launch.clone());
         launch.geometry.wave_size = self.second_wave_size.unwrap_or(launch.geometry.wave_size);
         let step_limit = expected
             .steps
@@ -227,7 +227,8 @@ impl Runs<'_, '_, '_> {
             .saturating_add(STEPS_PER_LANE * launch.geometry.lane_count());
         let step_limit =
             step_limit.min(self.plan.step_limit.unwrap_or(STEP_LIMIT).saturating_mul(2));
-        let settings = self.settings(Side::After, step_limit);
+        let [first_settings, settings] =
+            [Side::Before, Side::After].map(|side| self.settings(side, step_limit));
         let mut run =
             |schedule| self.after.run(&launch, &Settings { schedule, ..settings.clone() });
         let got = run(Schedule::Strict);
@@ -235,13 +236,28 @@ impl Runs<'_, '_, '_> {
             Some((Cause::NotModelled | Cause::Limit, _)) => return got.stop.map(Err),
             // A pass may load early what it might not need. That is harmless if no order shows it.
             Some((_, Detail::RacingLoad)) => {
-                let mut orders = [Schedule::Forwards, Schedule::Backwards].into_iter().map(run);
-                match orders.all(|got| {
-                    matches!(compare(self.interface, expected, &got), Comparison::Refines)
-                }) {
-                    true => Comparison::Refines,
-                    false => compare(self.interface, expected, &got),
+                let mut worst = Comparison::Refines;
+                for schedule in [Schedule::Forwards, Schedule::Backwards] {
+                    let reordered = run(schedule);
+                    match compare(self.interface, expected, &reordered) {
+                        Comparison::Refines => {}
+                        Comparison::Differs(_) => {
+                            return Some(Ok(compare(self.interface, expected, &got)));
+                        }
+                        // What atomics give depends on the order on the first side too.
+                        open => {
+                            let settings = Settings { schedule, ..first_settings.clone() };
+                            let first = self.before.run(first_launch, &settings);
+                            let agrees = first.stop.is_none()
+                                && matches!(
+                                    compare(self.interface, &first, &reordered),
+                                    Comparison::Refines
+                                );
+                            worst = if agrees { worst } else { open };
+                        }
+                    }
                 }
+                worst
             }
             _ => compare(self.interface, expected, &got),
         }))

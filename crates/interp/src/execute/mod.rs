@@ -93,7 +93,7 @@ impl<'m> Program<'m> {
         let Run { machine, regions, returned, returns, trace, .. } = run;
         let reached = take(&mut self.codes.reached);
         // Code that holds the address of a global is of no use with another run's memory.
-        if machine.globals.is_empty() {
+        if machine.globals.is_empty() && !machine.has_tailored_code {
             self.constants = machine.constants;
         } else {
             self.codes = Codes::default();

@@ -52,6 +52,8 @@ pub struct Machine<'m> {
     pub ayes: u32,
     pub last_ayes: u32,
     pub is_one_lane: bool,
+    /// Whether some code has been laid out for the size of these groups.
+    pub has_tailored_code: bool,
     /// How often a wave has been given its turn.
     pub turns: u64,
     /// The index of the group that is running.
@@ -144,6 +146,7 @@ impl<'m> Machine<'m> {
             last_ayes: 0,
             turns: 0,
             is_one_lane: geometry.lane_count() == 1,
+            has_tailored_code: false,
             group: 0,
             steps: 0,
             step_limit,

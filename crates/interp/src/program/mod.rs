@@ -103,6 +103,7 @@ impl Translator<'_, '_> {
             self.machine.constants.extend(scalars);
             Slot { at: at as u32, len: len as u32, is_constant: true }
         } else if self.whole_wave.holds(value) {
+            self.machine.has_tailored_code = true;
             let room = WholeWave::room(self.machine.geometry);
             Slot { len: len as u32, ..self.new_registers(len * room) }
         } else {

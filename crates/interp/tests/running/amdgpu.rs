@@ -222,3 +222,23 @@ fn arithmetic_follows_the_manual() {
         assert_eq!(kernel(1, &body).results(), (expected.to_bits() as i32).to_string(), "{call}");
     }
 }
+
+#[test]
+fn in_whole_wave_mode_the_other_lanes_take_part() {
+    // Lane 1 is masked off, and lanes from 3 on were never launched.
+    let with = |middle: &str| {
+        format!(
+            "%on = icmp ne i32 %id, 1
+            br i1 %on, label %some, label %end
+            some: %all = call i32 @llvm.amdgcn.set.inactive(i32 %id, i32 50)
+              %next = call i32 @llvm.amdgcn.update.dpp(i32 7, i32 %all, i32 257, i32 15, i32 15, i1 false)
+              {middle}
+              %out.of = call i32 @llvm.amdgcn.strict.wwm(i32 %sum)
+              br label %end
+            end: %r = phi i32 [ -1, %entry ], [ %out.of, %some ]"
+        )
+    };
+    assert_eq!(kernel(3, &with("%sum = add i32 %all, %next")).results(), "50 -1 52");
+    let stop = kernel(3, &with("%sum = add i32 %id, %next")).stop();
+    assert!(stop.message.contains("whole-wave mode"), "{stop:?}");
+}
