@@ -35,6 +35,7 @@ pub const EXAMPLES: &[Example] = examples! {
     "lds-layout"
     "implicit-arguments"
     "address-spaces"
+    "atomic-loop"
     "structurize"
     "callees"
     "divergent-loop"

@@ -40,6 +40,13 @@ test("the CFG gives trip counts, and says why a loop was not unrolled", async ({
   await expect(graph).toContainText(/clear:\s*\(loop header, depth 1, 4 trips\)/);
 });
 
+test("the CFG says why an atomic became a loop", async ({ page }) => {
+  await page.goto("./#example=atomic-loop");
+  await page.getByRole("option", { name: /cmpxchg ptr addrspace\(1\) %total/ }).click();
+  const reasons = page.getByTestId("why").getByRole("list", { name: "Why this atomic became a loop" });
+  await expect(reasons).toContainText("it lacks !amdgpu.no.fine.grained.memory");
+});
+
 test("the CFG says why a pointer is flat", async ({ page }) => {
   await page.goto("./#example=address-spaces");
   await page.getByRole("option", { name: /%either = select/ }).click();

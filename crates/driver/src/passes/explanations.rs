@@ -64,19 +64,26 @@ impl Explanations {
     }
 
     pub fn notes(&self, spans: &Spans) -> impl Iterator<Item = Diagnostic> {
-        self.answers.iter().map(|Answer { pass, question, subject, points }| {
-            let mut text = format!("{question} ({pass})");
-            for (place, (mention, point)) in points.iter().enumerate() {
-                text += if place == 0 { ": " } else { "; " };
-                if let Some(Mention { origin, label, .. }) = mention {
-                    _ = match spans.of_origin(*origin) {
-                        Some(span) => write!(text, "{label} (line {}) ", span.start.line),
-                        None => write!(text, "{label} "),
-                    };
+        // A pass may give one answer for an instruction and for what it became.
+        let repeats = |a: &Answer, b: &Answer| {
+            (a.question, a.subject.origin) == (b.question, b.subject.origin)
+                && a.points.iter().map(|(_, text)| text).eq(b.points.iter().map(|(_, text)| text))
+        };
+        self.answers.chunk_by(repeats).map(|alike| &alike[0]).map(
+            |Answer { pass, question, subject, points }| {
+                let mut text = format!("{question} ({pass})");
+                for (place, (mention, point)) in points.iter().enumerate() {
+                    text += if place == 0 { ": " } else { "; " };
+                    if let Some(Mention { origin, label, .. }) = mention {
+                        _ = match spans.of_origin(*origin) {
+                            Some(span) => write!(text, "{label} (line {}) ", span.start.line),
+                            None => write!(text, "{label} "),
+                        };
+                    }
+                    text += point;
                 }
-                text += point;
-            }
-            spans.diagnostic(Diagnostic::note, Message::new(text).at(subject.origin))
-        })
+                spans.diagnostic(Diagnostic::note, Message::new(text).at(subject.origin))
+            },
+        )
     }
 }

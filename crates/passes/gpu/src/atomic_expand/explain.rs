@@ -50,10 +50,7 @@ impl Expander<'_> {
     }
 
     /// A narrow `cmpxchg` has no `obstacles` but its size.
-    pub(super) fn explain(&mut self, inst: Inst, obstacles: &[Obstacle]) {
-        if !self.host.wants_explanations(self.function) {
-            return;
-        }
+    pub(super) fn explanation(&mut self, inst: Inst, obstacles: &[Obstacle]) -> Explanation {
         let (m, processor) = (&*self.m, self.processor_name());
         let ty = self.host.printer(m, self.function).ty(value_type(m, inst));
         let op = match m[inst].op {
@@ -95,6 +92,6 @@ impl Expander<'_> {
                 }
             });
         }
-        self.host.explain(answer, m);
+        answer
     }
 }

@@ -12,17 +12,18 @@ use wavepass_ir::{
     Access, ApInt, CastOp, Flags, FloatKind, Function, Inst, MdKind, Module, Op, Ordering, RmwOp,
     Type, Value,
 };
-use wavepass_pipeline::{Context, Host, Message, PROCESSOR, PassEntry, PassResult, Preserved};
+use wavepass_pipeline::{
+    Context, Explanation, Host, Message, PROCESSOR, PassEntry, PassResult, Preserved,
+};
 use wavepass_target::Subtarget;
 use wavepass_target::atomics::{
-    ATOMIC_WORD, AtomicPlan, AtomicRules, NO_FINE_GRAINED_MEMORY, NO_REMOTE_MEMORY,
+    ATOMIC_WORD, AtomicPlan, AtomicRules, NO_FINE_GRAINED_MEMORY, NO_REMOTE_MEMORY, Obstacle,
 };
 
 use crate::emit::Emitter;
 
 pub const PASS: PassEntry = PassEntry::function("atomic-expand", "AtomicExpandPass", run)
-    .describe("Turns atomics that the processor lacks into loops of cmpxchg")
-    .subset("SPIR-V and CPUs");
+    .describe("Turns atomics that the processor lacks into loops of cmpxchg");
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
     let (target, m) = (Subtarget::of(cx.module, function), &mut *cx.module);
@@ -110,8 +111,7 @@ impl Expander<'_> {
         let plan = self.rules.plan(self.m, inst, ty, space, self.flushes);
         match (plan, self.m[inst].op) {
             (AtomicPlan::Native, Op::CmpXchg { .. }) if is_narrow => {
-                self.explain(inst, &[]);
-                self.replace(inst, loops::exchange_within_word);
+                self.replace_by_loop(inst, &[], loops::exchange_within_word);
             }
             (AtomicPlan::NativeOnRequest, _) => self.remark_on_request(inst),
             (AtomicPlan::Plain, _) => spaces::make_plain(self.m, inst),
@@ -123,14 +123,12 @@ impl Expander<'_> {
                 let widened = self.replace(inst, word::widen_bitwise).atomic;
                 self.expand(widened);
             }
+            (AtomicPlan::Loop(obstacles), _) if is_narrow => {
+                self.replace_by_loop(inst, &obstacles, loops::update_within_word);
+            }
             (AtomicPlan::Loop(obstacles), _) => {
-                self.explain(inst, &obstacles);
-                if is_narrow {
-                    self.replace(inst, loops::update_within_word);
-                } else {
-                    self.remark_on_loop(inst);
-                    self.replace(inst, loops::update_whole);
-                }
+                self.remark_on_loop(inst);
+                self.replace_by_loop(inst, &obstacles, loops::update_whole);
             }
             (AtomicPlan::Native, _) => {}
         }
@@ -146,8 +144,20 @@ impl Expander<'_> {
         spaces::test_if_flat(m, inst, self.rules.tests_every_space(m, inst));
     }
 
+    /// The reason can be asked of the old atomic and of the new one.
+    fn replace_by_loop(&mut self, inst: Inst, obstacles: &[Obstacle], build: Build) {
+        if !self.host.wants_explanations(self.function) {
+            self.replace(inst, build);
+            return;
+        }
+        let answer = self.explanation(inst, obstacles);
+        self.host.explain(answer.clone(), self.m);
+        let subject = self.replace(inst, build).atomic.into();
+        self.host.explain(Explanation { subject, ..answer }, self.m);
+    }
+
     /// Puts what `build` makes in the place of `inst`.
-    fn replace(&mut self, inst: Inst, build: fn(&mut Emitter, Inst) -> Replacement) -> Replacement {
+    fn replace(&mut self, inst: Inst, build: Build) -> Replacement {
         let count = self.m.inst_count();
         let mut e = Emitter::heeding_strictness(self.m, inst);
         e.folder = simplify;
@@ -198,6 +208,8 @@ impl Expander<'_> {
         self.annotate_since(count, inst);
     }
 }
+
+type Build = fn(&mut Emitter, Inst) -> Replacement;
 
 /// What stands for an atomic's result, and the atomic that now does its work.
 struct Replacement {
