@@ -3,7 +3,7 @@
 use wavepass_driver::{Agreement, Tool};
 
 use crate::check::{check, of_bodies};
-use crate::{kernel, said, tool};
+use crate::{AMDGPU, kernel, said, tool};
 
 const SWITCH: &str = "%low = and i32 %id, 3
     %some = icmp ult i32 %id, %n
@@ -146,4 +146,22 @@ fn a_miscompile_is_reduced() {
         said(&report)
     );
     assert!(!tool(Tool::Reduce, &ir, &["--changes-result", "--", "-passes=dce"], None).succeeded());
+}
+
+#[test]
+fn a_narrowed_division_is_caught_and_warned_of() {
+    for (extend, narrow, op) in [("sext", "i8", "sdiv"), ("zext", "i24", "udiv")] {
+        let ir = format!(
+            "{AMDGPU}define i32 @f({narrow} %a, {narrow} %b) {{
+              %x = {extend} {narrow} %a to i32
+              %y = {extend} {narrow} %b to i32
+              %r = {op} i32 %x, %y
+              ret i32 %r
+            }}"
+        );
+        let args = ["-passes=amdgpu-codegenprepare", "-mcpu=gfx1030"];
+        let report = tool(Tool::Check, &ir, &args, None);
+        assert_eq!(report.verdicts[0].pass.as_deref(), Some("amdgpu-codegenprepare"), "{op}");
+        assert!(said(&tool(Tool::Opt, &ir, &args, None)).contains("may miscompile this"), "{op}");
+    }
 }

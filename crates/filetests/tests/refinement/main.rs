@@ -148,6 +148,11 @@ fn kernels_are_refined_by_every_pass() {
     let pipeline = |pass: &str| match pass {
         "instcombine" => "instcombine<no-verify-fixpoint>".to_owned(),
         "fix-irreducible" | "unify-loop-exits" | "structurizecfg" => format!("lower-switch,{pass}"),
+        "amdgpu-unify-divergent-exit-nodes" => format!("lower-switch,{pass}"),
+        "si-annotate-control-flow" => format!(
+            "lower-switch,amdgpu-unify-divergent-exit-nodes,fix-irreducible,unify-loop-exits,\
+             structurizecfg,{pass}"
+        ),
         _ => pass.to_owned(),
     };
     let longer = [

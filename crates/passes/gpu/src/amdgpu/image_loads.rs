@@ -80,7 +80,8 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         if join(m, group).is_some() {
             changed = true;
             if let Some(origin) = origin {
-                let text = "LLVM 22 miscompiles this load: it gets the channels of an earlier one";
+                let text = "amdgpu-image-intrinsic-opt miscompiles this, as LLVM 22 does: it gets \
+                    the channels that an earlier load asks for";
                 cx.host.warn(Message::new(text).at(origin));
             }
         }

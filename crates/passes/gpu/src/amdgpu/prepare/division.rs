@@ -2,8 +2,9 @@
 
 use wavepass_analysis::{Conditions, Query};
 use wavepass_ir::{
-    BinOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value,
+    ApInt, BinOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value,
 };
+use wavepass_pipeline::Message;
 use wavepass_target::Feature;
 
 use super::{KEEP_DIVISIONS, LONG_DIVISION, Preparer, assuming, long_division};
@@ -21,7 +22,7 @@ impl Preparer<'_> {
         if bits > 64 || self.m.is_scalable(ty) || self.options.flag(&KEEP_DIVISIONS) {
             return None;
         }
-        let division = Division {
+        let mut division = Division {
             inst,
             signed: matches!(op, BinOp::SDiv | BinOp::SRem),
             wants_quotient: matches!(op, BinOp::SDiv | BinOp::UDiv),
@@ -31,6 +32,7 @@ impl Preparer<'_> {
                 false => Intrinsic::FMA,
             },
             assumptions: &self.assumptions,
+            fault: None,
         };
         let operands = [0, 1].map(|it| self.m.operand(inst, it));
         let (e, mut left_over) = (&mut Emitter::at(self.m, inst), Vec::new());
@@ -50,6 +52,11 @@ impl Preparer<'_> {
                 e.with_lane(vector, index, lane)
             })),
         };
+        if let Some(fault) = division.fault {
+            let text =
+                format!("amdgpu-codegenprepare may miscompile this, as LLVM 22 does: {fault}");
+            self.host.warn(Message::new(text).at(self.m.origin(inst)));
+        }
         let loops = division.loops_if_wide && bits > 32;
         match result {
             Some(result) => _ = self.replace(inst, result),
@@ -70,11 +77,13 @@ struct Division<'a> {
     loops_if_wide: bool,
     multiply_add: Intrinsic,
     assumptions: &'a Conditions,
+    /// What the expansion gets wrong.
+    fault: Option<&'static str>,
 }
 
 impl Division<'_> {
     /// For scalars: the dividend and the divisor.
-    fn expand(&self, e: &mut Emitter, operands: [Value; 2]) -> Option<Value> {
+    fn expand(&mut self, e: &mut Emitter, operands: [Value; 2]) -> Option<Value> {
         let ty = e.ty(operands[0]);
         if e.scalar_bits(ty) > 32 {
             if !self.loops_if_wide && has_cheap_form(e, operands[1]) {
@@ -82,6 +91,7 @@ impl Division<'_> {
             }
             let bits = self.bits_needed(e, operands, 32)?;
             if bits <= FLOAT_BITS {
+                self.note_fault(e, operands, bits);
                 let words = operands.map(|it| e.convert(CastOp::Trunc, it, Type::I32));
                 let result = self.in_floats(e, words, bits);
                 return Some(e.resize(result, ty, self.signed));
@@ -92,12 +102,36 @@ impl Division<'_> {
             return None;
         }
         let words = operands.map(|it| e.resize(it, Type::I32, self.signed));
-        let result = match self.bits_needed(e, words, FLOAT_BITS) {
+        let bits = self.bits_needed(e, words, FLOAT_BITS);
+        self.note_fault(e, operands, bits.unwrap_or(32));
+        let result = match bits {
             Some(bits) => self.in_floats(e, words, bits),
             None if self.signed => self.by_magnitudes(e, words),
             None => self.by_inverse(e, words),
         };
         Some(e.resize(result, ty, self.signed))
+    }
+
+    /// For a division that is done in `bits`.
+    fn note_fault(&mut self, e: &Emitter, [dividend, divisor]: [Value; 2], bits: u32) {
+        let (facts, width) =
+            (assuming(e, self.assumptions).at(self.inst), e.scalar_bits(e.ty(dividend)));
+        if !self.signed && bits == FLOAT_BITS && facts.known_bits(dividend).active_bits() == bits {
+            self.fault =
+                Some("from a dividend of 2^23 on, the quotient of the floats can be one too high");
+        } else if self.signed && self.wants_quotient && bits < width {
+            let may_be = |value, number: ApInt| {
+                let known = facts.known_bits(value);
+                known.min().is_subset_of(&number) && number.is_subset_of(&known.max())
+            };
+            if facts.significant_bits(dividend) >= bits
+                && may_be(dividend, ApInt::signed_min(bits).sext(width))
+                && may_be(divisor, ApInt::all_ones(width))
+            {
+                self.fault =
+                    Some("it divides in fewer bits, where the least number over -1 overflows");
+            }
+        }
     }
 
     /// The bits that both operands fit in, unless that is above `limit`.

@@ -8,6 +8,7 @@ use wavepass_ir::{
     ApFloat, BinOp, Flags, FloatKind, FloatPredicate, FpClass, Inst, Intrinsic, MdKind, Module,
     Position, Type, Value,
 };
+use wavepass_pipeline::Message;
 use wavepass_target::{Amdgcn, Feature};
 
 use super::{KEEP_FLOAT_DIVISIONS, Preparer};
@@ -230,7 +231,7 @@ impl Preparer<'_> {
         let is_single = self.m.ty(radicand) == Type::FLOAT;
         let may_flush = is_single
             && ((flags & root_flags).contains(Flags::AFN) || self.may_flush(radicand, division));
-        let (_, denormals) = denormal_mode(self.m, Some(self.function), FloatKind::Double);
+        let (denormals, _) = denormal_mode(self.m, Some(self.function), FloatKind::Double);
         let mut special = FpClass::empty();
         if !is_single && !flags.contains(Flags::NINF) {
             let known = self.class_at(radicand, division);
@@ -256,11 +257,20 @@ impl Preparer<'_> {
         let (m, ty, radicand) = (&*self.m, self.m.ty(call), self.m.operand(call, 0));
         let tolerance = tolerance(m, call);
         let is_rough = m[call].flags.contains(Flags::AFN);
-        if m.scalar_type(ty) != Type::FLOAT || m.is_scalable(ty) || is_rough || tolerance < 1.0 {
+        let is_half = m.scalar_type(ty) == Type::HALF && !self.gpu.has(Feature::HAS_16_BIT_INSTS);
+        let is_ours = (m.scalar_type(ty) == Type::FLOAT || is_half) && !m.is_scalable(ty);
+        if !is_ours || is_rough || tolerance < 1.0 {
             return None;
         }
         let may_flush = self.may_flush(radicand, call);
-        let e = &mut Emitter::at(self.m, (may_flush || tolerance >= 2.0).then_some(call)?);
+        if !may_flush && tolerance < 2.0 {
+            return None;
+        } else if is_half {
+            let reason = "it takes the root of this half with the intrinsics for a float";
+            self.host.warn(Message::llvm_aborts(reason).at(m.origin(call)));
+            return None;
+        }
+        let e = &mut Emitter::at(self.m, call);
         let result = e.map_lanes_of(radicand, &|e, lane| match may_flush {
             true => e.math(Intrinsic::AMDGCN_SQRT, &[lane]),
             false => scaled_root(e, lane),

@@ -15,9 +15,9 @@ use rustc_hash::FxHashMap;
 use wavepass_analysis::tracking::{Denormals, denormal_mode};
 use wavepass_analysis::{Conditions, Facts, Query, Uniformity};
 use wavepass_ir::{
-    BinOp, CastOp, DomTree, FloatKind, Function, Inst, Intrinsic, Module, Op, Value,
+    BinOp, Block, CastOp, DomTree, FloatKind, Function, Inst, Intrinsic, Module, Op, Value,
 };
-use wavepass_pipeline::{Context, Options, PassEntry, PassResult, Preserved, Switch};
+use wavepass_pipeline::{Context, Host, Options, PassEntry, PassResult, Preserved, Switch};
 use wavepass_target::{Amdgcn, CostKind, CostModel};
 use wavepass_transform::{erase_if_dead, is_trivially_dead};
 
@@ -86,14 +86,18 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
         gpu,
         costs,
         options: cx.options,
+        host: cx.host,
         dominators,
         uniformity,
         worth_splitting: FxHashMap::default(),
         replaced: Vec::new(),
     };
     // Users come first, so that they see their operands as they were written.
-    let mut next_block = preparer.m.blocks(function).next_back();
-    while let Some(block) = next_block {
+    let before = |m: &Module, done: Option<Block>| {
+        done.map_or_else(|| m.blocks(function).next_back(), |it| m.prev_block(it))
+    };
+    let mut done = None;
+    while let Some(block) = before(preparer.m, done) {
         let mut next = preparer.m.last_inst(block);
         while let Some(inst) = next {
             next = preparer.m.prev_inst(inst);
@@ -101,7 +105,8 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
                 preparer.visit(inst);
             }
         }
-        next_block = preparer.m.prev_block(block);
+        // If the block has been split, all its parts but the last get a turn.
+        done = before(preparer.m, done);
     }
     let Preparer { m, replaced, .. } = preparer;
     for inst in replaced.into_iter().rev() {
@@ -120,6 +125,7 @@ struct Preparer<'a> {
     gpu: Amdgcn,
     costs: CostModel,
     options: &'a Options,
+    host: &'a mut dyn Host,
     /// Only if an earlier pass has left them.
     dominators: Option<Rc<DomTree>>,
     assumptions: Conditions,
