@@ -13,6 +13,9 @@ use wavepass_text::{ParseOptions, parse};
 /// How many inputs a function on its own is run on, and a kernel.
 const INPUTS: [u32; 2] = [64, 3];
 
+/// A loop that counts to a random argument hardly ever ends, so it is given up early.
+const FUNCTION_STEPS: u64 = 2_000;
+
 pub struct Fault {
     pub input: String,
     pipeline: String,
@@ -60,6 +63,7 @@ fn plan(before: &Module, seed: u64) -> Plan {
     Plan {
         inputs: Some(INPUTS[usize::from(is_kernel)]),
         seed,
+        step_limit: (!is_kernel).then_some(FUNCTION_STEPS),
         notes_calls: true,
         ..Plan::default()
     }
