@@ -2,6 +2,7 @@
 ; ARGS: -passes=nvptx-lower-args -mcpu=sm_60
 ; ARGS: -passes=nvptx-lower-args -mcpu=sm_90
 ; ARGS: -passes=nvptx-copy-byval-args
+; ARGS: -O0 -nvptx-early-byval-copy
 target triple = "nvptx64-nvidia-cuda"
 %pair = type { i32, ptr }
 

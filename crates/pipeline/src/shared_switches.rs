@@ -36,6 +36,16 @@ pub const PROCESSOR: Switch =
 pub const FEATURES: Switch =
     Switch::text("mattr", "+a,-b", "Features to append to those of every function");
 
+pub const INTERNALIZE_SYMBOLS: Switch = Switch::flag(
+    "amdgpu-internalize-symbols",
+    "Makes -O1 and above drop the functions that no kernel needs, and unused variables",
+);
+
+pub const COPY_ARGUMENTS_EARLY: Switch = Switch::flag(
+    "nvptx-early-byval-copy",
+    "Makes the default pipelines start with nvptx-copy-byval-args",
+);
+
 impl Options {
     /// LLVM's NVPTX passes take the processor from the options alone, and not from a function.
     pub fn ptx(&self) -> Ptx {

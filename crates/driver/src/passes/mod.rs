@@ -9,7 +9,7 @@ pub(crate) mod run;
 
 use wavepass_api::{Diagnostic, Report, Request, Topic};
 use wavepass_ir::Triple;
-use wavepass_passes::{PROCESSOR, Pipeline, PipelineError, REGISTRY};
+use wavepass_passes::{Pipeline, PipelineError, REGISTRY};
 
 use crate::arguments::Arguments;
 
@@ -19,9 +19,8 @@ pub(crate) fn pipeline(
     arguments: &Arguments,
     triple: &[u8],
 ) -> Result<Pipeline, Diagnostic> {
-    let knows_processor = arguments.options.text(&PROCESSOR).is_some_and(|it| !it.is_empty());
     REGISTRY
-        .pipeline_for(&arguments.passes, &Triple::parse(triple), knows_processor)
+        .pipeline_for(&arguments.passes, &Triple::parse(triple), &arguments.options)
         .map_err(|error| refusal(error, request, arguments))
 }
 

@@ -6,8 +6,10 @@ use wavepass_ir::{
     Comdat, ComdatSelection, DllStorage, Global, Linkage, Module, Triple, Visibility,
 };
 use wavepass_pipeline::{
-    Context, Message, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch,
+    Context, INTERNALIZE_SYMBOLS, Message, ModulePass, Parameters, PassEntry, PassResult,
+    Preserved, Switch,
 };
+use wavepass_target::is_amdgpu_entry_point;
 
 use crate::wildcard::Wildcard;
 
@@ -17,10 +19,14 @@ const PUBLIC: Switch = Switch::text(
     "The symbols that internalize leaves alone",
 );
 
-pub const PASS: PassEntry =
-    PassEntry::module_with("internalize", "InternalizePass", &["preserve-gv=NAME"], build)
-        .describe("Gives internal linkage to every definition that is not listed as public")
-        .switches(&[&PUBLIC]);
+pub const PASS: PassEntry = PassEntry::module_with(
+    "internalize",
+    "InternalizePass",
+    &["preserve-gv=NAME", "for-amdgpu"],
+    build,
+)
+.describe("Gives internal linkage to every definition that is not listed as public")
+.switches(&[&PUBLIC, &INTERNALIZE_SYMBOLS]);
 
 /// Names that the back end or the runtime looks for.
 const RESERVED: &str = "llvm.used llvm.compiler.used llvm.global_ctors llvm.global_dtors \
@@ -28,13 +34,14 @@ const RESERVED: &str = "llvm.used llvm.compiler.used llvm.global_ctors llvm.glob
 
 fn build(parameters: &Parameters) -> Result<ModulePass, String> {
     let names: Vec<String> = parameters.values("preserve-gv").map(str::to_owned).collect();
-    Ok(Box::new(move |cx| run(cx, &names)))
+    let is_for_amdgpu = parameters.has("for-amdgpu");
+    Ok(Box::new(move |cx| run(cx, &names, is_for_amdgpu)))
 }
 
 /// Exact `names` take the place of the patterns on the command line.
-fn run(cx: &mut Context, names: &[String]) -> PassResult {
+fn run(cx: &mut Context, names: &[String], is_for_amdgpu: bool) -> PassResult {
     let mut patterns = Vec::new();
-    for text in cx.options.list(&PUBLIC).filter(|_| names.is_empty()) {
+    for text in cx.options.list(&PUBLIC).filter(|_| names.is_empty() && !is_for_amdgpu) {
         match Wildcard::parse(text) {
             Some(pattern) => patterns.push(pattern),
             None => cx
@@ -47,6 +54,9 @@ fn run(cx: &mut Context, names: &[String]) -> PassResult {
     let exact = RESERVED.split(' ').chain(rpc_client).chain(names.iter().map(String::as_str));
     let mut public = used_globals(m, "llvm.used");
     public.extend(exact.filter_map(|name| m.find_global(name)));
+    if is_for_amdgpu {
+        public.extend(needed_by_amdgpu(m));
+    }
     let is_public = |global| {
         is_bound_externally(m, global)
             || !m.global(global).linkage.is_local()
@@ -60,6 +70,24 @@ fn run(cx: &mut Context, names: &[String]) -> PassResult {
         .map(|it| (it, comdat_of(m, it), is_public(it)))
         .collect();
     Ok(Preserved::none().if_changed(internalize(m, &globals)))
+}
+
+/// What the runtime may look for: kernels, the sanitizers' functions and variables in use.
+fn needed_by_amdgpu(m: &mut Module) -> Vec<Global> {
+    let mut globals: Vec<Global> = m.globals().collect();
+    globals.retain(|&global| match global.value().as_function() {
+        Some(function) => {
+            is_amdgpu_entry_point(m[function].conv)
+                || ["__asan_", "__sanitizer_"]
+                    .iter()
+                    .any(|it| m.name(function).starts_with(it.as_bytes()))
+        }
+        None => {
+            m.remove_dead_constant_users(global);
+            !m.is_unused(global)
+        }
+    });
+    globals
 }
 
 /// Takes each global with its comdat and whether it is public.

@@ -7,14 +7,14 @@ use wavepass_ir::Triple;
 use super::Builder;
 use super::registry::controlled_analysis;
 use super::syntax::parameters_of;
-use crate::Level;
 use crate::tree::{Instance, Node};
+use crate::{COPY_ARGUMENTS_EARLY, INTERNALIZE_SYMBOLS, Level, Options, PROCESSOR};
 
 /// A line for each target and level.
 const TABLE: &str = include_str!("default-pipelines.txt");
 
 /// LLVM's pipeline, if `text` names one in the table.
-pub(super) fn look_up(text: &str, triple: &Triple, knows_processor: bool) -> Option<String> {
+pub(super) fn look_up(text: &str, triple: &Triple, options: &Options) -> Option<String> {
     match text {
         "inliner-wrapper" => return Some("cgscc(inline<only-mandatory>,inline)".into()),
         "inliner-wrapper-no-mandatory-first" => return Some("cgscc(inline)".into()),
@@ -28,10 +28,22 @@ pub(super) fn look_up(text: &str, triple: &Triple, knows_processor: bool) -> Opt
     let key = format!("{target} {} ", parameters_of(text, "default")?);
     let line = TABLE.lines().find_map(|line| line.strip_prefix(&key))?;
     // Questions about the processor stay open until there is one.
-    Some(match line.find("function(nvvm-intr-range)").filter(|_| knows_processor) {
-        Some(at) => [&line[..at], "nvvm-reflect,", &line[at..]].concat(),
-        None => line.to_owned(),
-    })
+    let knows_processor = options.text(&PROCESSOR).is_some_and(|it| !it.is_empty());
+    let additions = [
+        (knows_processor, "function(nvvm-intr-range", "nvvm-reflect,function(nvvm-intr-range"),
+        (
+            options.flag(&COPY_ARGUMENTS_EARLY),
+            "nvvm-intr-range",
+            "nvvm-intr-range,nvptx-copy-byval-args",
+        ),
+        (
+            options.flag(&INTERNALIZE_SYMBOLS),
+            "runtime-binding,ipsccp",
+            "runtime-binding,internalize,globaldce,ipsccp",
+        ),
+    ];
+    let wanted = additions.into_iter().filter(|&(is_wanted, ..)| is_wanted);
+    Some(wanted.fold(line.to_owned(), |line, (_, plain, longer)| line.replacen(plain, longer, 1)))
 }
 
 /// The parameters that `pipeline` gives a pass, though LLVM's text does not show them.
@@ -43,6 +55,7 @@ fn unprinted_words(pipeline: &str, pass: &str) -> Option<&'static str> {
         ("extra-simple-loop-unswitch-passes", "O3") => Some("nontrivial"),
         ("extra-simple-loop-unswitch-passes", _) => Some("trivial"),
         ("nvvm-reflect", _) => Some("for-processor"),
+        ("internalize", _) => Some("for-amdgpu"),
         ("always-inline", "O0") => Some("no-lifetimes"),
         ("ipsccp", _) if matches!(level, "Os" | "Oz") || pipeline.contains("pre-link") => {
             Some("no-func-spec")

@@ -13,6 +13,7 @@ pub use self::error::PipelineError;
 pub use self::registry::Registry;
 use self::syntax::{Element, parameters_of};
 use crate::Level;
+use crate::Options;
 use crate::tree::{FunctionMode, Manager, Nested, Node, Pipeline};
 
 type Built<T> = Result<T, PipelineError>;
@@ -24,16 +25,11 @@ impl Registry {
     /// Reads the value of `-passes=`. As in LLVM, the first pass sets the level of the whole list.
     /// The triple decides what `default<On>` holds.
     pub fn pipeline(&self, text: &str, triple: &Triple) -> Built<Pipeline> {
-        self.pipeline_for(text, triple, false)
+        self.pipeline_for(text, triple, &Options::default())
     }
 
-    /// As [`Self::pipeline`]. NVPTX's `default<On>` also depends on whether `-mcpu` is given.
-    pub fn pipeline_for(
-        &self,
-        text: &str,
-        triple: &Triple,
-        knows_processor: bool,
-    ) -> Built<Pipeline> {
+    /// As [`Self::pipeline`]. Some options add passes to `default<On>`.
+    pub fn pipeline_for(&self, text: &str, triple: &Triple, options: &Options) -> Built<Pipeline> {
         if text.is_empty() {
             return Ok(Pipeline::default());
         }
@@ -43,7 +39,7 @@ impl Registry {
         let mut builder = Builder {
             registry: self,
             triple,
-            knows_processor,
+            options,
             left_out: Vec::new(),
             is_in_default: false,
             has_vectorized: false,
@@ -69,7 +65,7 @@ impl Registry {
 struct Builder<'a> {
     registry: &'a Registry,
     triple: &'a Triple,
-    knows_processor: bool,
+    options: &'a Options,
     left_out: Vec<String>,
     /// Within `default<On>`, what wavepass lacks is left out and listed, not refused.
     is_in_default: bool,
@@ -127,7 +123,7 @@ impl Builder<'_> {
 
     fn pass(&mut self, text: &str, level: Level) -> Built<Vec<Node>> {
         if level == Level::Module
-            && let Some(whole) = defaults::look_up(text, self.triple, self.knows_processor)
+            && let Some(whole) = defaults::look_up(text, self.triple, self.options)
         {
             self.is_in_default = true;
             self.default_name = text.to_owned();

@@ -8,7 +8,7 @@ use wavepass_ir::{
     Align, Arg, AttrKind, AttrPlace, Attribute, Builder, CastOp, Flags, Function, Inst, Intrinsic,
     Module, Op, Position, Type, Use, Value, Values,
 };
-use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved};
+use wavepass_pipeline::{COPY_ARGUMENTS_EARLY, Context, Message, PassEntry, PassResult, Preserved};
 use wavepass_target::Ptx;
 use wavepass_target::address_space::nvptx;
 use wavepass_transform::add_transfer;
@@ -20,7 +20,8 @@ pub const PASS: PassEntry = PassEntry::function("nvptx-lower-args", "NVPTXLowerA
 
 pub const COPY_PASS: PassEntry =
     PassEntry::function("nvptx-copy-byval-args", "NVPTXCopyByValArgsPass", copy_all)
-        .describe("Copies the byval arguments of kernels to the stack");
+        .describe("Copies the byval arguments of kernels to the stack")
+        .switches(&[&COPY_ARGUMENTS_EARLY]);
 
 /// The most that a function does with an argument.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -44,6 +44,8 @@ struct Splitter<'a> {
     costs: CostModel,
     /// Whether each index gets a `getelementptr` of its own, whatever the target can fold.
     lowers: bool,
+    /// An unrolled loop would bring one warning for each trip.
+    has_warned: bool,
 }
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
@@ -62,7 +64,8 @@ fn run(cx: &mut Context, function: Function, lowers: bool) -> PassResult {
     let insts = m.reverse_postorder(function).into_iter().flat_map(|it| m.insts(it));
     let geps: Vec<Inst> =
         insts.filter(|&it| matches!(m[it].op, Op::Gep(_)) && m.is_ptr(m.ty(it))).collect();
-    let mut splitter = Splitter { m: cx.module, host: cx.host, loops, costs, lowers };
+    let mut splitter =
+        Splitter { m: cx.module, host: cx.host, loops, costs, lowers, has_warned: false };
     for gep in geps {
         if !splitter.m.is_erased(gep) {
             splitter.split(gep);
@@ -162,7 +165,8 @@ impl Splitter<'_> {
                 if !summand.is_unsigned_sum(self.m) {
                     flags -= Flags::NUW;
                 }
-                if summand.may_wrap(self.m) {
+                if !self.has_warned && summand.may_wrap(self.m) {
+                    self.has_warned = true;
                     let text = "separate-const-offset-from-gep may miscompile this, as LLVM 22 does: \
                                 it takes a constant out of an extended index that may wrap";
                     self.host.warn(Message::new(text).at(self.m.origin(gep)));
