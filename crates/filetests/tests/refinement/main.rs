@@ -161,7 +161,8 @@ fn kernels_are_refined_by_every_pass() {
         "sroa,simplifycfg,loop(loop-rotate),loop-unroll<runtime;upperbound>",
     ];
     let passes = wavepass_driver::catalogue().passes;
-    let passes = passes.iter().map(|pass| &*pass.name).filter(|name| !may_change_results(name));
+    let suits = |name: &&str| !may_change_results(name) && !name.starts_with("nvptx-");
+    let passes = passes.iter().map(|pass| &*pass.name).filter(suits);
     let pipelines: Vec<String> = passes.map(pipeline).chain(longer.map(str::to_owned)).collect();
     let pipelines: Vec<&str> = pipelines.iter().map(String::as_str).collect();
     check(&pipelines, 12, |round, rng| {

@@ -120,8 +120,8 @@ impl Reducer<'_> {
         let m = &*self.s.m;
         let bits = m.scalar_bits(m.index_type(m.ty(gep)));
         let steps: Vec<GepIndex> = gep_indices(m, gep.into()).collect();
-        for index in m.operands(gep)[1..].to_vec() {
-            self.s.of(index);
+        for at in 1..=steps.len() {
+            self.s.of(self.s.m.operand(gep, at));
         }
         for (at, step) in steps.into_iter().enumerate() {
             let GepIndex::Element { index, stride: size, .. } = step else { continue };

@@ -46,7 +46,10 @@ impl Splitter<'_> {
                 .with_hint("run atomic-expand first")
         })?;
         let call = self.fenced_call(inst, intrinsic, &data, pointer, access);
-        let Op::CmpXchg { weak, .. } = op else { return Ok(self.finish(inst, call.into())) };
+        let Op::CmpXchg { weak, .. } = op else {
+            self.finish(inst, call.into());
+            return Ok(());
+        };
 
         self.m.copy_metadata(call, inst);
         self.m.take_name(call, inst);

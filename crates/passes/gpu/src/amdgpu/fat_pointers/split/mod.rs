@@ -101,9 +101,13 @@ impl Splitter<'_> {
             _ if !takes_pair && !self.is_pair(inst) => return Ok(()),
             _ if op.access().is_some() => return self.access(inst),
             Op::Cast(cast @ (CastOp::PtrToInt | CastOp::PtrToAddr)) => {
-                return Ok(self.cast_to_integer(inst, cast));
+                self.cast_to_integer(inst, cast);
+                return Ok(());
             }
-            Op::ICmp(predicate) => return Ok(self.compare(inst, predicate)),
+            Op::ICmp(predicate) => {
+                self.compare(inst, predicate);
+                return Ok(());
+            }
             Op::Call(_) => return self.call(inst),
             Op::Cast(CastOp::IntToPtr) => self.cast_from_integer(inst),
             Op::Cast(_) => self.cast_from_resource(inst)?,

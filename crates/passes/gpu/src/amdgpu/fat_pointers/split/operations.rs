@@ -146,7 +146,8 @@ impl Splitter<'_> {
         let Some(at) = args.iter().position(|&it| self.is_pair(it)) else {
             let types = [self.part_types(call)[0], self.m.ty(args[0])];
             let resource = self.call_instead(call, intrinsic, &types, &args);
-            return Ok(self.note(call, [resource, zero]));
+            self.note(call, [resource, zero]);
+            return Ok(());
         };
         let [resource, offset] = self.parts_of(args[at]);
         args[at] = resource;
