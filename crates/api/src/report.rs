@@ -33,7 +33,7 @@ pub struct Report {
     pub baseline: Option<String>,
     /// The text that was parsed, with spaces in place of what surrounded the IR, if
     /// [`Extras::bare_input`](crate::Extras::bare_input) asks for it. LLVM can read this. If
-    /// `-wavepass-retarget` dropped attributes, it is the module without them, printed anew.
+    /// the input is bitcode, or `-wavepass-retarget` dropped attributes, it is the module, printed.
     pub bare_input: Option<String>,
     /// What the passes changed, if [`Extras::diff`](crate::Extras::diff) asks for it.
     pub diff: Option<Diff>,
@@ -54,6 +54,10 @@ pub struct Report {
     pub split: Option<Split>,
     /// What [`Tool::Check`](crate::Tool::Check) found for each function.
     pub verdicts: Vec<Verdict>,
+    /// The path and the bytes of each file of bitcode. Only the command line gets any.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub bitcode: Vec<(String, Vec<u8>)>,
     /// The answer to a question from one of the page's views.
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]

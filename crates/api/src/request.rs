@@ -10,7 +10,7 @@ pub const BROWSER_INPUT_LIMIT: usize = 64 << 20;
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Request {
-    /// The input, as it was saved or pasted.
+    /// The input, as it was saved or pasted: text or bitcode.
     #[serde(with = "serde_bytes")]
     pub ir: Vec<u8>,
     /// The name in `; ModuleID` and in messages. Without one, it is the input file that

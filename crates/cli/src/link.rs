@@ -69,9 +69,7 @@ fn take(args: &mut Vec<String>, name: &str) -> Option<String> {
 }
 
 fn read_session(input: Option<&str>, args: &[String], view: String) -> Result<Session, String> {
-    let ir = wavepass_driver::decode(&read_input(input)?).ok_or_else(|| {
-        format!("'{}' is not text in UTF-8 or UTF-16", input.unwrap_or("<stdin>"))
-    })?;
+    let ir = wavepass_driver::decode(&read_input(input)?, input.unwrap_or("<stdin>"))?;
     let file = args.iter().rposition(|word| word == input.unwrap_or("-"));
     let others = args.iter().enumerate().filter(|&(at, word)| Some(at) != file && word != "--");
     Ok(Session { ir, args: shell_line(others.map(|(_, word)| word)), view, ..Session::default() })

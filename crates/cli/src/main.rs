@@ -5,7 +5,7 @@ mod lit;
 mod reduce;
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 
 use wavepass_driver::{InputFile, Report, Request, Settings, Severity, Tool, Topic};
@@ -99,7 +99,7 @@ fn run_tool(request: &mut Request) -> Result<Ending, String> {
     }
     let report = match request.tool {
         Tool::Reduce => reduce::run(request, settings.output_file.as_deref()),
-        _ => wavepass_driver::run_before_exit(request),
+        _ => wavepass_driver::run_for_command_line(request),
     };
     write_report(&report, &settings)?;
     Ok(match report.diagnostics.iter().find(|it| it.severity == Severity::Error) {
@@ -139,13 +139,24 @@ fn write_report(report: &Report, settings: &Settings) -> Result<(), String> {
     // With standard error closed there is nowhere to complain.
     _ = io::stderr().write_all(wavepass_driver::messages(report, input_name).as_bytes());
     let output = settings.output_file.as_deref().unwrap_or("-");
-    let mut files: Vec<_> = report.files.iter().map(|it| (&*it.name, &*it.text)).collect();
-    files.extend((!report.output.is_empty()).then_some((output, &*report.output)));
+    let is_forced = settings.switches.iter().any(|switch| switch == "-f");
+    if report.bitcode.iter().any(|(path, _)| path == "-") && !is_forced && io::stdout().is_terminal() {
+        let warning = "bitcode is not written to a terminal; -S writes text, and -f forces it";
+        _ = writeln!(io::stderr(), "wavepass: warning: {warning}");
+        return write_all_or_none(&texts(report).collect::<Vec<_>>());
+    }
+    let mut files: Vec<_> = texts(report).collect();
+    files.extend(report.bitcode.iter().map(|(path, bytes)| (&**path, &**bytes)));
+    files.extend((!report.output.is_empty()).then_some((output, report.output.as_bytes())));
     write_all_or_none(&files)
 }
 
+fn texts(report: &Report) -> impl Iterator<Item = (&str, &[u8])> {
+    report.files.iter().map(|file| (&*file.name, file.text.as_bytes()))
+}
+
 /// Opens every file before it changes any, so that a run which cannot write one leaves the others.
-fn write_all_or_none(files: &[(&str, &str)]) -> Result<(), String> {
+fn write_all_or_none(files: &[(&str, &[u8])]) -> Result<(), String> {
     let mut created = Vec::new();
     let opened = files.iter().filter(|(path, _)| *path != "-").try_for_each(|&(path, _)| {
         match fs::metadata(path) {
@@ -164,16 +175,16 @@ fn write_all_or_none(files: &[(&str, &str)]) -> Result<(), String> {
     outcome
 }
 
-fn write_file(path: &str, text: &str) -> Result<(), String> {
+fn write_file(path: &str, text: impl AsRef<[u8]>) -> Result<(), String> {
     if path == "-" {
         return write_stdout(text);
     }
     fs::write(path, text).map_err(|error| format!("cannot write '{path}': {error}"))
 }
 
-fn write_stdout(text: &str) -> Result<(), String> {
+fn write_stdout(text: impl AsRef<[u8]>) -> Result<(), String> {
     let mut stdout = io::stdout();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write to standard output: {error}"))

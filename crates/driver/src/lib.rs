@@ -56,15 +56,20 @@ pub use self::render::{messages, printable};
 #[doc(hidden)]
 pub use self::tools::reduce::ReduceHost;
 
+/// LLVM quotes this where it cannot read a file.
+const PRODUCER: &str = concat!("LLVM22.1.8 (wavepass ", env!("CARGO_PKG_VERSION"), ")");
+
 /// Runs a tool on one module. Every failure is a diagnostic in the report.
 pub fn run(request: &Request) -> Report {
-    tools::run(request, &mut ()).0
+    tools::run(request, &mut (), None).0
 }
 
-/// As [`run`], but leaks the module: a process that is about to exit need not free it.
+/// As [`run`], but writes bitcode unless given `-S`, and leaks the module: a process that is about
+/// to exit need not free it. Nothing else names the writer, which keeps it out of the wasm.
 #[doc(hidden)]
-pub fn run_before_exit(request: &Request) -> Report {
-    let (report, module) = tools::run(request, &mut ());
+pub fn run_for_command_line(request: &Request) -> Report {
+    let encode = |module: &mut _| wavepass_bitcode::write(module, PRODUCER);
+    let (report, module) = tools::run(request, &mut (), Some(encode));
     std::mem::forget(module);
     report
 }
@@ -84,7 +89,7 @@ pub fn run_for_page(request: &Request, clock: tools::watch::Clock) -> Report {
 /// As [`run`], for a caller that can run programs and show progress.
 #[doc(hidden)]
 pub fn reduce_with(request: &Request, host: &mut dyn ReduceHost) -> Report {
-    tools::run(request, host).0
+    tools::run(request, host, None).0
 }
 
 /// What the arguments of `request` mean, or `None` if [`run`] would refuse them. It is quick, and
@@ -93,8 +98,18 @@ pub fn settings(request: &Request) -> Option<Settings> {
     tools::settings(request).ok()
 }
 
-/// The text of a file, decoded as a run would decode it.
+/// The text of a file, decoded as a run would decode it. Bitcode is printed.
 #[doc(hidden)]
-pub fn decode(file: &[u8]) -> Option<String> {
-    String::from_utf8(input::paste::decode(file, &mut Report::default()).ok()?.into()).ok()
+pub fn decode(file: &[u8], name: &str) -> Result<String, String> {
+    if wavepass_bitcode::is_bitcode(file) {
+        let options = wavepass_text::ParseOptions {
+            file_name: name.to_owned(),
+            keep_missing_layout: true,
+            ..Default::default()
+        };
+        let module = input::bitcode::read(file, &options).map_err(|error| error.message)?;
+        return Ok(input::bitcode::as_text(&module));
+    }
+    let text = input::paste::decode(file, &mut Report::default()).map_err(|error| error.message)?;
+    String::from_utf8(text.into()).map_err(|_| format!("'{name}' is not text in UTF-8 or UTF-16"))
 }

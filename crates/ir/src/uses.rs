@@ -1,7 +1,7 @@
 //! Operands and use lists. A use list is ordered, newest first, and that order reaches the output.
 
 use crate::entities::Run;
-use crate::{Inst, Module, Use, Value};
+use crate::{Arrange, Inst, Module, Use, Value};
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -301,6 +301,26 @@ impl Module {
                 self.set_use(slot, new);
             }
         }
+    }
+
+    /// For each use of `value`, in the order that a reader gives them, its present place. `None` if
+    /// that is the order already. `read_at` tells when the reader makes a user; the uses that it
+    /// makes up to `defined_at` wait on a placeholder, and so end up last and oldest first.
+    pub fn places_after_reading(
+        &self,
+        value: Value,
+        defined_at: Option<usize>,
+        read_at: &dyn Fn(Value) -> Option<usize>,
+    ) -> Option<Vec<usize>> {
+        self.next_use(self.first_use(value)?)?;
+        let read = |slot: Use| Some((read_at(self.user(slot))?, self.operand_index(slot)));
+        let mut uses: Vec<_> = self.uses(value).filter_map(read).enumerate().collect();
+        uses.arrange_by_key(|&(_, read @ (user, _))| {
+            let is_forward = defined_at.is_some_and(|defined| user <= defined);
+            if is_forward { Err(read) } else { Ok(std::cmp::Reverse(read)) }
+        });
+        let places: Vec<usize> = uses.into_iter().map(|(place, _)| place).collect();
+        (!places.is_sorted()).then_some(places)
     }
 
     /// Puts a use list in the given order. `order` holds each use of one value once.

@@ -50,7 +50,7 @@ fn misplacement(m: &Module, inst: Inst, kind: MdKind) -> Option<&'static str> {
     let makes_pointer = op == Op::Cast(CastOp::IntToPtr) && m.is_ptr(ty);
     let accesses = op.access().is_some() || matches!(op, Op::Call(_));
     let (fits, wanted) = match kind {
-        MdKind::TBAA => (accesses || op == Op::VaArg, "a memory access or a call"),
+        MdKind::TBAA => (crate::tbaa::takes_tag(op), "a memory access or a call"),
         MdKind::NOALIAS_ADDRSPACE => (accesses, "a memory access or a call"),
         MdKind::FPMATH => (m.is_float_like(ty), "a floating-point result"),
         MdKind::RANGE => {

@@ -159,6 +159,12 @@ fn check_value(m: &Module, attrs: &Attributes, ty: Type) -> Check {
     attrs.iter().try_for_each(|attribute| check_argument(m, attribute, ty))
 }
 
+/// Whether a value of the type `ty` can have `attribute`.
+pub fn suits(m: &Module, attribute: &Attribute, ty: Type) -> bool {
+    attribute.kind().is_none_or(|kind| type_mismatch(m, kind, ty).is_none())
+        && !matches!(attribute, Attribute::Range { lower, .. } if lower.bits() != m.scalar_bits(ty))
+}
+
 /// What `kind` needs, if `ty` is not that.
 fn type_mismatch(m: &Module, kind: AttrKind, ty: Type) -> Option<&'static str> {
     let (fits, wanted) = match kind {

@@ -55,13 +55,15 @@ pub(crate) fn check(m: &Module, function: Function, inst: Inst) -> Check {
 }
 
 /// Whether an operation without side effects gives a `ty` from these operands.
-fn computes(m: &Module, op: Op, operands: &[Value], ty: Type) -> bool {
+pub fn computes(m: &Module, op: Op, operands: &[Value], ty: Type) -> bool {
     let all_are = |ty: Type, values: &[Value]| values.iter().all(|&value| m.ty(value) == ty);
     let lane_of = |vector: Value| m.as_vector(m.ty(vector)).map(|vector| vector.element);
     match (op, operands) {
         (Op::Binary(op), [_, _]) if op.is_float() => all_are(ty, operands) && m.is_float_like(ty),
         (Op::Binary(_), [_, _]) => all_are(ty, operands) && m.is_int_like(ty),
         (Op::FNeg, [_]) => all_are(ty, operands) && m.is_float_like(ty),
+        (Op::Cast(cast), &[value]) => m.is_valid_cast(cast, m.ty(value), ty),
+        (Op::Gep(source), [_, ..]) => check_gep(m, source, operands, ty).is_ok(),
         (Op::Freeze, [_]) => all_are(ty, operands),
         (Op::VaArg, [_]) => true,
         (Op::ICmp(_) | Op::FCmp(_), &[left, right]) => {

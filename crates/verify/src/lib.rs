@@ -32,8 +32,11 @@ use rustc_hash::FxHashSet;
 use wavepass_ir::{AttrList, Function, Md, MdKind, Module, Origin, Triple, Type, Value};
 
 use self::attributes::Holder;
+pub use self::attributes::suits;
 use self::debug_info::DebugInfo;
+pub use self::instructions::computes;
 use self::tbaa::Tbaa;
+pub use self::tbaa::has_valid_alias_tags;
 
 /// A broken rule.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Rules for type-based alias analysis metadata, in its usual format and in its sized one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavepass_ir::{ApInt, Md, Module};
+use wavepass_ir::{ApInt, Md, MdKind, Module, Op};
 
 use crate::nodes::{self, Operand};
 use crate::{Check, require};
@@ -26,6 +26,20 @@ impl Format {
         let (header, stride) = if self == Format::Usual { (1, 2) } else { (3, 3) };
         operands.get(header..).unwrap_or_default().chunks(stride)
     }
+}
+
+/// Whether each `!tbaa` is well formed, and is on an instruction that can have one.
+pub fn has_valid_alias_tags(m: &Module) -> bool {
+    let (mut tbaa, mut checked) = (Tbaa::default(), FxHashSet::default());
+    m.definitions().flat_map(|function| m.function_insts(function)).all(|inst| {
+        m.attachment(inst, MdKind::TBAA).is_none_or(|tag| {
+            takes_tag(m[inst].op) && (!checked.insert(tag) || tbaa.check_tag(m, tag).is_ok())
+        })
+    })
+}
+
+pub(crate) fn takes_tag(op: Op) -> bool {
+    op.access().is_some() || matches!(op, Op::Call(_) | Op::VaArg)
 }
 
 impl Tbaa {

@@ -29,6 +29,8 @@ pub(crate) struct Arguments {
     pub has_old_flags: bool,
     /// Whether a module without a data layout gets that of its triple.
     pub infers_layout: bool,
+    /// Whether the output is text in place of bitcode that another run will read.
+    pub stands_for_bitcode: bool,
 }
 
 impl Arguments {

@@ -22,8 +22,8 @@ switches! {
     DENORMALS = Switch::choice("denormal-fp-math", DENORMAL_MODES, "The denormal mode of functions that name none");
     FLOAT_DENORMALS = Switch::choice("denormal-fp-math-f32", DENORMAL_MODES, "The same, for float alone");
     OUTPUT = Switch::text("o", "file", "Write the output to this file");
-    TEXT = Switch::flag("S", "Write textual IR, which is the only form that wavepass writes");
-    FORCE = Switch::flag("f", "Write to a terminal too, as wavepass always does");
+    TEXT = Switch::flag("S", "Write text, where the command line would write bitcode");
+    FORCE = Switch::flag("f", "Write bitcode even to a terminal");
     DISABLE_OUTPUT = Switch::flag("disable-output", "Do not print the module");
     USE_ORDER = Switch::flag("preserve-ll-uselistorder", "Print the order of every use list");
     ALLOW_INCOMPLETE =

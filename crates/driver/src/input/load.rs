@@ -1,6 +1,7 @@
-//! Turns text into a valid module as `opt` does: parses it, drops bad debug info, and verifies it.
+//! Turns text or bitcode into a valid module as `opt` does: reads it, drops bad debug info, and verifies it.
 
 use wavepass_api::{Diagnostic, Report, Request, Tool, Topic};
+use wavepass_bitcode::is_bitcode;
 use wavepass_ir::{Arch, DataLayout, Module, Triple};
 use wavepass_text::{ParseError, ParseErrorKind, ParseOptions, parse};
 use wavepass_transform::strip_debug_info;
@@ -10,6 +11,7 @@ use crate::arguments::Arguments;
 use crate::arguments::switches::{
     ALLOW_INCOMPLETE, ARCHITECTURE, DATA_LAYOUT, DISABLE_VERIFY, DUMP, STRIP_DEBUG, TRIPLE,
 };
+use crate::input::bitcode;
 use crate::input::paste::Reading;
 use crate::input::spans::Spans;
 
@@ -28,8 +30,15 @@ impl Loader<'_> {
         let options = &self.arguments.options;
         let dump = options.count(&DUMP).map(|number| number as usize);
         let reading = Reading { dump, lenient: self.request.accept_fragments };
-        let mut module = reading.parse(text, report, |ir, report| self.parse(ir, report))?;
+        let mut module = match is_bitcode(text) {
+            true => bitcode::read(text, &self.parse_options()?)?,
+            false => reading.parse(text, report, |ir, report| self.parse(ir, report))?,
+        };
+        if self.request.extras.bare_input && is_bitcode(text) {
+            report.bare_input = Some(bitcode::as_text(&module));
+        }
         report.diagnostics.extend(self.old_cpu_intrinsic(&module));
+        report.diagnostics.extend(is_bitcode(text).then(|| bitcode::old_objective_c(&module)).flatten());
         let mut is_verified = self.drop_bad_debug_info(&mut module, report)?;
         if options.flag(&STRIP_DEBUG) {
             is_verified &= !strip_debug_info(&mut module);
@@ -160,20 +169,6 @@ impl Loader<'_> {
         }
         diagnostic
     }
-}
-
-/// Gives a GPU module that has no layout the little that LLVM does on reading it from bitcode.
-pub(crate) fn complete_layout_as_from_bitcode(module: &mut Module) {
-    let triple = Triple::parse(&module.triple);
-    let layout: &[u8] = match triple.arch_name() {
-        _ if !module.data_layout.text().is_empty() => return,
-        _ if triple.is_amdgcn() => {
-            b"m:e-G1-ni:7:8:9-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32"
-        }
-        b"spir" | b"spir64" | b"spirv32" | b"spirv64" => b"G1",
-        _ => return,
-    };
-    module.data_layout = DataLayout::parse(layout).unwrap_or_default();
 }
 
 fn check_architecture(module: &Module) -> Result<(), Diagnostic> {

@@ -1,5 +1,6 @@
 //! Reading: from the bytes of a request to a valid module for its target.
 
+pub(crate) mod bitcode;
 pub(crate) mod load;
 pub(crate) mod paste;
 pub(crate) mod spans;

@@ -17,6 +17,9 @@ use self::reduce::ReduceHost;
 use crate::arguments::Arguments;
 use crate::launch;
 
+/// Writes bitcode. A caller that has none gets text.
+type Encoder = fn(&mut Module) -> Vec<u8>;
+
 pub(crate) fn settings(request: &Request) -> Result<Settings, Diagnostic> {
     let file_name = request.file_name.as_deref();
     match request.tool {
@@ -32,12 +35,12 @@ pub(crate) fn settings(request: &Request) -> Result<Settings, Diagnostic> {
 }
 
 /// Also returns the module, if the run has one, for the caller to drop.
-pub(crate) fn run(request: &Request, host: &mut dyn ReduceHost) -> (Report, Option<Module>) {
+pub(crate) fn run(request: &Request, host: &mut dyn ReduceHost, encoder: Option<Encoder>) -> (Report, Option<Module>) {
     let mut report = Report::default();
     if request.extras.commands {
         report.commands = lit::choices(&request.ir);
     }
-    let module = dispatch(request, host, &mut report).unwrap_or_else(|error| {
+    let module = dispatch(request, host, encoder, &mut report).unwrap_or_else(|error| {
         report.diagnostics.push(error);
         None
     });
@@ -47,6 +50,7 @@ pub(crate) fn run(request: &Request, host: &mut dyn ReduceHost) -> (Report, Opti
 fn dispatch(
     request: &Request,
     host: &mut dyn ReduceHost,
+    encoder: Option<Encoder>,
     report: &mut Report,
 ) -> Result<Option<Module>, Diagnostic> {
     report.settings = Some(settings(request)?);
@@ -56,7 +60,7 @@ fn dispatch(
         Tool::Reduce => reduce::run(request, host, report).map(|()| None),
         Tool::Run => run::run(request, report).map(|()| None),
         Tool::Check => check::run(request, report).map(|()| None),
-        Tool::Split => split::run(request, &split::arguments(&request.args)?, report),
-        _ => opt::run(request, &Arguments::parse(&request.args)?, report),
+        Tool::Split => split::run(request, &split::arguments(&request.args)?, encoder, report),
+        _ => opt::run(request, &Arguments::parse(&request.args)?, encoder, report),
     }
 }

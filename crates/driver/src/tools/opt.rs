@@ -4,14 +4,15 @@ use wavepass_api::{Diagnostic, OutputFile, Report, Request, Topic};
 use wavepass_ir::Module;
 use wavepass_passes::Pipeline;
 
+use super::Encoder;
 use crate::arguments::switches::{
     DISABLE_OUTPUT, DISABLE_VERIFY, HELP, PRINT_PIPELINE, TEXT, VERSION,
 };
 use crate::arguments::{Arguments, STANDARD_STREAM};
 use crate::catalogue::{help_text, passes_text, version_text};
-use crate::input::load::{Loader, complete_layout_as_from_bitcode};
+use crate::input::load::Loader;
 use crate::input::spans::Spans;
-use crate::input::{paste, target};
+use crate::input::{bitcode, paste, target};
 use crate::passes::optimize::Optimizer;
 use crate::passes::printing::Printing;
 use crate::{diff, passes};
@@ -19,7 +20,7 @@ use crate::{diff, passes};
 /// Runs `opt` for another tool.
 pub(super) fn report(request: &Request) -> Report {
     let mut report = Report::default();
-    let outcome = Arguments::parse(&request.args).and_then(|it| run(request, &it, &mut report));
+    let outcome = Arguments::parse(&request.args).and_then(|it| run(request, &it, None, &mut report));
     report.diagnostics.extend(outcome.err());
     report
 }
@@ -28,6 +29,7 @@ pub(super) fn report(request: &Request) -> Report {
 pub(crate) fn run(
     request: &Request,
     arguments: &Arguments,
+    encoder: Option<Encoder>,
     report: &mut Report,
 ) -> Result<Option<Module>, Diagnostic> {
     let options = &arguments.options;
@@ -48,9 +50,6 @@ pub(crate) fn run(
     let loader =
         Loader { request, arguments, spans: &spans, runs_passes: !arguments.passes.is_empty() };
     let mut module = loader.load(&text, report)?;
-    if !arguments.infers_layout {
-        complete_layout_as_from_bitcode(&mut module);
-    }
     target::apply(&mut module, arguments, report);
     if !pipeline.left_out().is_empty() {
         pipeline = passes::pipeline(request, arguments, &module.triple)?;
@@ -64,11 +63,21 @@ pub(crate) fn run(
     let extras = &request.extras;
     let baseline = (extras.baseline || extras.diff).then(|| printing.unit(&module, None));
     Optimizer::new(options, extras, &printing, &spans, report)?.run(&pipeline, &mut module)?;
-    if !options.flag(&DISABLE_OUTPUT) {
-        report.output = printing.unit(&module, None);
-        if !options.flag(&TEXT) {
-            let note = "wavepass writes no bitcode, so this is text, as with -S";
-            report.diagnostics.push(Diagnostic::note(Topic::Output, note));
+    if arguments.stands_for_bitcode {
+        bitcode::upgrade_layout_of(&mut module);
+    }
+    match encoder.filter(|_| !options.flag(&TEXT)) {
+        _ if options.flag(&DISABLE_OUTPUT) => {}
+        Some(encode) => {
+            let name = arguments.output().unwrap_or(STANDARD_STREAM);
+            report.bitcode.push((name.to_owned(), encode(&mut module)));
+        }
+        None => {
+            report.output = printing.unit(&module, None);
+            if !options.flag(&TEXT) {
+                let note = "only the command line writes bitcode, so this is text, as with -S";
+                report.diagnostics.push(Diagnostic::note(Topic::Output, note));
+            }
         }
     }
     if let Some(before) = baseline.as_ref().filter(|_| extras.diff) {

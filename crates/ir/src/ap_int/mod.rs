@@ -61,6 +61,17 @@ impl ApInt {
         }
     }
 
+    /// From 64-bit words, lowest first, truncated or zero-extended to `bits`.
+    pub fn from_words(bits: u32, words: &[u64]) -> ApInt {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        ApInt::from_big(bits, BigUint::from_bytes_le(&bytes))
+    }
+
+    /// The 64-bit words, lowest first, up to the last that is not zero. There is at least one.
+    pub fn to_words(&self) -> Vec<u64> {
+        if self.is_zero() { vec![0] } else { self.big().to_u64_digits() }
+    }
+
     pub fn from_bool(value: bool) -> ApInt {
         ApInt::new(1, value.into())
     }

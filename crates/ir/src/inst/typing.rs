@@ -1,6 +1,8 @@
 //! The result types of operations that derive them from their operands.
 
-use crate::{Module, Type, TypeData, Value, VectorType};
+use smallvec::SmallVec;
+
+use crate::{Constant, POISON_LANE, Module, Type, TypeData, Value, VectorType};
 
 impl Module {
     /// `i1`, or a vector of it with as many lanes as `operand`.
@@ -35,5 +37,26 @@ impl Module {
     pub fn shuffle_type(&self, operand: Type, mask_len: usize) -> Type {
         let vector = self.as_vector(operand).expect("only vectors are shuffled");
         self.intern_type(TypeData::Vector(VectorType { len: mask_len as u32, ..vector }))
+    }
+
+    /// The lanes that the constant `mask` picks from two `operand`s, if it is a valid mask.
+    pub fn shuffle_mask(&self, operand: Type, mask: Value) -> Option<SmallVec<[u32; 16]>> {
+        let (operand, shape) = (self.as_vector(operand)?, self.as_vector(self.ty(mask))?);
+        if shape.element != Type::I32 || shape.scalable != operand.scalable {
+            return None;
+        }
+        let lane = |value: Value| match self.as_u64(value) {
+            Some(lane) => (lane < 2 * u64::from(operand.len)).then_some(lane as u32),
+            None => self.is_undef_or_poison(value).then_some(POISON_LANE),
+        };
+        let uniform = match self.constant(mask)? {
+            Constant::Null => 0,
+            Constant::Splat if !shape.scalable => lane(self.operand(mask, 0))?,
+            Constant::Aggregate => {
+                return self.operands(mask).iter().map(|&value| lane(value)).collect();
+            }
+            _ => lane(mask)?,
+        };
+        Some(smallvec::smallvec![uniform; shape.len as usize])
     }
 }

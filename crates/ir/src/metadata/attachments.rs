@@ -11,6 +11,12 @@ use crate::{Arrange, Def, Inst, Module, Value};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
 pub struct MdKind(u32);
 
+impl MdKind {
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
 pub type Attachment = (MdKind, Md);
 
 macro_rules! fixed_kinds {
@@ -81,6 +87,11 @@ impl Module {
     /// The kind of this name, without giving a number to one that has not been mentioned.
     pub fn find_md_kind(&self, name: impl AsRef<[u8]>) -> Option<MdKind> {
         self.metadata.kinds.find(name.as_ref()).map(|number| MdKind(number as u32))
+    }
+
+    /// Every kind that has a number, in order.
+    pub fn md_kinds(&self) -> impl Iterator<Item = MdKind> + use<> {
+        (0..self.metadata.kinds.len() as u32).map(MdKind)
     }
 
     pub fn md_kind_name(&self, kind: MdKind) -> &[u8] {

@@ -118,3 +118,76 @@ impl Module {
         parts.map_or(&[], |parts| parts.scalars)
     }
 }
+
+/// Does the arithmetic on constants that salvaging piles up.
+pub fn fold_constants(elements: &[u64]) -> Vec<u64> {
+    let mut folded = Vec::with_capacity(elements.len());
+    for operation in operations(elements) {
+        match *operation {
+            [code @ LIT0..REG0] => folded.extend([CONSTU, code - LIT0]),
+            [PLUS_UCONST, addend] => folded.extend([CONSTU, addend, PLUS]),
+            _ => folded.extend(operation),
+        }
+    }
+    while let Some((range, shorter)) = first_fold(&folded) {
+        folded.splice(range, shorter);
+    }
+    let (mut result, mut rest) = (Vec::with_capacity(folded.len()), &folded[..]);
+    while let Some(operation) = operations(rest).next() {
+        let (len, short) = match *rest {
+            [CONSTU, 0, ..] => (2, &[LIT0][..]),
+            [CONSTU, addend, PLUS, ..] => (3, &[PLUS_UCONST, addend][..]),
+            _ => (operation.len(), operation),
+        };
+        result.extend(short);
+        rest = &rest[len..];
+    }
+    result
+}
+
+fn first_fold(elements: &[u64]) -> Option<(std::ops::Range<usize>, Vec<u64>)> {
+    let mut start = 0;
+    operations(elements).find_map(|operation| {
+        let fold = fold_at(&elements[start..]).map(|(len, shorter)| (start..start + len, shorter));
+        start += operation.len();
+        fold
+    })
+}
+
+/// How many elements at the start can be replaced, and by what.
+fn fold_at(elements: &[u64]) -> Option<(usize, Vec<u64>)> {
+    match *elements {
+        [CONSTU, 0, PLUS | MINUS | SHL | SHR, ..] | [CONSTU, 1, MUL | DIV, ..] => Some((3, vec![])),
+        [CONSTU, a, CONSTU, b, op, ..] => Some((5, vec![CONSTU, evaluate(op, a, b)?])),
+        [CONSTU, a, op @ (PLUS | MUL), CONSTU, b, second, ..] if second == op => {
+            Some((6, vec![CONSTU, evaluate(op, a, b)?, op]))
+        }
+        [CONSTU, a, op @ (PLUS | MUL), ARG, argument, second, CONSTU, b, third, ..]
+            if [second, third] == [op; 2] =>
+        {
+            Some((9, vec![CONSTU, evaluate(op, a, b)?, op, ARG, argument, op]))
+        }
+        _ => None,
+    }
+}
+
+/// `None` if a bit would be lost.
+fn evaluate(op: u64, a: u64, b: u64) -> Option<u64> {
+    match op {
+        PLUS => a.checked_add(b),
+        MINUS => a.checked_sub(b),
+        MUL => a.checked_mul(b),
+        DIV => a.checked_div(b),
+        SHL if b <= a.leading_zeros().into() => a.checked_shl(b as u32),
+        SHR if b <= a.trailing_zeros().into() => a.checked_shr(b as u32),
+        _ => None,
+    }
+}
+
+/// `elements`, followed by `added` but still ending in its marks.
+pub fn appended(elements: &[u64], added: &[u64]) -> Vec<u64> {
+    let body = operations(elements)
+        .take_while(|operation| !matches!(operation[0], STACK_VALUE | FRAGMENT));
+    let (body, marks) = elements.split_at(body.map(<[u64]>::len).sum());
+    [body, added, marks].concat()
+}

@@ -63,9 +63,14 @@ impl Module {
 
     /// Says that the reserved id `pending` stands for `node`.
     pub fn forward(&mut self, pending: Md, node: Md) {
-        if pending != node {
+        if pending != self.forwarded(node) {
             self.metadata.forwards.insert(pending, node);
         }
+    }
+
+    /// What `md` stands for, as far as that is known before [`Self::resolve_forwards`].
+    pub fn forwarded(&self, md: Md) -> Md {
+        self.metadata.resolved(md)
     }
 
     /// Replaces every forwarded id in the module. Takes time in the size of the module, unless

@@ -82,6 +82,28 @@ impl Module {
         }
     }
 
+    /// Whether a struct, an array or a variable can hold it.
+    pub fn can_be_field(&self, ty: Type) -> bool {
+        self.can_be_result(ty) && !matches!(ty, Type::VOID | Type::TOKEN)
+    }
+
+    pub fn can_be_lane(&self, ty: Type) -> bool {
+        match &self[ty] {
+            TypeData::Target(target) => self.target_type_info(target).can_be_lane,
+            data => matches!(data, TypeData::Int { .. } | TypeData::Float(_) | TypeData::Ptr { .. }),
+        }
+    }
+
+    #[inline]
+    pub fn can_be_param(&self, ty: Type) -> bool {
+        self.is_first_class(ty) && ty != Type::LABEL
+    }
+
+    #[inline]
+    pub fn can_be_result(&self, ty: Type) -> bool {
+        !matches!(ty, Type::LABEL | Type::METADATA) && self.as_function_type(ty).is_none()
+    }
+
     /// Whether a phi, select or call of this type can carry fast-math flags.
     pub fn takes_fast_math(&self, mut ty: Type) -> bool {
         if let Some(data) = self.as_struct(ty) {

@@ -10,6 +10,18 @@ pub struct TargetType {
     pub ints: Box<[u32]>,
 }
 
+impl TargetType {
+    /// How many types and integers the type of this name takes, if LLVM checks that.
+    pub fn parameter_counts(name: &[u8]) -> Option<(usize, usize)> {
+        match name {
+            b"aarch64.svcount" => Some((0, 0)),
+            b"riscv.vector.tuple" => Some((1, 1)),
+            b"amdgcn.named.barrier" => Some((0, 1)),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct TargetTypeInfo {
     /// The type whose size and alignment it has; `void` when it has none.

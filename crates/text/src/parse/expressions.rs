@@ -1,7 +1,7 @@
 //! Constant expressions, and the typing rules that they share with instructions.
 
 use wavepass_ir::{
-    ApInt, BinOp, CastOp, ConstExpr, Constant, Flags, Op, POISON_LANE, Type, Value, Values,
+    ApInt, BinOp, CastOp, ConstExpr, Flags, Op, Type, Value, Values,
 };
 
 use super::{At, Parser, Result};
@@ -196,7 +196,7 @@ impl Parser<'_> {
                 let message =
                     "a mask is a constant vector of `i32`s that picks lanes of the operands";
                 let lanes =
-                    self.shuffle_mask(vector, mask).ok_or_else(|| self.error_at(at, message))?;
+                    module.shuffle_mask(vector, mask).ok_or_else(|| self.error_at(at, message))?;
                 let (op, ty) = (
                     Op::ShuffleVector(module.indices(&lanes)),
                     module.shuffle_type(vector, lanes.len()),
@@ -205,27 +205,6 @@ impl Parser<'_> {
             }
             _ => Err(self.error_at(at, format!("`{word}` has the wrong number of operands"))),
         }
-    }
-
-    fn shuffle_mask(&self, operand: Type, mask: Value) -> Option<smallvec::SmallVec<[u32; 16]>> {
-        let module = &self.module;
-        let (operand, shape) = (module.as_vector(operand)?, module.as_vector(module.ty(mask))?);
-        if shape.element != Type::I32 || shape.scalable != operand.scalable {
-            return None;
-        }
-        let lane = |value: Value| match module.as_u64(value) {
-            Some(lane) => (lane < 2 * u64::from(operand.len)).then_some(lane as u32),
-            None => module.is_undef_or_poison(value).then_some(POISON_LANE),
-        };
-        let uniform = match module.constant(mask)? {
-            Constant::Null => 0,
-            Constant::Splat if !shape.scalable => lane(module.operand(mask, 0))?,
-            Constant::Aggregate => {
-                return module.operands(mask).iter().map(|&value| lane(value)).collect();
-            }
-            _ => lane(mask)?,
-        };
-        Some(smallvec::smallvec![uniform; shape.len as usize])
     }
 }
 

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use wavepass_ir::{
     Arrange, AttrList, AttrPlace, Def, Inst, Intrinsic, Metadata, Module, Type, Use, Value,
 };
+use wavepass_upgrade::{self as upgrade, UpgradeError};
 
 use super::{At, Groups, Key, ParseError, ParseErrorKind, Parser, Result};
-use crate::upgrade::{self, UpgradeError};
 
 impl Parser<'_> {
     /// The checks come in LLVM's order, so that the first error is the same.
@@ -23,7 +23,7 @@ impl Parser<'_> {
         self.declare_missing_globals()?;
         self.check_equivalents()?;
         self.check_nodes()?;
-        upgrade::module(&mut self.module).map_err(|error| self.failed_upgrade(error))
+        upgrade::module(&mut self.module, upgrade::Source::Text).map_err(|error| self.failed_upgrade(error))
     }
 
     fn failed_upgrade(&self, error: UpgradeError) -> Box<ParseError> {

@@ -47,6 +47,25 @@ pub struct ParseOptions {
     pub allow_incomplete: bool,
 }
 
+impl ParseOptions {
+    pub fn triple_override(&self) -> Option<Triple> {
+        let triple = self.triple.as_deref().filter(|triple| !triple.is_empty())?;
+        Some(Triple::normalize(triple.as_bytes()))
+    }
+
+    /// The data layout of a module whose input has this triple and this layout.
+    pub fn layout_for(&self, triple: &[u8], written: Vec<u8>) -> Vec<u8> {
+        match &self.data_layout {
+            Some(layout) => layout.clone().into_bytes(),
+            None if written.is_empty() && !self.keep_missing_layout => {
+                let triple = self.triple_override().unwrap_or_else(|| Triple::parse(triple));
+                triple.default_data_layout().unwrap_or_default().into_bytes()
+            }
+            None => written,
+        }
+    }
+}
+
 /// Reads a module and upgrades what is old in it. It is not verified.
 pub fn parse(source: &[u8], options: &ParseOptions) -> std::result::Result<Module, ParseError> {
     let mut parser = Parser::new(source, options);
@@ -146,15 +165,10 @@ impl<'s> Parser<'s> {
             self.top_level_entity()?;
         }
         self.finish()?;
-        if let Some(triple) = self.triple_override() {
+        if let Some(triple) = self.options.triple_override() {
             self.module.triple = triple.text().to_vec();
         }
         Ok(())
-    }
-
-    fn triple_override(&self) -> Option<Triple> {
-        let triple = self.options.triple.as_deref().filter(|triple| !triple.is_empty())?;
-        Some(Triple::normalize(triple.as_bytes()))
     }
 
     /// The layout decides default alignments and address spaces, so these lines must come first.
@@ -176,15 +190,8 @@ impl<'s> Parser<'s> {
                 return Err(self.expected("`triple` or `datalayout`"));
             }
         }
-        let (layout, at) = match &self.options.data_layout {
-            Some(layout) => (layout.clone().into_bytes(), 0),
-            None if written.0.is_empty() && !self.options.keep_missing_layout => {
-                let triple =
-                    self.triple_override().unwrap_or_else(|| Triple::parse(&self.module.triple));
-                (triple.default_data_layout().unwrap_or_default().into_bytes(), 0)
-            }
-            None => written,
-        };
+        let (layout, at) = written;
+        let layout = self.options.layout_for(&self.module.triple, layout);
         self.module.data_layout =
             DataLayout::parse(&layout).map_err(|why| self.error_at(at, why))?;
         Ok(())

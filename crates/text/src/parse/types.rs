@@ -88,13 +88,12 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn check_result_type(&self, ty: Type, at: At) -> Result<()> {
-        let valid = !matches!(ty, Type::LABEL | Type::METADATA)
-            && self.module.as_function_type(ty).is_none();
+        let valid = self.module.can_be_result(ty);
         self.require_type(valid, at, "a type that a function can return", ty)
     }
 
     pub(super) fn check_param_type(&self, ty: Type, at: At) -> Result<()> {
-        let valid = self.module.is_first_class(ty) && ty != Type::LABEL;
+        let valid = self.module.can_be_param(ty);
         self.require_type(valid, at, "a type that a parameter can have", ty)
     }
 
@@ -130,17 +129,12 @@ impl<'s> Parser<'s> {
         let element = self.ty()?;
         self.expect(if is_vector { b'>' } else { b']' })?;
         if !is_vector {
-            let valid = self.can_be_field(element) && element != Type::X86_AMX;
+            let valid = self.module.can_be_field(element) && element != Type::X86_AMX;
             self.require_type(valid, element_at, "a type that an array can hold", element)?;
             return Ok(self.module.array_type(element, len));
         }
         self.require(len > 0, len_at, "a vector needs at least one lane")?;
-        let valid = match &self.module[element] {
-            TypeData::Target(target) => self.module.target_type_info(target).can_be_lane,
-            data => {
-                matches!(data, TypeData::Int { .. } | TypeData::Float(_) | TypeData::Ptr { .. })
-            }
-        };
+        let valid = self.module.can_be_lane(element);
         self.require_type(
             valid,
             element_at,
@@ -148,11 +142,6 @@ impl<'s> Parser<'s> {
             element,
         )?;
         Ok(self.module.shaped_vector_type(VectorType { element, len: len as u32, scalable }))
-    }
-
-    fn can_be_field(&self, ty: Type) -> bool {
-        !matches!(ty, Type::LABEL | Type::METADATA | Type::TOKEN)
-            && self.module.as_function_type(ty).is_none()
     }
 
     /// The fields of `{...}` or `<{...}>` and whether they are packed, if one starts here.
@@ -166,7 +155,7 @@ impl<'s> Parser<'s> {
             let (at, field) = (parser.at, parser.ty()?);
             fields.push(field);
             parser.require_type(
-                parser.can_be_field(field),
+                parser.module.can_be_field(field),
                 at,
                 "a type that a struct can hold",
                 field,
@@ -190,12 +179,7 @@ impl<'s> Parser<'s> {
             }
         }
         self.expect(b')')?;
-        let counts = match &self.module[name] {
-            b"aarch64.svcount" => Some((0, 0)),
-            b"riscv.vector.tuple" => Some((1, 1)),
-            b"amdgcn.named.barrier" => Some((0, 1)),
-            _ => None,
-        };
+        let counts = TargetType::parameter_counts(&self.module[name]);
         if let Some((t, i)) = counts.filter(|&counts| counts != (types.len(), ints.len())) {
             return Err(self.error(format!("this target type takes {t} types and {i} integers")));
         }

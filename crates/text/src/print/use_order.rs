@@ -1,10 +1,8 @@
 //! The `uselistorder` directives that make a parser rebuild each use list in its present order.
 
-use std::cmp::Reverse;
-
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use wavepass_ir::{Arrange, Constant, Function, Global, Module, Use, Value};
+use wavepass_ir::{Constant, Function, Global, Module, Value};
 
 use super::Printer;
 use super::output::{When, put};
@@ -73,22 +71,12 @@ impl ReadingOrder<'_> {
     /// `None` if a parser gives the present order unaided.
     fn shuffle(&self, value: Value) -> Option<Vec<usize>> {
         let module = self.module;
-        // Uses that are read before the definition end up last, and oldest first. A block is made
-        // at its first use, so it has none of those.
+        // A block is made at its first use, so none comes before its definition.
         let defined_at = match module.constant(value) {
             Some(Constant::BlockAddress) => self.values.get_index_of(&module.operand(value, 0)),
             _ => self.values.get_index_of(&value).filter(|_| value.as_block().is_none()),
         };
-        let read_at = |slot: Use| {
-            Some((self.values.get_index_of(&module.user(slot))?, module.operand_index(slot)))
-        };
-        let mut uses: Vec<_> = module.uses(value).filter_map(read_at).enumerate().collect();
-        uses.arrange_by_key(|&(_, read)| {
-            let is_forward = defined_at.is_some_and(|defined| read.0 <= defined);
-            if is_forward { Err(read) } else { Ok(Reverse(read)) }
-        });
-        let places: Vec<usize> = uses.into_iter().map(|(place, _)| place).collect();
-        (!places.is_sorted()).then_some(places)
+        module.places_after_reading(value, defined_at, &|user| self.values.get_index_of(&user))
     }
 }
 

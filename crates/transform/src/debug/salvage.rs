@@ -49,7 +49,7 @@ fn salvage_value(module: &mut Module, inst: Inst, record: Record) -> Option<()> 
             expressions::apply_to_argument(&elements, argument, &recipe.elements, !is_declare);
         added_values.extend(recipe.values);
     }
-    let elements = expressions::fold_constants(&elements);
+    let elements = expression::fold_constants(&elements);
     let has_room = !is_declare && data.place.values().len() + added_values.len() <= MAX_VALUES;
     replace_record_value(module, record, inst.into(), module.operand(inst, 0));
     if elements.len() > MAX_ELEMENTS || !(added_values.is_empty() || has_room) {
@@ -78,7 +78,7 @@ fn salvage_address(module: &mut Module, inst: Inst, record: Record) -> bool {
         Some(recipe) if recipe.values.is_empty() => {
             let old = module.expression_elements(assignment.address_expression);
             let new = expressions::apply_to_argument(old, 0, &recipe.elements, false);
-            assignment.address_expression = module.expression(&expressions::fold_constants(&new));
+            assignment.address_expression = module.expression(&expression::fold_constants(&new));
             assignment.address = Place::Value(module.operand(inst, 0));
         }
         Some(_) => assignment.address = Place::Value(module.poison(module.ty(inst))),

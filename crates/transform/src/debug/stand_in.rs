@@ -1,10 +1,10 @@
 //! Describes variables by a value of another type that has taken the place of theirs.
 
 use wavepass_analysis::available::reinterpreting_cast;
-use wavepass_ir::expression::{DEREF, FRAGMENT, STACK_VALUE};
+use wavepass_ir::expression::{DEREF, FRAGMENT, STACK_VALUE, appended};
 use wavepass_ir::{CastOp, DomTree, Field, Inst, Module, Record, Value};
 
-use super::expressions::{appended, convert, is_implicit};
+use super::expressions::{convert, is_implicit};
 use super::{replace_record_value, salvage_debug_info};
 
 /// Lets `new`, which is there from `since` on, describe what `source` does.

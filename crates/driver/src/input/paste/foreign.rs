@@ -16,15 +16,14 @@ const FROM_SOURCE: &str = "compile its source again with `clang -S -emit-llvm`";
 
 const BINARIES: &[Format] = &[
     Format {
-        name: "LLVM bitcode",
-        // The last is the first, after a browser has decoded it as text.
-        signs: &[b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B", "BC\u{FFFD}".as_bytes()],
-        advice: "llvm-dis FILE.bc -o FILE.ll",
+        name: "bitcode that was damaged by being copied as text",
+        signs: &["BC\u{FFFD}".as_bytes(), "BC\u{C0}\u{DE}".as_bytes()],
+        advice: "open the file itself",
     },
     Format {
         name: "a SPIR-V binary",
         signs: &[b"\x03\x02\x23\x07"],
-        advice: "llvm-spirv -r FILE.spv -o - | llvm-dis -o FILE.ll",
+        advice: "llvm-spirv -r FILE.spv -o FILE.bc",
     },
     Format {
         name: "compressed with gzip",
@@ -70,7 +69,7 @@ const TEXTS: &[Format] = &[
     Format {
         name: "SPIR-V assembly",
         signs: &[b"OpCapability", b"OpFunction"],
-        advice: "spirv-as FILE -o - | llvm-spirv -r -o - | llvm-dis -o FILE.ll",
+        advice: "spirv-as FILE -o - | llvm-spirv -r -o FILE.bc",
     },
     Format { name: "assembly", signs: &[b".globl", b".p2align", b".section"], advice: FROM_SOURCE },
     Format {

@@ -19,6 +19,7 @@ impl Machine<'_> {
         if writes_bitcode && arguments.tool == Tool::Opt {
             // Bitcode keeps the order of uses.
             arguments.options.add(&USE_ORDER, None)?;
+            arguments.stands_for_bitcode = true;
         }
         let source = self.read(arguments.input_file().unwrap_or(STANDARD_STREAM), input)?;
         let Some(module) = module_in(source, call.program)? else {
@@ -27,7 +28,7 @@ impl Machine<'_> {
         };
         let (request, mut report) = (Request::new(module, call.args), Report::default());
         let run = if arguments.tool == Tool::Split { split::run } else { opt::run };
-        let outcome = run(&request, &arguments, &mut report);
+        let outcome = run(&request, &arguments, None, &mut report);
         report.diagnostics.extend(outcome.err());
 
         let inherited = source.doubt.clone();
@@ -85,6 +86,7 @@ fn module_in<'a>(source: &'a Data, program: &str) -> Result<Option<&'a [u8]>, St
     let is_mixed = source.has_messages || source.bitcode.is_some() && !source.text.is_empty();
     match (program, &source.bitcode) {
         _ if is_mixed => Err("it reads a module with messages in it".to_owned()),
+        ("llvm-dis", None) if wavepass_bitcode::is_bitcode(&source.text) => Ok(Some(&source.text)),
         ("llvm-as", Some(_)) | ("llvm-dis", None) => Ok(None),
         (_, bitcode) => Ok(Some(bitcode.as_ref().unwrap_or(&source.text))),
     }

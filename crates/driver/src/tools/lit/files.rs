@@ -24,7 +24,7 @@ impl Data {
     /// Why LLVM's programs would have written more than [`text`](Self::text).
     pub fn unseen(&self) -> Option<&'static str> {
         if self.bitcode.is_some() {
-            Some("it reads bitcode, which wavepass does not write (is -S missing?)")
+            Some("it reads the bytes of bitcode, which are not LLVM's (is -S missing?)")
         } else {
             self.has_messages
                 .then_some("it reads LLVM's messages, which wavepass words differently")

@@ -9,12 +9,13 @@ use wavepass_passes::split::{self, Plan};
 use wavepass_passes::{Message, Options, Switch};
 use wavepass_target::{Amdgcn, CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family, TargetFlags};
 
+use super::Encoder;
 use crate::arguments::Arguments;
 use crate::arguments::switches::{DUMP, HELP, OUTPUT, PROCESSOR, TEXT, TRIPLE, VERSION};
 use crate::catalogue::{option_list, version_text};
-use crate::input::load::{Loader, complete_layout_as_from_bitcode};
+use crate::input::load::Loader;
 use crate::input::spans::Spans;
-use crate::input::{paste, target};
+use crate::input::{bitcode, paste, target};
 use crate::passes::printing::Printing;
 
 const COUNT: Switch = Switch::count("j", "The most parts to make (2)");
@@ -46,6 +47,7 @@ fn switches() -> Vec<&'static Switch> {
 pub(crate) fn run(
     request: &Request,
     arguments: &Arguments,
+    encoder: Option<Encoder>,
     report: &mut Report,
 ) -> Result<Option<Module>, Diagnostic> {
     let options = &arguments.options;
@@ -75,17 +77,19 @@ pub(crate) fn run(
     };
     let error = |message| spans.diagnostic(Diagnostic::error, message);
     let mut plan = split::plan(&mut module, count, options, &processor_of).map_err(error)?;
-    complete_layout_as_from_bitcode(&mut module);
-    let files = files(&module, &mut plan, options).map_err(error)?;
+    bitcode::upgrade_layout_of(&mut module);
+    let encoder = encoder.filter(|_| !options.flag(&TEXT));
+    write_files(&module, &mut plan, options, encoder, report).map_err(error)?;
     let warnings = plan.warnings.drain(..).map(|it| spans.diagnostic(Diagnostic::warning, it));
     report.diagnostics.extend(warnings);
-    report.split = Some(report::describe(&module, &plan, &files, &spans));
-    report.files = files;
+    if encoder.is_none() {
+        report.split = Some(report::describe(&module, &plan, &report.files, &spans));
+    }
     Ok(Some(module))
 }
 
 fn help_text() -> String {
-    let about = "Divides an AMDGPU module, from FILE or standard input, into textual parts.";
+    let about = "Divides an AMDGPU module, from FILE or standard input, into parts.";
     let usage = "usage: wavepass split -mtriple=amdgcn-amd-amdhsa [OPTION]... [FILE]";
     format!("{about}\n\n{usage}\n\n{}", option_list(&switches()))
 }
@@ -101,24 +105,35 @@ fn triple(options: &Options) -> Result<Triple, Diagnostic> {
 }
 
 /// The parts, then the listings that the options ask for.
-fn files(whole: &Module, plan: &mut Plan, options: &Options) -> Result<Vec<OutputFile>, Message> {
+fn write_files(
+    whole: &Module,
+    plan: &mut Plan,
+    options: &Options,
+    encoder: Option<Encoder>,
+    report: &mut Report,
+) -> Result<(), Message> {
     let (prefix, printing) = (options.text(&PREFIX).unwrap_or("x"), Printing::new(options));
-    let (mut files, mut summaries) = (Vec::new(), String::new());
-    let mut lost_aliases: Vec<_> = whole.aliases().collect();
-    for (index, partition) in plan.partitions.iter().enumerate() {
-        let part = split::extract(whole, &plan.graph, partition, index == 0)?;
-        lost_aliases.retain(|&alias| part.is_erased(alias));
-        listings::write_summary(&mut summaries, &part, partition, plan.graph.cost);
-        files.push(OutputFile::new(format!("{prefix}{index}"), printing.unit(&part, None)));
-    }
+    let (mut files, mut encoded, mut summaries) = (Vec::new(), Vec::new(), String::new());
+    let mut write = |index: usize, mut part: Module| match encoder {
+        Some(encode) => encoded.push((format!("{prefix}{index}"), encode(&mut part))),
+        None => files.push(OutputFile::new(format!("{prefix}{index}"), printing.unit(&part, None))),
+    };
     if plan.graph.nodes.is_empty() {
-        return Ok(vec![OutputFile::new(format!("{prefix}0"), printing.unit(whole, None))]);
+        write(0, whole.clone());
+    } else {
+        let mut lost_aliases: Vec<_> = whole.aliases().collect();
+        for (index, partition) in plan.partitions.iter().enumerate() {
+            let part = split::extract(whole, &plan.graph, partition, index == 0)?;
+            lost_aliases.retain(|&alias| part.is_erased(alias));
+            listings::write_summary(&mut summaries, &part, partition, plan.graph.cost);
+            write(index, part);
+        }
+        plan.warnings.extend(lost_aliases.into_iter().filter_map(|it| split::lost_alias(whole, it)));
+        let named = |switch| options.text(switch).filter(|name| !name.is_empty());
+        let graph = |name| OutputFile::new(name, listings::dot(whole, &plan.graph));
+        files.extend(named(&GRAPH_FILE).map(graph));
+        files.extend(named(&SUMMARY_FILE).map(|name| OutputFile::new(name, summaries)));
     }
-    plan.warnings.extend(lost_aliases.into_iter().filter_map(|it| split::lost_alias(whole, it)));
-    let named = |switch| options.text(switch).filter(|name| !name.is_empty());
-    files.extend(
-        named(&GRAPH_FILE).map(|it| OutputFile::new(it, listings::dot(whole, &plan.graph))),
-    );
-    files.extend(named(&SUMMARY_FILE).map(|name| OutputFile::new(name, summaries)));
-    Ok(files)
+    (report.files, report.bitcode) = (files, encoded);
+    Ok(())
 }

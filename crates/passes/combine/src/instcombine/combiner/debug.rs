@@ -1,8 +1,8 @@
 //! Keeps debug records true while instructions are rewritten.
 
-use wavepass_ir::expression::{DEREF, NOT};
+use wavepass_ir::expression::{DEREF, NOT, appended};
 use wavepass_ir::{Function, Place, Position, Record, RecordData, RecordKind};
-use wavepass_transform::expressions::{appended, apply_to_argument};
+use wavepass_transform::expressions::apply_to_argument;
 use wavepass_transform::{
     declares_of, describe_by, describe_load, describe_store, remove_redundant_records,
     salvage_debug_info, value_location,

@@ -1,10 +1,10 @@
 //! Replacing the declarations of old intrinsics, and their calls.
 
 use smallvec::SmallVec;
-use wavepass_ir::{Function, Inst, Intrinsic, Module, Op, Origin, Type};
+use wavepass_ir::{Arrange, Function, Inst, Intrinsic, Module, Op, Origin, Type};
 
 use super::call::{OldCall, Rewrite};
-use super::{UpgradeError, amdgcn, arguments, debug, generic, nvvm};
+use super::{Source, UpgradeError, amdgcn, arguments, debug, generic, nvvm};
 
 /// What becomes of an old declaration.
 #[derive(Clone)]
@@ -45,8 +45,19 @@ enum Successor {
     Rewrite(Rewrite),
 }
 
+/// An old declaration, with the name that it had.
+struct Outdated {
+    function: Function,
+    name: Vec<u8>,
+    successor: Successor,
+}
+
 /// Upgrades every declaration, in order, and gives each intrinsic the attributes of the table.
-pub(super) fn upgrade(module: &mut Module) -> Result<(), UpgradeError> {
+///
+/// The source decides when the calls follow, and so the order of the declarations that they add: in
+/// text, right after each declaration; in bitcode, after all of them, one caller at a time.
+pub(super) fn upgrade(module: &mut Module, source: Source) -> Result<(), UpgradeError> {
+    let mut waiting = Vec::new();
     let mut next = module.functions().next();
     while let Some(function) = next {
         next = module.next_function(function);
@@ -55,22 +66,38 @@ pub(super) fn upgrade(module: &mut Module) -> Result<(), UpgradeError> {
         }
         let name = module.name(function).to_vec();
         let Some(successor) = find_successor(module, function) else { continue };
-        while let Some(slot) = module.first_use(function) {
-            let user = module.user(slot);
-            let Some(call) = user.as_inst().filter(|_| module.is_callee_use(slot)) else {
-                let problem = "is an intrinsic, so it can only be called";
-                return Err(UpgradeError::about(&name, problem, module.origin(function)));
-            };
-            upgrade_call(module, call, &name, successor)?;
+        waiting.push(Outdated { function, name, successor });
+        if source == Source::Text {
+            upgrade_calls(module, &std::mem::take(&mut waiting), source)?;
         }
-        module.erase_global(function);
     }
+    upgrade_calls(module, &waiting, source)
+}
+
+fn upgrade_calls(module: &mut Module, outdated: &[Outdated], source: Source) -> Result<(), UpgradeError> {
+    let mut calls = Vec::new();
+    for old in outdated {
+        for slot in module.uses(old.function) {
+            let Some(call) = module.user(slot).as_inst().filter(|_| module.is_callee_use(slot)) else {
+                let problem = "is an intrinsic, so it can only be called";
+                return Err(UpgradeError::about(&old.name, problem, module.origin(old.function)));
+            };
+            calls.push((call, old));
+        }
+    }
+    if source == Source::Bitcode {
+        calls.arrange_by_key(|&(call, _)| module.function_of(call).map(Function::index));
+    }
+    for (call, old) in calls {
+        upgrade_call(module, call, &old.name, old.successor)?;
+    }
+    outdated.iter().for_each(|old| module.erase_global(old.function));
     Ok(())
 }
 
 /// Upgrades a call of `name`, which is neither declared nor a current intrinsic of the call's type.
 /// Gives `false` if there is no old intrinsic of that name and type either.
-pub(crate) fn undeclared_call(
+pub fn undeclared_call(
     module: &mut Module,
     call: Inst,
     name: &[u8],

@@ -1,7 +1,8 @@
-//! Brings old IR up to date, as LLVM 22 does when it reads text.
+//! Brings old IR up to date, as LLVM 22 does when it reads text or bitcode.
+//! Internal to wavepass: nothing here is a stable interface.
 //!
-//! LLVM upgrades old attributes, loop hints and data layouts only in bitcode, so they stay as
-//! written. Of the CPU targets' old intrinsics, only those that need a new name are upgraded.
+//! LLVM upgrades old attributes, loop hints and data layouts only in bitcode, so that reader does
+//! it. Of the CPU targets' old intrinsics, only those that need a new name are upgraded.
 
 mod amdgcn;
 mod annotations;
@@ -15,10 +16,10 @@ mod nvvm;
 
 use wavepass_ir::{Inst, MdKind, Module, Origin, Type};
 
-pub(crate) use self::intrinsics::undeclared_call;
+pub use self::intrinsics::undeclared_call;
 
 #[derive(Debug)]
-pub(crate) struct UpgradeError {
+pub struct UpgradeError {
     pub message: String,
     pub origin: Origin,
 }
@@ -29,15 +30,24 @@ impl UpgradeError {
     }
 }
 
+/// What a module was read from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Text,
+    Bitcode,
+}
+
 /// Runs once every name is resolved.
-pub(crate) fn module(module: &mut Module) -> Result<(), UpgradeError> {
+pub fn module(module: &mut Module, source: Source) -> Result<(), UpgradeError> {
     for inst in module.insts_since(0) {
         upgrade_alias_tag(module, inst);
     }
-    intrinsics::upgrade(module)?;
+    intrinsics::upgrade(module, source)?;
     module_flags::upgrade(module);
     annotations::upgrade(module);
-    trim_section_names(module);
+    if source == Source::Text {
+        trim_section_names(module);
+    }
     module_flags::spread_branch_protection(module);
     Ok(())
 }

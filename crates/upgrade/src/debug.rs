@@ -1,6 +1,6 @@
 //! Calls of `llvm.dbg.*`, which have become debug records.
 
-use wavepass_ir::expression::{self, DEREF, FRAGMENT, STACK_VALUE};
+use wavepass_ir::expression::{self, DEREF};
 use wavepass_ir::{Assignment, Md, Module, NodeKind, Place, RecordData, RecordKind, Value};
 
 use super::call::OldCall;
@@ -66,9 +66,6 @@ fn dereferenced(module: &mut Module, md: Md) -> Md {
     if module.node_kind(md) != Some(NodeKind::Expression) {
         return md;
     }
-    let mut elements = module.expression_elements(md).to_vec();
-    let computing = expression::operations(&elements)
-        .take_while(|operation| !matches!(operation[0], STACK_VALUE | FRAGMENT));
-    elements.insert(computing.map(<[u64]>::len).sum(), DEREF);
-    module.expression(&elements)
+    let elements = expression::appended(module.expression_elements(md), &[DEREF]);
+    module.expression(&expression::fold_constants(&elements))
 }
