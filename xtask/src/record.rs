@@ -56,7 +56,7 @@ fn piped(command: &mut Command, run: &Run) -> Result<Outcome> {
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     // opt reads all its input before it writes anything.
-    child.stdin.take().context("opt has no input")?.write_all(run.ir.as_bytes())?;
+    child.stdin.take().context("opt has no input")?.write_all(run.ir_for_llvm.as_bytes())?;
     let done = child.wait_with_output()?;
 
     let errors = String::from_utf8_lossy(&done.stderr).into_owned();

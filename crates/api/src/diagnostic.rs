@@ -93,6 +93,8 @@ pub enum Topic {
     TargetOverridden,
     /// The input as a whole: its size, its kind, or text around the IR that was set aside.
     Input,
+    /// Functions are marked `optnone`, so most passes skip them.
+    Optnone,
     /// The text is not IR.
     Syntax,
     /// The IR breaks a rule of the verifier.

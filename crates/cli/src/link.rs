@@ -35,11 +35,7 @@ pub fn run(request: &mut Request) -> Result<Ending, String> {
     }
     let base = base.or_else(|| std::env::var(BASE_VARIABLE).ok()).filter(|base| !base.is_empty());
     let base = base.ok_or(format!("give the page's address with --base, or in {BASE_VARIABLE}"))?;
-    // Whoever follows a link of another scheme, such as `javascript:`, would not get the page.
-    let scheme = base.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
-    if !matches!(scheme.as_deref(), Some("http" | "https" | "file")) {
-        return Err("the page's address must start with http://, https:// or file://".to_owned());
-    }
+    link::check_base(&base)?;
     let advice = "--session=FILE writes a file instead.";
     let address = address(&base, session()?).map_err(|error| format!("{error} {advice}"))?;
     if let Some(warning) = link::warning(&address) {

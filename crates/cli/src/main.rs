@@ -140,7 +140,10 @@ fn write_report(report: &Report, settings: &Settings) -> Result<(), String> {
     _ = io::stderr().write_all(wavepass_driver::messages(report, input_name).as_bytes());
     let output = settings.output_file.as_deref().unwrap_or("-");
     let is_forced = settings.switches.iter().any(|switch| switch == "-f");
-    if report.bitcode.iter().any(|(path, _)| path == "-") && !is_forced && io::stdout().is_terminal() {
+    if report.bitcode.iter().any(|(path, _)| path == "-")
+        && !is_forced
+        && io::stdout().is_terminal()
+    {
         let warning = "bitcode is not written to a terminal; -S writes text, and -f forces it";
         _ = writeln!(io::stderr(), "wavepass: warning: {warning}");
         return write_all_or_none(&texts(report).collect::<Vec<_>>());

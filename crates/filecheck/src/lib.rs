@@ -10,6 +10,7 @@ mod options;
 mod pattern;
 mod regex;
 pub mod script;
+mod sed;
 pub mod shell;
 mod spacing;
 mod variables;
@@ -18,6 +19,7 @@ use std::ops::Range;
 
 pub use self::options::{HELP, Options};
 pub use self::regex::Regex;
+pub use self::sed::Sed;
 
 /// What became of one directive.
 #[derive(Debug)]

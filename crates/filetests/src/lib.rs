@@ -21,6 +21,8 @@ pub struct Run {
     /// The line that opens this run's part of the recording.
     pub heading: String,
     pub ir: String,
+    /// What `opt` is given: the same, with the forms that it lacks as their equals.
+    pub ir_for_llvm: String,
     pub args: Vec<String>,
     /// Text that our diagnostics must contain.
     pub expected_messages: Vec<String>,
@@ -81,9 +83,13 @@ fn runs(text: &str) -> Vec<Run> {
 
 fn runs_of(case: &str, ir: &str) -> Vec<Run> {
     let values = |name| ir.lines().filter_map(move |line| directive(line, name));
+    let equals = values("EQUAL").filter_map(|pair| pair.split_once(" => "));
     let run = |args: &str| Run {
         heading: format!("{HEADING} {case}: {args}").replace(" :", ":").trim_end().to_owned(),
         ir: ir.to_owned(),
+        ir_for_llvm: equals
+            .clone()
+            .fold(ir.to_owned(), |ir, (newer, older)| ir.replace(newer, older)),
         args: args.split_whitespace().map(str::to_owned).collect(),
         expected_messages: values("EXPECT").map(str::to_owned).collect(),
         unordered: ir.lines().any(|line| line == "; UNORDERED"),

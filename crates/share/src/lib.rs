@@ -1,6 +1,6 @@
 //! The forms in which work leaves wavepass: links, session files and exports.
 //!
-//! The page and the command line use this crate; the engine does not. Its Rust interface is
+//! The page, the command line and the npm package use this crate; the driver does not. Its Rust interface is
 //! internal, but a link or a file that one release wrote opens in every later one.
 
 pub mod export;

@@ -30,6 +30,14 @@ pub fn text(session: Session) -> Result<String, String> {
     if text.len() > MAX_TEXT { Err(TOO_LARGE.to_owned()) } else { Ok(text) }
 }
 
+/// Whoever follows a link of another scheme, such as `javascript:`, would not get the page.
+pub fn check_base(base: &str) -> Result<(), String> {
+    match base.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
+        Some("http" | "https" | "file") => Ok(()),
+        _ => Err("the page's address must start with http://, https:// or file://".to_owned()),
+    }
+}
+
 /// The link to the page at `base`.
 pub fn address(base: &str, packed: &[u8]) -> Result<String, String> {
     let data = URL_SAFE_NO_PAD.encode(packed);

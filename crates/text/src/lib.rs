@@ -5,5 +5,5 @@ mod lexer;
 mod parse;
 mod print;
 
-pub use parse::{ParseError, ParseErrorKind, ParseOptions, parse};
+pub use parse::{ParseError, ParseErrorKind, ParseOptions, Translation, parse, parse_translating};
 pub use print::{PrintOptions, Printer, print, print_annotated, print_function};

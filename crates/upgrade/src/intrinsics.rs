@@ -74,11 +74,16 @@ pub(super) fn upgrade(module: &mut Module, source: Source) -> Result<(), Upgrade
     upgrade_calls(module, &waiting, source)
 }
 
-fn upgrade_calls(module: &mut Module, outdated: &[Outdated], source: Source) -> Result<(), UpgradeError> {
+fn upgrade_calls(
+    module: &mut Module,
+    outdated: &[Outdated],
+    source: Source,
+) -> Result<(), UpgradeError> {
     let mut calls = Vec::new();
     for old in outdated {
         for slot in module.uses(old.function) {
-            let Some(call) = module.user(slot).as_inst().filter(|_| module.is_callee_use(slot)) else {
+            let Some(call) = module.user(slot).as_inst().filter(|_| module.is_callee_use(slot))
+            else {
                 let problem = "is an intrinsic, so it can only be called";
                 return Err(UpgradeError::about(&old.name, problem, module.origin(old.function)));
             };
@@ -97,11 +102,7 @@ fn upgrade_calls(module: &mut Module, outdated: &[Outdated], source: Source) -> 
 
 /// Upgrades a call of `name`, which is neither declared nor a current intrinsic of the call's type.
 /// Gives `false` if there is no old intrinsic of that name and type either.
-pub fn undeclared_call(
-    module: &mut Module,
-    call: Inst,
-    name: &[u8],
-) -> Result<bool, UpgradeError> {
+pub fn undeclared_call(module: &mut Module, call: Inst, name: &[u8]) -> Result<bool, UpgradeError> {
     let old = module.add_function(name, module.call_site(call).ty);
     module.global_mut(old).origin = module.origin(call);
     let Some(successor) = find_successor(module, old) else { return Ok(false) };

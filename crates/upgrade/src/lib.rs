@@ -12,11 +12,13 @@ mod debug;
 mod generic;
 mod intrinsics;
 mod module_flags;
+mod newer;
 mod nvvm;
 
 use wavepass_ir::{Inst, MdKind, Module, Origin, Type};
 
 pub use self::intrinsics::undeclared_call;
+pub use self::newer::{NewerTriple, newer_triple, restore_attribute_values};
 
 #[derive(Debug)]
 pub struct UpgradeError {

@@ -4,7 +4,8 @@
 use js_sys::Function;
 use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
-use wavepass_api::Request;
+use wavepass_api::{Request, shell_line};
+use wavepass_share::{Session, link};
 
 #[wasm_bindgen]
 extern "C" {
@@ -20,6 +21,21 @@ fn main() {
 #[wasm_bindgen]
 pub fn catalogue() -> Result<JsValue, JsValue> {
     Ok(to_value(&wavepass_driver::catalogue())?)
+}
+
+/// What a link packs. The caller compresses it, and hands that to [`link_address`].
+#[wasm_bindgen(js_name = linkText)]
+pub fn link_text(file: &[u8], args: Vec<String>, view: String) -> Result<String, JsError> {
+    let ir = wavepass_driver::decode(file, "<stdin>").map_err(|why| JsError::new(&why))?;
+    let session = Session { ir, args: shell_line(args), view, ..Session::default() };
+    link::text(session).map_err(|why| JsError::new(&why))
+}
+
+#[wasm_bindgen(js_name = linkAddress)]
+pub fn link_address(base: &str, packed: &[u8]) -> Result<String, JsError> {
+    link::check_base(base)
+        .and_then(|()| link::address(base, packed))
+        .map_err(|why| JsError::new(&why))
 }
 
 /// Returns the report. `on_settings` hears what the arguments mean before the run starts.

@@ -34,8 +34,20 @@ pub const CASTS: Choices<CastOp> = {
     Choices::starting_at(
         0,
         &[
-            Trunc, ZExt, SExt, FPToUI, FPToSI, UIToFP, SIToFP, FPTrunc, FPExt, PtrToInt, IntToPtr,
-            BitCast, AddrSpaceCast, PtrToAddr,
+            Trunc,
+            ZExt,
+            SExt,
+            FPToUI,
+            FPToSI,
+            UIToFP,
+            SIToFP,
+            FPTrunc,
+            FPExt,
+            PtrToInt,
+            IntToPtr,
+            BitCast,
+            AddrSpaceCast,
+            PtrToAddr,
         ],
     )
 };
@@ -48,7 +60,10 @@ pub const INT_OPERATORS: Choices<BinOp> = {
 /// The codes of the signed operators, which the type of the operands tells apart.
 pub const FLOAT_OPERATORS: Choices<Option<BinOp>> = {
     use BinOp::*;
-    Choices::starting_at(0, &[Some(FAdd), Some(FSub), Some(FMul), None, Some(FDiv), None, Some(FRem)])
+    Choices::starting_at(
+        0,
+        &[Some(FAdd), Some(FSub), Some(FMul), None, Some(FDiv), None, Some(FRem)],
+    )
 };
 
 pub const FIRST_INT_PREDICATE: u64 = 32;

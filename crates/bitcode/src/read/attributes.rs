@@ -93,7 +93,8 @@ impl Group {
             Some(_) => Some("non-leaf"),
             None => keeps_all.map(|_| "none"),
         };
-        self.attributes.extend(frame_pointer.map(|it| module.string_attribute("frame-pointer", it)));
+        self.attributes
+            .extend(frame_pointer.map(|it| module.string_attribute("frame-pointer", it)));
         if self.take_switch(module, "null-pointer-is-valid") == Some(true) {
             self.attributes.push(AttrKind::NullPointerIsValid.into());
         }
@@ -181,7 +182,11 @@ impl Reader<'_> {
         group.finish(&self.module)
     }
 
-    fn attribute_with_value(&mut self, form: u64, record: &mut Record) -> Result<Option<Attribute>> {
+    fn attribute_with_value(
+        &mut self,
+        form: u64,
+        record: &mut Record,
+    ) -> Result<Option<Attribute>> {
         if let form::KEY | form::KEY_AND_VALUE = form {
             let key = record.until_zero()?.text();
             let value = if form == form::KEY { Vec::new() } else { record.until_zero()?.text() };
@@ -215,7 +220,9 @@ impl Reader<'_> {
             }
             codes::OLD_LIST => {
                 let pairs = record.0.as_chunks().0.iter();
-                pairs.map(|&[place, bits]| self.group_of_bits(place, bits)).collect::<Result<_>>()?
+                pairs
+                    .map(|&[place, bits]| self.group_of_bits(place, bits))
+                    .collect::<Result<_>>()?
             }
             _ => return Ok(()),
         };
@@ -240,7 +247,8 @@ impl Reader<'_> {
         if first == AttrSet::EMPTY {
             return Ok(second);
         }
-        let both: Vec<_> = self.module[first].iter().chain(self.module[second].iter()).cloned().collect();
+        let both: Vec<_> =
+            self.module[first].iter().chain(self.module[second].iter()).cloned().collect();
         self.spend(both.len())?;
         Ok(self.module.attr_set(both))
     }
@@ -268,7 +276,9 @@ impl Reader<'_> {
         }
         for (index, param) in params.enumerate() {
             for kind in [AttrKind::ByVal, AttrKind::StructRet, AttrKind::InAlloca] {
-                if self.module.attrs_at(list, AttrPlace::Param(index)).ty(kind) == Some(MISSING_TYPE) {
+                if self.module.attrs_at(list, AttrPlace::Param(index)).ty(kind)
+                    == Some(MISSING_TYPE)
+                {
                     list = self.with_pointee_type(list, index, kind, param)?;
                 }
             }

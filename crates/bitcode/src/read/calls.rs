@@ -36,7 +36,8 @@ struct Call {
 
 impl Reader<'_> {
     pub(super) fn bundle(&mut self, mut record: Record) -> Result<()> {
-        let tag = *item(&self.bundle_tags, record.number()?).ok_or("a bundle has an unknown tag")?;
+        let tag =
+            *item(&self.bundle_tags, record.number()?).ok_or("a bundle has an unknown tag")?;
         // This one once stood for a call that it now has to name.
         if record.is_empty() && &self.module[tag] == b"clang.arc.attachedcall" {
             return Ok(());
@@ -107,7 +108,13 @@ impl Reader<'_> {
         Ok((inst, self.types.part(id, 0)))
     }
 
-    fn arguments(&mut self, mut record: Record, callee: Value, ty: Type, id: TypeId) -> Result<Call> {
+    fn arguments(
+        &mut self,
+        mut record: Record,
+        callee: Value,
+        ty: Type,
+        id: TypeId,
+    ) -> Result<Call> {
         let signature = self.module.as_function_type(ty).ok_or("a call has no function type")?;
         let (count, is_variadic) = (signature.params.len(), signature.variadic);
         let (mut args, mut arg_types) = (Values::new(), SmallVec::new());
@@ -158,7 +165,8 @@ impl Reader<'_> {
             return Ok(());
         }
         let addresses = |(&arg, &target): (&Value, &Value)| {
-            module.constant(arg) == Some(&Constant::BlockAddress) && module.operand(arg, 0) == target
+            module.constant(arg) == Some(&Constant::BlockAddress)
+                && module.operand(arg, 0) == target
         };
         let kept = call.args.len().checked_sub(targets.len());
         let kept = kept.filter(|&kept| call.args[kept..].iter().zip(targets).all(addresses));

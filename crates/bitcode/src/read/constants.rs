@@ -1,8 +1,6 @@
 //! A block of constants. Those without operands are made here, and the others get a recipe.
 
-use wavepass_ir::{
-    ApFloat, ApInt, FloatKind, InlineAsm, Type, TypeData, Value, Values,
-};
+use wavepass_ir::{ApFloat, ApInt, FloatKind, InlineAsm, Type, TypeData, Value, Values};
 
 use super::record::Record;
 use super::types::TypeId;
@@ -29,7 +27,13 @@ impl Reader<'_> {
     }
 
     /// `None` unless the constant is of a kind that has no operands.
-    fn leaf(&mut self, code: u64, mut record: Record, ty: Type, id: TypeId) -> Result<Option<Value>> {
+    fn leaf(
+        &mut self,
+        code: u64,
+        mut record: Record,
+        ty: Type,
+        id: TypeId,
+    ) -> Result<Option<Value>> {
         let scalar = self.module.scalar_type(ty);
         Ok(Some(match code {
             codes::NULL => {
@@ -99,8 +103,15 @@ impl Reader<'_> {
         let text = self.module.symbol(record.counted()?.text());
         let constraints = self.module.symbol(record.counted()?.text());
         require(self.module.as_function_type(ty).is_some(), WRONG_TYPE)?;
-        let asm =
-            InlineAsm { ty, text, constraints, side_effects, align_stack, intel_dialect, can_unwind };
+        let asm = InlineAsm {
+            ty,
+            text,
+            constraints,
+            side_effects,
+            align_stack,
+            intel_dialect,
+            can_unwind,
+        };
         self.module.check_constraints(&asm)?;
         Ok(self.module.inline_asm(asm))
     }

@@ -17,10 +17,11 @@ pub(super) fn unwrap(file: &[u8]) -> Result<(&[u8], usize)> {
         return Ok((file, 0));
     }
     let word = |at: usize| Some(u32::from_le_bytes(*file.get(at..)?.first_chunk()?) as usize);
-    let wrapped = word(8).zip(word(12)).and_then(|(offset, length)| {
-        Some((file.get(offset..)?.get(..length)?, offset))
-    });
-    Ok(wrapped.ok_or("the wrapper claims more than the file holds, which may have been cut short")?)
+    let wrapped = word(8)
+        .zip(word(12))
+        .and_then(|(offset, length)| Some((file.get(offset..)?.get(..length)?, offset)));
+    Ok(wrapped
+        .ok_or("the wrapper claims more than the file holds, which may have been cut short")?)
 }
 
 impl<'b> Reader<'b> {
@@ -31,7 +32,9 @@ impl<'b> Reader<'b> {
         // Archivers pad their members, with less than any block takes.
         while self.stream.bits.left() > 64 {
             match self.stream.next(&mut numbers)? {
-                Entry::Block(block::PRODUCER) => self.records(block::PRODUCER, &mut Self::producer)?,
+                Entry::Block(block::PRODUCER) => {
+                    self.records(block::PRODUCER, &mut Self::producer)?
+                }
                 Entry::Block(block::STRINGS) if self.strings.is_empty() => {
                     self.records(block::STRINGS, &mut |reader, _, _| {
                         reader.strings = reader.stream.blob;

@@ -4,7 +4,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavepass_ir::{
-    ApInt, Block, CastOp, ConstExpr, Constant, Flags, MAX_NESTING, Op, Position, Type, Value, Values,
+    ApInt, Block, CastOp, ConstExpr, Constant, Flags, MAX_NESTING, Op, Position, Type, Value,
+    Values,
 };
 
 use super::instructions::{binary_operator, comparison};
@@ -63,12 +64,18 @@ impl Reader<'_> {
             }
             (NEGATE, &[_, value]) => (plain(Op::FNeg), &[value]),
             (SELECT, operands) => (plain(Op::Select), operands),
-            (COMPARE, &[_, left, right, predicate]) => (plain(comparison(predicate)?), &[left, right]),
-            (EXTRACT_ELEMENT, &[_, vector, .., index]) => (plain(Op::ExtractElement), &[vector, index]),
+            (COMPARE, &[_, left, right, predicate]) => {
+                (plain(comparison(predicate)?), &[left, right])
+            }
+            (EXTRACT_ELEMENT, &[_, vector, .., index]) => {
+                (plain(Op::ExtractElement), &[vector, index])
+            }
             (INSERT_ELEMENT, &[vector, lane, .., index]) => {
                 (plain(Op::InsertElement), &[vector, lane, index])
             }
-            (SHUFFLE, operands) | (RESIZING_SHUFFLE, [_, operands @ ..]) => (Form::Shuffle, operands),
+            (SHUFFLE, operands) | (RESIZING_SHUFFLE, [_, operands @ ..]) => {
+                (Form::Shuffle, operands)
+            }
             (BLOCK_ADDRESS, &[_, function, block]) => (Form::BlockAddress(block), &[function]),
             (DSO_LOCAL_EQUIVALENT, &[_, global]) => {
                 (Form::Wrapper(Constant::DsoLocalEquivalent), &[global])
@@ -84,7 +91,11 @@ impl Reader<'_> {
         let is_old = matches!(code, codes::OLD_GEP | codes::OLD_INBOUNDS_GEP);
         let (source, _) = if is_old && record.len().is_multiple_of(2) {
             let (base, id) = self.any_type(record.clone().number()?)?;
-            self.types.pointee(if self.module.is_vector(base) { self.types.part(id, 0) } else { id })?
+            self.types.pointee(if self.module.is_vector(base) {
+                self.types.part(id, 0)
+            } else {
+                id
+            })?
         } else {
             self.any_type(record.number()?)?
         };

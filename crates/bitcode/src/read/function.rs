@@ -90,7 +90,11 @@ impl Reader<'_> {
                     self.body.finished += 1;
                     self.body.host = self.body.blocks.get(self.body.finished).copied();
                 }
-                if self.module.ty(inst) == Type::VOID { Ok(()) } else { self.define(inst.into(), id) }
+                if self.module.ty(inst) == Type::VOID {
+                    Ok(())
+                } else {
+                    self.define(inst.into(), id)
+                }
             }
         }
     }
@@ -123,8 +127,11 @@ impl Reader<'_> {
             self.module[phi].flags = decode_flags(Op::Phi, Record(flags).or_zero());
         }
         for &[written, from] in entries {
-            let number =
-                self.absolute(if self.version == 0 { written } else { unfold_sign(written) as u64 });
+            let number = self.absolute(if self.version == 0 {
+                written
+            } else {
+                unfold_sign(written) as u64
+            });
             let from = self.block(from)?;
             let may_expand = matches!(self.values.slot(number.into()), Ok(Slot::Unmade(_)));
             if may_expand || !self.body.edge_blocks.is_empty() {

@@ -108,7 +108,8 @@ impl<'b> Reader<'b> {
 
         let linkage = LINKAGES.iter().find(|&&(code, _)| code == linking.linkage);
         let data = self.module.global_mut(global);
-        data.visibility = *item(Visibility::ALL, linking.visibility).unwrap_or(&Visibility::Default);
+        data.visibility =
+            *item(Visibility::ALL, linking.visibility).unwrap_or(&Visibility::Default);
         data.dll_storage = match (linking.dll_storage, linking.linkage) {
             (Some(code), _) => DLL_STORAGES.decode(code),
             (None, 5) => Some(DllStorage::Import),
@@ -131,7 +132,8 @@ impl<'b> Reader<'b> {
     fn join_comdat(&mut self, global: Global, number: Option<u64>, linkage: u64) -> Result<()> {
         match number {
             Some(number) => {
-                self.module.global_mut(global).comdat = optional_item(&self.globals.comdats, number)?;
+                self.module.global_mut(global).comdat =
+                    optional_item(&self.globals.comdats, number)?;
             }
             None if LINKAGES_WITH_COMDAT.contains(&linkage) => {
                 self.globals.with_own_comdat.push(global);
@@ -172,7 +174,11 @@ impl<'b> Reader<'b> {
         data.sanitizers = Sanitizers::from_bits_truncate(record.or_zero() as u8);
         data.code_model = CODE_MODELS.decode(record.or_zero());
         self.module.global_mut(global).thread_local = thread_model(thread_local);
-        self.declare(global, id, Linking { linkage, visibility, dll_storage, unnamed_addr, dso_local });
+        self.declare(
+            global,
+            id,
+            Linking { linkage, visibility, dll_storage, unnamed_addr, dso_local },
+        );
         Ok(())
     }
 
@@ -192,11 +198,13 @@ impl<'b> Reader<'b> {
             explicit => explicit,
         };
         let signature = self.module.as_function_type(ty).ok_or("a function has another type")?;
-        let params: Vec<_> = (1..=signature.params.len()).map(|it| self.types.part(id, it)).collect();
+        let params: Vec<_> =
+            (1..=signature.params.len()).map(|it| self.types.part(id, it)).collect();
         self.spend(params.len())?;
         require(conv <= CallingConv::MAX.into(), "a calling convention can be 1023 at most")?;
         let conv = CallingConv(conv as u16);
-        let mut attrs = self.with_pointee_types(self.attributes.list(attrs), params.iter().copied())?;
+        let mut attrs =
+            self.with_pointee_types(self.attributes.list(attrs), params.iter().copied())?;
         if let (CallingConv::X86_INTR, Some(&frame)) = (conv, params.first()) {
             attrs = self.with_pointee_type(attrs, 0, AttrKind::ByVal, frame)?;
         }
@@ -209,7 +217,11 @@ impl<'b> Reader<'b> {
         self.place(global, [align, section])?;
         self.join_comdat(global, comdat, linkage)?;
         self.partition(global, &mut record)?;
-        self.declare(global, id, Linking { linkage, visibility, dll_storage, unnamed_addr, dso_local });
+        self.declare(
+            global,
+            id,
+            Linking { linkage, visibility, dll_storage, unnamed_addr, dso_local },
+        );
         for (which, number) in [
             (FunctionOperand::Prologue, prologue),
             (FunctionOperand::Prefix, prefix),
@@ -241,7 +253,11 @@ impl<'b> Reader<'b> {
         self.globals.await_constant(global, Holding::Target, Some(target));
         self.module.global_mut(global).thread_local = thread_model(thread_local);
         self.partition(global, &mut record)?;
-        self.declare(global, id, Linking { linkage, visibility, dll_storage, unnamed_addr, dso_local });
+        self.declare(
+            global,
+            id,
+            Linking { linkage, visibility, dll_storage, unnamed_addr, dso_local },
+        );
         Ok(())
     }
 
@@ -270,7 +286,9 @@ impl<'b> Reader<'b> {
             (Def::Variable(variable), _) if ty == self.module[variable].ty => {
                 self.module.set_initializer(variable, Some(constant));
             }
-            (Def::Alias(alias), _) if ty == self.module.ty(alias) || self.module[alias].is_ifunc => {
+            (Def::Alias(alias), _)
+                if ty == self.module.ty(alias) || self.module[alias].is_ifunc =>
+            {
                 self.module.set_operand(alias, 0, constant);
             }
             _ => return Err("a global and its constant differ in type".into()),

@@ -95,8 +95,15 @@ impl Reader<'_> {
         Ok(([left, self.operand_of_type(record, ty)?], ty, id))
     }
 
-    fn computed(&mut self, op: Op, flags: u64, (ty, id): (Type, TypeId), operands: &[Value]) -> Made {
-        let fits = ty != Type::METADATA && wavepass_verify::computes(&self.module, op, operands, ty);
+    fn computed(
+        &mut self,
+        op: Op,
+        flags: u64,
+        (ty, id): (Type, TypeId),
+        operands: &[Value],
+    ) -> Made {
+        let fits =
+            ty != Type::METADATA && wavepass_verify::computes(&self.module, op, operands, ty);
         require(fits, MISFIT)?;
         let inst = self.module.new_inst(op, ty, operands);
         if flags != 0 {

@@ -46,7 +46,11 @@ impl Reader<'_> {
     }
 
     /// The value that goes to memory. Old files leave its type to the pointer.
-    fn stored(&mut self, record: &mut Record, old: Option<TypeId>) -> Result<(Value, Type, TypeId)> {
+    fn stored(
+        &mut self,
+        record: &mut Record,
+        old: Option<TypeId>,
+    ) -> Result<(Value, Type, TypeId)> {
         let (value, id) = match old {
             None => self.typed_operand(record)?,
             Some(pointer) => {
@@ -80,8 +84,10 @@ impl Reader<'_> {
         let count = self.value_of_type(count as u32, self.value_type(count_type)?.0)?;
         let align = self.align_or(bits & 31 | (bits >> 8 & 7) << 5, ty, Module::preferred_align)?;
         let default_space = self.module.data_layout.alloca_address_space();
-        let pointer = self.module.ptr_type(record.optional().map_or(Ok(default_space), address_space)?);
-        let [in_alloca, swift_error] = [alloca::IN_ALLOCA, alloca::SWIFT_ERROR].map(|it| bits & it != 0);
+        let pointer =
+            self.module.ptr_type(record.optional().map_or(Ok(default_space), address_space)?);
+        let [in_alloca, swift_error] =
+            [alloca::IN_ALLOCA, alloca::SWIFT_ERROR].map(|it| bits & it != 0);
         let op = Op::Alloca { ty, align, in_alloca, swift_error };
         Ok((self.module.new_inst(op, pointer, &[count]), self.types.derive(pointer, id)))
     }
@@ -108,12 +114,19 @@ impl Reader<'_> {
 
     pub(super) fn fence(&mut self, mut record: Record) -> Made {
         let [order, scope] = record.numbers()?;
-        let op =
-            Op::Fence { ordering: ordering(order, Ordering::Acquire)?, scope: self.sync_scope(scope) };
+        let op = Op::Fence {
+            ordering: ordering(order, Ordering::Acquire)?,
+            scope: self.sync_scope(scope),
+        };
         Ok((self.module.new_inst(op, Type::VOID, &[]), TypeId::UNKNOWN))
     }
 
-    fn atomic_access(&self, [volatile, order, scope]: [u64; 3], align: u64, ty: Type) -> Result<Access> {
+    fn atomic_access(
+        &self,
+        [volatile, order, scope]: [u64; 3],
+        align: u64,
+        ty: Type,
+    ) -> Result<Access> {
         Ok(Access {
             align: self.align_or(align, ty, natural_align)?,
             volatile: volatile != 0,
@@ -153,7 +166,8 @@ impl Reader<'_> {
     pub(super) fn atomic_rmw(&mut self, is_old: bool, mut record: Record) -> Made {
         let (pointer, pointer_id) = self.pointer(&mut record)?;
         let (value, ty, id) = self.stored(&mut record, is_old.then_some(pointer_id))?;
-        let op = ATOMIC_OPERATORS.decode(record.number()?).ok_or("LLVM 22 has no such `atomicrmw`")?;
+        let op =
+            ATOMIC_OPERATORS.decode(record.number()?).ok_or("LLVM 22 has no such `atomicrmw`")?;
         let access = self.atomic_access(record.numbers()?, record.or_zero(), ty)?;
         Ok((self.module.new_inst(Op::AtomicRmw(op, access), ty, &[pointer, value]), id))
     }

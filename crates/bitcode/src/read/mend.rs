@@ -91,7 +91,8 @@ fn take_string_attribute(module: &mut Module, function: Function, name: &str) ->
     let value = module.function_string_attr(function, name)?.to_vec();
     let name = module.symbol(name);
     let is_named = |it: &Attribute| matches!(*it, Attribute::String { key, .. } if key == name);
-    module[function].attrs = module.without_attrs(module[function].attrs, AttrPlace::Function, is_named);
+    module[function].attrs =
+        module.without_attrs(module[function].attrs, AttrPlace::Function, is_named);
     Some(value)
 }
 
@@ -166,9 +167,11 @@ fn add_third_fields(module: &mut Module, old: Variable, name: &str) -> Option<()
         Some(module.const_aggregate(entry, &fields))
     });
     let entries: Values = entries.collect::<Option<_>>().filter(|_| module.is_unused(old))?;
-    let (ty, linkage) = (module.array_type(entry, entries.len() as u64), module.global(old).linkage);
+    let (ty, linkage) =
+        (module.array_type(entry, entries.len() as u64), module.global(old).linkage);
     module.erase_global(old);
-    let (new, initializer) = (module.add_variable(name, ty, 0), module.const_aggregate(ty, &entries));
+    let (new, initializer) =
+        (module.add_variable(name, ty, 0), module.const_aggregate(ty, &entries));
     module.set_linkage(new, linkage);
     module.set_initializer(new, Some(initializer));
     Some(())

@@ -106,7 +106,8 @@ impl Reader<'_> {
         let md = match self.place_of(number.into())? {
             Place::Value(value) => self.module.md_value(value),
             Place::List(values) => {
-                let wrapped: Vec<_> = values.iter().map(|&it| Some(self.module.md_value(it))).collect();
+                let wrapped: Vec<_> =
+                    values.iter().map(|&it| Some(self.module.md_value(it))).collect();
                 let list = NodeParts { kind: NodeKind::ArgList, operands: &wrapped, scalars: &[] };
                 self.module.md_node(list, false)
             }
@@ -170,7 +171,8 @@ impl Reader<'_> {
             }
             codes::OLD_TUPLE => {
                 let pairs = record.0.as_chunks().0.iter();
-                let operands: Vec<_> = pairs.map(|&it| self.old_operand(it)).collect::<Result<_>>()?;
+                let operands: Vec<_> =
+                    pairs.map(|&it| self.old_operand(it)).collect::<Result<_>>()?;
                 self.add_tuple(&operands, false);
             }
             codes::ARG_LIST => {
@@ -186,7 +188,9 @@ impl Reader<'_> {
                 self.metadata.kinds.insert(number, self.module.md_kind(record.text()));
             }
             codes::GLOBAL_ATTACHMENT => match self.values.slot(record.number()?)? {
-                Slot::Made(global) if global.as_global().is_some() && global.as_alias().is_none() => {
+                Slot::Made(global)
+                    if global.as_global().is_some() && global.as_alias().is_none() =>
+                {
                     self.attach_to_global(global, record)?;
                 }
                 _ => {}
@@ -205,7 +209,8 @@ impl Reader<'_> {
         let (lengths, mut characters) = halves.ok_or(BROKEN)?;
         let mut lengths = Bits::new(lengths);
         for _ in 0..count {
-            let length = usize::try_from(lengths.variable(6)).ok().filter(|_| !lengths.is_past_end());
+            let length =
+                usize::try_from(lengths.variable(6)).ok().filter(|_| !lengths.is_past_end());
             let text = length.and_then(|length| characters.split_off(..length)).ok_or(BROKEN)?;
             let string = self.module.md_string(text);
             self.add_md(string);

@@ -122,7 +122,10 @@ impl<'b> Reader<'b> {
             options,
             producer: Vec::new(),
             strings: &[],
-            work_left: bitcode.len().saturating_mul(WORK_PER_BYTE).saturating_add(WORK_FOR_ANY_FILE),
+            work_left: bitcode
+                .len()
+                .saturating_mul(WORK_PER_BYTE)
+                .saturating_add(WORK_FOR_ANY_FILE),
             version: 0,
             written_layout: Some(Vec::new()),
             module,
@@ -236,7 +239,8 @@ impl<'b> Reader<'b> {
         self.values.require_all_defined()?;
         self.finish_metadata()?;
         mend::module(&mut self.module, self.metadata.has_old_strings);
-        wavepass_upgrade::module(&mut self.module, Source::Bitcode).map_err(|error| error.message)?;
+        wavepass_upgrade::module(&mut self.module, Source::Bitcode)
+            .map_err(|error| error.message)?;
         mend::drop_invalid_alias_tags(&mut self.module);
         Ok(())
     }

@@ -51,7 +51,9 @@ impl Reader<'_> {
                     fields.draft.set(Field::Operands, list);
                 }
                 Column::Words => {
-                    fields.draft.set(Field::Value, Some(self.wrap_int(record.wide_int(fields.width))?));
+                    fields
+                        .draft
+                        .set(Field::Value, Some(self.wrap_int(record.wide_int(fields.width))?));
                 }
                 Column::Wide(field) => {
                     let sizes = record.number()?;
@@ -115,7 +117,9 @@ impl Reader<'_> {
             return Ok(());
         }
         fields.draft.operands[slot] = match spec.ty {
-            FieldType::Bits if fields.sizes_are_numbers => Some(self.module.md_int(Type::I64, number)),
+            FieldType::Bits if fields.sizes_are_numbers => {
+                Some(self.module.md_int(Type::I64, number))
+            }
             FieldType::Text | FieldType::KeptText => {
                 let operand = self.optional_md(number)?;
                 let text = operand.map_or(Some(&[][..]), |md| self.module.md_text(md));
@@ -137,7 +141,8 @@ impl Reader<'_> {
                 *distinct |= parts.scalar(Field::SpFlags) & dwarf::SP_FLAG_DEFINITION != 0;
             }
             NodeKind::File => {
-                if parts.scalar(Field::Checksumkind) == 0 || parts.field(Field::Checksum).is_none() {
+                if parts.scalar(Field::Checksumkind) == 0 || parts.field(Field::Checksum).is_none()
+                {
                     draft.set_scalar(Field::Checksumkind, 0).set(Field::Checksum, None);
                 }
             }
@@ -173,7 +178,10 @@ impl Reader<'_> {
     pub(super) fn expression(&mut self, mut record: Record) -> Result<()> {
         let first = record.number()?;
         let scalars = &self.upgraded_expression(first >> 1, record.0)?;
-        self.add_node(NodeParts { kind: NodeKind::Expression, operands: &[], scalars }, first & 1 == 1);
+        self.add_node(
+            NodeParts { kind: NodeKind::Expression, operands: &[], scalars },
+            first & 1 == 1,
+        );
         Ok(())
     }
 }

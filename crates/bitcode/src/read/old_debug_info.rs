@@ -41,7 +41,9 @@ pub(super) fn rearranged(kind: NodeKind, record: &[u64]) -> Result<Option<Vec<u6
         (NodeKind::Subrange, _) if first >> 1 > 2 => return Err(UNKNOWN_VERSION.into()),
         (NodeKind::Subrange, &[0 | 1, _, _]) => vec![0, 0, 0],
         (NodeKind::Subrange, &[2 | 3, count, _]) => vec![0, count, 0],
-        (NodeKind::Enumerator, &[..4, value, name]) => vec![first, 64, name, fold_sign(old_signed(value))],
+        (NodeKind::Enumerator, &[..4, value, name]) => {
+            vec![first, 64, name, fold_sign(old_signed(value))]
+        }
         (NodeKind::StringType, _) if record.len() == 8 => with_zero_at(5),
         (NodeKind::Module, _) if (5..8).contains(&record.len()) => {
             with_zero_at(1).into_iter().take(7).collect()
@@ -85,7 +87,8 @@ fn old_subprogram(record: &[u64]) -> Result<Vec<u64>> {
         | flag(is_definition, dwarf::SP_FLAG_DEFINITION)
         | flag(is_optimized, dwarf::SP_FLAG_OPTIMIZED);
     // The unit took the column that the function had had, and for a time there was neither.
-    let (unit, rest) = if rest.len() > 3 { (flag(record[0] & 2, rest[0]), &rest[1..]) } else { (0, rest) };
+    let (unit, rest) =
+        if rest.len() > 3 { (flag(record[0] & 2, rest[0]), &rest[1..]) } else { (0, rest) };
     Ok([start, &[scope_line, containing, own_flags, index, flags, unit], rest].concat())
 }
 
@@ -100,7 +103,11 @@ impl Reader<'_> {
     }
 
     /// Fills the fields that the record held in a form that needs new metadata.
-    pub(super) fn complete_old_node(&mut self, draft: &mut NodeDraft, written: &[u64]) -> Result<()> {
+    pub(super) fn complete_old_node(
+        &mut self,
+        draft: &mut NodeDraft,
+        written: &[u64],
+    ) -> Result<()> {
         match (draft.kind, written) {
             (NodeKind::Subrange, &[version @ ..4, count, lower]) => {
                 if version < 2 {
@@ -115,7 +122,8 @@ impl Reader<'_> {
                 draft.set(Field::Types, Some(stand_in));
             }
             (NodeKind::Subprogram, _) => {
-                let [flags, own] = [Field::Flags, Field::SpFlags].map(|it| draft.parts().scalar(it));
+                let [flags, own] =
+                    [Field::Flags, Field::SpFlags].map(|it| draft.parts().scalar(it));
                 if flags & OLD_MAIN_FLAG != 0 {
                     draft.set_scalar(Field::Flags, flags & !OLD_MAIN_FLAG);
                     draft.set_scalar(Field::SpFlags, own | MAIN_FLAG);
@@ -267,7 +275,8 @@ impl Reader<'_> {
         let count = kept.len();
         kept.retain(|&import| {
             let scope = import.and_then(|import| module.field(import, Field::Scope));
-            let scope = scope.filter(|&it| module.node_kind(it).is_some_and(NodeKind::is_local_scope));
+            let scope =
+                scope.filter(|&it| module.node_kind(it).is_some_and(NodeKind::is_local_scope));
             if let Some(subprogram) = scope.and_then(|scope| module.enclosing_subprogram(scope)) {
                 moved.entry(subprogram).or_default().push(import);
             }
@@ -275,7 +284,8 @@ impl Reader<'_> {
         });
         for (subprogram, imports) in moved {
             let retained = module.field(subprogram, Field::RetainedNodes);
-            let all = [retained.map_or(&[][..], |list| module.md_operands(list)), &imports].concat();
+            let all =
+                [retained.map_or(&[][..], |list| module.md_operands(list)), &imports].concat();
             let all = module.md_tuple(&all);
             set_field(module, subprogram, Field::RetainedNodes, all);
         }

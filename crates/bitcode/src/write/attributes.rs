@@ -46,7 +46,8 @@ impl Writer<'_> {
             Attribute::Type(_, ty) => (form::TYPE, vec![self.ty(ty)]),
             Attribute::Range { ref lower, ref upper } => (form::RANGE, range(lower, upper)),
             Attribute::Initializes(ref ranges) => {
-                let bounds = ranges.iter().flat_map(|&(lower, upper)| [lower, upper]).map(fold_sign);
+                let bounds =
+                    ranges.iter().flat_map(|&(lower, upper)| [lower, upper]).map(fold_sign);
                 (form::RANGES, [ranges.len() as u64, 64].into_iter().chain(bounds).collect())
             }
             Attribute::String { key, value } => {

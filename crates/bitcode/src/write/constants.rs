@@ -146,26 +146,39 @@ impl Writer<'_> {
             Constant::Bytes(bytes) => (codes::STRING, characters(&bytes)),
             Constant::Aggregate => (codes::AGGREGATE, numbers),
             Constant::PtrAuth => (codes::PTR_AUTH, numbers),
-            Constant::DsoLocalEquivalent => (codes::DSO_LOCAL_EQUIVALENT, self.typed_values(&operands)),
+            Constant::DsoLocalEquivalent => {
+                (codes::DSO_LOCAL_EQUIVALENT, self.typed_values(&operands))
+            }
             Constant::NoCfi => (codes::NO_CFI, self.typed_values(&operands)),
             Constant::Expr(expression) => self.expression(&expression, &operands, numbers),
             Constant::BlockAddress => {
                 let block = self.module.operand(constant, 0);
                 let function = self.module.function_of(block).expect("the block is in a function");
                 let index = self.module.blocks(function).take_while(|&it| block != it).count();
-                (codes::BLOCK_ADDRESS, [self.typed_values(&[function.into()]), vec![index as u64]].concat())
+                (
+                    codes::BLOCK_ADDRESS,
+                    [self.typed_values(&[function.into()]), vec![index as u64]].concat(),
+                )
             }
         }
     }
 
-    fn expression(&mut self, expression: &ConstExpr, operands: &[Value], numbers: Vec<u64>) -> (u64, Vec<u64>) {
+    fn expression(
+        &mut self,
+        expression: &ConstExpr,
+        operands: &[Value],
+        numbers: Vec<u64>,
+    ) -> (u64, Vec<u64>) {
         let flags = encode_flags(expression.op, expression.flags);
         let typed = self.typed_values(operands);
         match expression.op {
             Op::Cast(cast) => (codes::CAST, [vec![CASTS.encode(cast)], typed].concat()),
-            Op::Binary(op) => (codes::BINARY, [vec![binary_operator(op)], numbers, vec![flags]].concat()),
+            Op::Binary(op) => {
+                (codes::BINARY, [vec![binary_operator(op)], numbers, vec![flags]].concat())
+            }
             Op::Gep(source) => {
-                let bounds = expression.in_range.as_deref().map(|(lower, upper)| range(lower, upper));
+                let bounds =
+                    expression.in_range.as_deref().map(|(lower, upper)| range(lower, upper));
                 let code = if bounds.is_some() { codes::RANGED_GEP } else { codes::GEP };
                 (code, [vec![self.ty(source), flags], bounds.unwrap_or_default(), typed].concat())
             }

@@ -56,7 +56,11 @@ impl Writer<'_> {
                 record.extend([self.md(data.expression), self.place(&data.place)]);
             }
             if let Some(it) = &data.assignment {
-                record.extend([self.md(it.id), self.md(it.address_expression), self.place(&it.address)]);
+                record.extend([
+                    self.md(it.id),
+                    self.md(it.address_expression),
+                    self.place(&it.address),
+                ]);
             }
             let code = match data.kind {
                 RecordKind::Value => codes::DBG_VALUE,
@@ -72,7 +76,8 @@ impl Writer<'_> {
     fn name_block(&mut self, first_local: usize, blocks: &Table<Block>) {
         let values = self.values.0[first_local..].iter().zip(first_local as u64..);
         let values = values.map(|(&value, number)| (names::VALUE, number, value));
-        let blocks = blocks.0.iter().zip(0..).map(|(&it, number)| (names::BLOCK, number, it.into()));
+        let blocks =
+            blocks.0.iter().zip(0..).map(|(&it, number)| (names::BLOCK, number, it.into()));
         self.stream.enter(block::NAMES);
         for (code, number, value) in values.chain(blocks) {
             if self.module.has_name(value) {

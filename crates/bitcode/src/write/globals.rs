@@ -53,7 +53,9 @@ impl Writer<'_> {
             let common = self.common_fields(global, &mut shared);
             let (code, fields) = match global.value().def() {
                 Def::Variable(variable) => (codes::VARIABLE, self.variable(variable, &common)),
-                Def::Function(function) => (codes::FUNCTION, self.function(function, &common, &mut shared)),
+                Def::Function(function) => {
+                    (codes::FUNCTION, self.function(function, &common, &mut shared))
+                }
                 Def::Alias(alias) => self.alias(alias, &common),
                 _ => unreachable!("a global is one of these"),
             };
@@ -137,10 +139,12 @@ impl Writer<'_> {
     fn function(&mut self, function: Function, it: &Common, shared: &mut Shared) -> Vec<u64> {
         use FunctionOperand::{Personality, Prefix, Prologue};
         let attrs = self.attribute_list(self.module[function].attrs);
-        let collector = self.shared_name(&mut shared.collectors, codes::COLLECTOR, self.module[function].gc);
+        let collector =
+            self.shared_name(&mut shared.collectors, codes::COLLECTOR, self.module[function].gc);
         let [personality, prefix, prologue] = [Personality, Prefix, Prologue]
             .map(|which| self.optional_value(self.module.function_operand(function, which)));
-        let (conv, is_declaration) = (self.module[function].conv.0, !self.module.has_body(function));
+        let (conv, is_declaration) =
+            (self.module[function].conv.0, !self.module.has_body(function));
         [
             &[it.ty, conv.into(), is_declaration.into(), it.linkage, attrs, it.align][..],
             &[it.section, it.visibility, collector, it.unnamed_addr, prologue, it.dll_storage],

@@ -7,7 +7,9 @@ use wavepass_ir::{
 
 use super::constants::binary_operator;
 use super::{Table, Writer, alignment};
-use crate::codes::choices::{ATOMIC_OPERATORS, CASTS, FIRST_INT_PREDICATE, ORDERINGS, encode_flags};
+use crate::codes::choices::{
+    ATOMIC_OPERATORS, CASTS, FIRST_INT_PREDICATE, ORDERINGS, encode_flags,
+};
 use crate::codes::{alloca, call, fold_sign, inst as codes};
 
 /// A record while it is put together.
@@ -68,7 +70,11 @@ impl<'w, 'm> Fields<'w, 'm> {
 
     /// An operand, and its type if it is defined later.
     fn typed(&mut self, value: Value) -> &mut Self {
-        if self.relative(value).value_number(value) < self.next { self } else { self.type_of(value) }
+        if self.relative(value).value_number(value) < self.next {
+            self
+        } else {
+            self.type_of(value)
+        }
     }
 
     fn all_typed(&mut self, values: &[Value]) -> &mut Self {
@@ -94,7 +100,11 @@ impl<'w, 'm> Fields<'w, 'm> {
 
     fn end_access(&mut self, access: Access, [plain, atomic]: [u64; 2]) {
         self.number(alignment(access.align)).number(access.volatile);
-        if access.is_atomic() { self.ordering(access.ordering, access.scope).end(atomic) } else { self.end(plain) }
+        if access.is_atomic() {
+            self.ordering(access.ordering, access.scope).end(atomic)
+        } else {
+            self.end(plain)
+        }
     }
 
     pub fn instruction(&mut self, inst: Inst) {
@@ -104,9 +114,15 @@ impl<'w, 'm> Fields<'w, 'm> {
         let flags = encode_flags(op, module[inst].flags);
         let operands = Values::from_slice(module.operands(inst));
         match (op, &operands[..]) {
-            (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => self.call(inst, site, flags),
+            (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => {
+                self.call(inst, site, flags)
+            }
             (Op::Binary(op), &[left, right]) => {
-                self.typed(left).relative(right).number(binary_operator(op)).flags(flags).end(BINARY);
+                self.typed(left)
+                    .relative(right)
+                    .number(binary_operator(op))
+                    .flags(flags)
+                    .end(BINARY);
             }
             (Op::ICmp(predicate), &[left, right]) => {
                 let predicate = FIRST_INT_PREDICATE + predicate as u64;
@@ -123,7 +139,9 @@ impl<'w, 'm> Fields<'w, 'm> {
             (Op::Select, &[condition, yes, no]) => {
                 self.typed(yes).relative(no).typed(condition).flags(flags).end(SELECT);
             }
-            (Op::Gep(source), operands) => self.number(flags).ty(source).all_typed(operands).end(GEP),
+            (Op::Gep(source), operands) => {
+                self.number(flags).ty(source).all_typed(operands).end(GEP)
+            }
             (Op::ExtractElement, operands) => self.all_typed(operands).end(EXTRACT_ELEMENT),
             (Op::InsertElement, &[vector, lane, index]) => {
                 self.typed(vector).relative(lane).typed(index).end(INSERT_ELEMENT);
@@ -164,7 +182,8 @@ impl<'w, 'm> Fields<'w, 'm> {
             (Op::Alloca { ty, align, in_alloca, swift_error }, &[count]) => {
                 let flags = u64::from(in_alloca) * alloca::IN_ALLOCA
                     + u64::from(swift_error) * alloca::SWIFT_ERROR;
-                let bits = alignment(align) & 31 | alignment(align) >> 5 << 8 | alloca::HAS_TYPE | flags;
+                let bits =
+                    alignment(align) & 31 | alignment(align) >> 5 << 8 | alloca::HAS_TYPE | flags;
                 let space = self.writer.module.address_space(result).unwrap_or(0);
                 self.ty(ty).type_of(count).absolute(count).number(bits).number(space).end(ALLOCA);
             }
@@ -175,7 +194,9 @@ impl<'w, 'm> Fields<'w, 'm> {
                 self.number(weak).number(alignment(access.align)).end(CMPXCHG);
             }
             (Op::AtomicRmw(op, access), operands) => {
-                self.all_typed(operands).number(ATOMIC_OPERATORS.encode(op)).number(access.volatile);
+                self.all_typed(operands)
+                    .number(ATOMIC_OPERATORS.encode(op))
+                    .number(access.volatile);
                 self.ordering(access.ordering, access.scope);
                 self.number(alignment(access.align)).end(ATOMIC_RMW);
             }
@@ -200,8 +221,12 @@ impl<'w, 'm> Fields<'w, 'm> {
             (Op::IndirectBr, &[address, ref targets @ ..]) => {
                 self.type_of(address).relative(address).targets(targets).end(INDIRECT_BR);
             }
-            (Op::CleanupRet, [pad, targets @ ..]) => self.relative(*pad).targets(targets).end(CLEANUP_RET),
-            (Op::CatchRet, [pad, targets @ ..]) => self.relative(*pad).targets(targets).end(CATCH_RET),
+            (Op::CleanupRet, [pad, targets @ ..]) => {
+                self.relative(*pad).targets(targets).end(CLEANUP_RET)
+            }
+            (Op::CatchRet, [pad, targets @ ..]) => {
+                self.relative(*pad).targets(targets).end(CATCH_RET)
+            }
             (Op::CatchSwitch { has_unwind }, [parent, targets @ ..]) => {
                 let (unwind, handlers) = targets.split_at(has_unwind.into());
                 self.relative(*parent).count(handlers.len()).targets(handlers).targets(unwind);
@@ -244,7 +269,8 @@ impl<'w, 'm> Fields<'w, 'm> {
         let attrs = self.writer.attribute_list(site.attrs);
         let module = &*self.writer.module;
         let (op, callee, conv) = (module[call].op, module.callee(call), u64::from(site.conv.0));
-        let (args, fixed) = (module.call_args(call).to_vec(), module.signature(site.ty).params.len());
+        let (args, fixed) =
+            (module.call_args(call).to_vec(), module.signature(site.ty).params.len());
         let targets: Values = module.targets(call).map(Value::from).collect();
         self.number(attrs);
         let code = match op {

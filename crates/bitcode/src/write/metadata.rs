@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use wavepass_ir::{
-    ABSENT, ApInt, Arrange, Field, Function, Inst, Md, Metadata, Module, NodeKind, NodeParts, Place,
-    Value,
+    ABSENT, ApInt, Arrange, Field, Function, Inst, Md, Metadata, Module, NodeKind, NodeParts,
+    Place, Value,
 };
 
 use super::stream::Stream;
@@ -74,7 +74,10 @@ impl Writer<'_> {
     pub(super) fn place(&self, place: &Place) -> u64 {
         match *place {
             Place::Other(md) => self.md(md),
-            _ => self.metadata.len() + self.places.find(place).expect("it is in the function's block"),
+            _ => {
+                self.metadata.len()
+                    + self.places.find(place).expect("it is in the function's block")
+            }
         }
     }
 
@@ -112,7 +115,8 @@ impl Writer<'_> {
     }
 
     fn strings_record(&mut self) {
-        let strings: Vec<_> = self.metadata.0.iter().map_while(|&md| self.module.md_text(md)).collect();
+        let strings: Vec<_> =
+            self.metadata.0.iter().map_while(|&md| self.module.md_text(md)).collect();
         let mut lengths = Stream::default();
         strings.iter().for_each(|string| lengths.variable(string.len() as u64, 6));
         let lengths = lengths.finish();
@@ -144,7 +148,8 @@ impl Writer<'_> {
             match self.places.0[index] {
                 Place::Value(value) => self.wrapped_value(value),
                 ref list => {
-                    let values = list.values().iter().map(|&value| self.place(&Place::Value(value)));
+                    let values =
+                        list.values().iter().map(|&value| self.place(&Place::Value(value)));
                     let record: Vec<_> = values.collect();
                     self.stream.record(codes::ARG_LIST, &record);
                 }
@@ -203,7 +208,8 @@ impl Writer<'_> {
             }
             Column::Operands => {
                 let list = parts.field(Field::Operands);
-                return record.extend(self.list(list.map_or(&[], |it| self.module.md_operands(it))));
+                return record
+                    .extend(self.list(list.map_or(&[], |it| self.module.md_operands(it))));
             }
         };
         record.push(number);

@@ -120,12 +120,19 @@ impl Writer<'_> {
             [(block::BUNDLE_TAGS, &self.bundle_tags), (block::SYNC_SCOPES, &self.sync_scopes)]
         {
             stream.enter(block);
-            symbols.0.iter().for_each(|&symbol| stream.text_record(SOLE_RECORD, &[], &module[symbol]));
+            symbols
+                .0
+                .iter()
+                .for_each(|&symbol| stream.text_record(SOLE_RECORD, &[], &module[symbol]));
             stream.leave();
         }
         stream.enter(block::METADATA_KINDS);
         for kind in module.md_kinds() {
-            stream.text_record(codes::metadata::KIND, &[kind.number().into()], module.md_kind_name(kind));
+            stream.text_record(
+                codes::metadata::KIND,
+                &[kind.number().into()],
+                module.md_kind_name(kind),
+            );
         }
         stream.leave();
         self.type_block();

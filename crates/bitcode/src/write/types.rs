@@ -18,7 +18,8 @@ impl Writer<'_> {
     pub(super) fn type_block(&mut self) {
         let (module, stream) = (&*self.module, &mut self.stream);
         let number = |ty: &Type| self.types.find(ty).expect("the parts of a type are numbered");
-        let with = |first: u64, parts: &[Type]| [vec![first], parts.iter().map(number).collect()].concat();
+        let with =
+            |first: u64, parts: &[Type]| [vec![first], parts.iter().map(number).collect()].concat();
         stream.enter(block::TYPES);
         stream.record(codes::COUNT, &[self.types.len()]);
         for &ty in &self.types.0 {
@@ -27,7 +28,8 @@ impl Writer<'_> {
                 &TypeData::Ptr { space } => (codes::POINTER, vec![space.into()]),
                 &TypeData::Array { element, len } => (codes::ARRAY, with(len, &[element])),
                 TypeData::Vector(vector) => {
-                    let record = [vector.len.into(), number(&vector.element), vector.scalable.into()];
+                    let record =
+                        [vector.len.into(), number(&vector.element), vector.scalable.into()];
                     (codes::VECTOR, record.to_vec())
                 }
                 TypeData::Function(function) => {

@@ -25,7 +25,11 @@ impl Writer<'_> {
 
     /// `locals` are the first value and the blocks of the function that the block lies in. Globals
     /// and constants wait for the last one, after which all their uses have been read.
-    pub(super) fn use_order_block(&mut self, locals: Option<(usize, &Table<Block>)>, is_last: bool) {
+    pub(super) fn use_order_block(
+        &mut self,
+        locals: Option<(usize, &Table<Block>)>,
+        is_last: bool,
+    ) {
         let first = locals.filter(|_| !is_last).map_or(0, |(first, _)| first);
         let values = self.values.0[first..].iter().zip(first as u64..);
         let values = values.map(|(&value, number)| (use_order::VALUE, value, number));
@@ -37,7 +41,8 @@ impl Writer<'_> {
         for (code, value, number) in values.chain(blocks) {
             let defined_at = value.as_inst().and_then(|_| read_at(value));
             if let Some(places) = self.module.places_after_reading(value, defined_at, &read_at) {
-                let record: Vec<_> = places.into_iter().map(|it| it as u64).chain([number]).collect();
+                let record: Vec<_> =
+                    places.into_iter().map(|it| it as u64).chain([number]).collect();
                 self.stream.record(code, &record);
             }
         }

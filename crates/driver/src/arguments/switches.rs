@@ -53,6 +53,7 @@ switches! {
         "Drop \"target-cpu\" and \"target-features\" before -mcpu and -mattr apply",
     ).departing();
     DUMP = Switch::count("wavepass-dump", "Read this dump of a log that holds several, from 1").own();
+    DUMP_PATTERN = Switch::text("wavepass-dump-where", "regex", "Read the first dump at which this appears or goes").own();
     EXPLAIN = Switch::flag("wavepass-explain", "Say why the passes kept, moved or inlined things").own();
     PRINT_PASSES = Switch::flag("print-passes", "List the passes");
     HELP = Switch::flag("help", "List the options");

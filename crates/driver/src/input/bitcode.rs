@@ -33,7 +33,8 @@ fn unreadable(ReadError { message, offset, producer }: ReadError) -> Diagnostic 
 
 /// LLVM upgrades the reference counting of old Objective-C, and we do not.
 pub(crate) fn old_objective_c(module: &Module) -> Option<Diagnostic> {
-    let has_marker = !module.named_nodes("clang.arc.retainAutoreleasedReturnValueMarker").is_empty();
+    let has_marker =
+        !module.named_nodes("clang.arc.retainAutoreleasedReturnValueMarker").is_empty();
     (has_marker || module.find_function("clang.arc.use").is_some()).then(|| {
         let message = "LLVM may upgrade this Objective-C, but wavepass leaves it alone";
         Diagnostic::warning(Topic::Input, message)

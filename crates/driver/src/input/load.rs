@@ -3,17 +3,18 @@
 use wavepass_api::{Diagnostic, Report, Request, Tool, Topic};
 use wavepass_bitcode::is_bitcode;
 use wavepass_ir::{Arch, DataLayout, Module, Triple};
-use wavepass_text::{ParseError, ParseErrorKind, ParseOptions, parse};
+use wavepass_text::{ParseError, ParseErrorKind, ParseOptions, Translation, parse_translating};
 use wavepass_transform::strip_debug_info;
 use wavepass_verify::{Fault, verify_module};
 
 use crate::arguments::Arguments;
 use crate::arguments::switches::{
-    ALLOW_INCOMPLETE, ARCHITECTURE, DATA_LAYOUT, DISABLE_VERIFY, DUMP, STRIP_DEBUG, TRIPLE,
+    ALLOW_INCOMPLETE, ARCHITECTURE, DATA_LAYOUT, DISABLE_VERIFY, DUMP, DUMP_PATTERN, PROCESSOR,
+    STRIP_DEBUG, TRIPLE,
 };
-use crate::input::bitcode;
-use crate::input::paste::Reading;
+use crate::input::paste::{Found, Reading};
 use crate::input::spans::Spans;
+use crate::input::{bitcode, newer};
 
 const DEBUG_INFO_VERSION: u64 = 3;
 
@@ -29,16 +30,24 @@ impl Loader<'_> {
     pub fn load(&self, text: &[u8], report: &mut Report) -> Result<Module, Diagnostic> {
         let options = &self.arguments.options;
         let dump = options.count(&DUMP).map(|number| number as usize);
-        let reading = Reading { dump, lenient: self.request.accept_fragments };
-        let mut module = match is_bitcode(text) {
-            true => bitcode::read(text, &self.parse_options()?)?,
-            false => reading.parse(text, report, |ir, report| self.parse(ir, report))?,
+        let pattern = options.text(&DUMP_PATTERN);
+        let reading = Reading { dump, pattern, lenient: self.request.accept_fragments };
+        let (mut module, translations) = match is_bitcode(text) {
+            true => (bitcode::read(text, &self.parse_options()?)?, Vec::new()),
+            false => {
+                reading.parse(text, self.spans, report, |it, report| self.parse(it, report))?
+            }
         };
-        if self.request.extras.bare_input && is_bitcode(text) {
+        let names_processor = options.text(&PROCESSOR).is_some_and(|name| !name.is_empty());
+        let translated = newer::translate(&mut module, translations, names_processor, self.spans)?;
+        if self.request.extras.bare_input && (is_bitcode(text) || !translated.is_empty()) {
             report.bare_input = Some(bitcode::as_text(&module));
         }
+        report.diagnostics.extend(translated);
         report.diagnostics.extend(self.old_cpu_intrinsic(&module));
-        report.diagnostics.extend(is_bitcode(text).then(|| bitcode::old_objective_c(&module)).flatten());
+        report
+            .diagnostics
+            .extend(is_bitcode(text).then(|| bitcode::old_objective_c(&module)).flatten());
         let mut is_verified = self.drop_bad_debug_info(&mut module, report)?;
         if options.flag(&STRIP_DEBUG) {
             is_verified &= !strip_debug_info(&mut module);
@@ -70,18 +79,24 @@ impl Loader<'_> {
         Some(warning.with_hint("pass the file through `opt -S` once to bring it up to date"))
     }
 
-    fn parse(&self, text: &[u8], report: &mut Report) -> Result<Module, Diagnostic> {
+    fn parse(
+        &self,
+        found: Found,
+        report: &mut Report,
+    ) -> Result<(Module, Vec<Translation>), Diagnostic> {
+        let text = found.ir;
         if self.request.extras.bare_input {
             report.bare_input = Some(String::from_utf8_lossy(text).into());
         }
-        let options = self.parse_options()?;
-        let error = match parse(text, &options) {
+        let mut options = self.parse_options()?;
+        options.allow_incomplete |= found.is_assembled;
+        let error = match parse_translating(text, &options) {
             Ok(module) => return Ok(module),
             Err(error) => error,
         };
         let may_be_fragment = error.kind == ParseErrorKind::Incomplete && !options.allow_incomplete;
         let lenient = ParseOptions { allow_incomplete: true, ..options };
-        match may_be_fragment.then(|| parse(text, &lenient).ok()).flatten() {
+        match may_be_fragment.then(|| parse_translating(text, &lenient).ok()).flatten() {
             None => Err(self.syntax_error(error)),
             Some(module) if self.request.accept_fragments => {
                 let note = "this is part of a module, so it was read as with -allow-incomplete-ir";

@@ -2,6 +2,7 @@
 
 pub(crate) mod bitcode;
 pub(crate) mod load;
+mod newer;
 pub(crate) mod paste;
 pub(crate) mod spans;
 pub(crate) mod target;

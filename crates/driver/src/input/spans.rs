@@ -10,19 +10,52 @@ use wavepass_passes::Message;
 /// A longer line is not quoted in messages.
 const LONGEST_QUOTED_LINE: usize = 400;
 
+/// A text that is put together from lines of the input.
+#[derive(Default)]
+pub(crate) struct Assembly {
+    pub text: Vec<u8>,
+    /// Where each line starts, in this text and in the input.
+    starts: Vec<(usize, usize)>,
+}
+
+impl Assembly {
+    pub fn add_line(&mut self, line: &[u8], start_in_input: usize) {
+        self.starts.push((self.text.len(), start_in_input));
+        self.text.extend(line.iter().chain(b"\n"));
+    }
+}
+
 /// The text that offsets refer to.
 pub(crate) struct Spans<'a> {
     text: &'a [u8],
     /// Made on first use, since most runs point at nothing.
     line_starts: OnceCell<Vec<usize>>,
+    /// What was parsed in place of the text, if anything was.
+    assembly: OnceCell<Assembly>,
 }
 
 impl<'a> Spans<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, line_starts: OnceCell::new() }
+        Self { text, line_starts: OnceCell::new(), assembly: OnceCell::new() }
+    }
+
+    /// From now on offsets are into `assembly`, whose text this returns.
+    pub fn follow(&self, assembly: Assembly) -> &[u8] {
+        &self.assembly.get_or_init(|| assembly).text
+    }
+
+    fn in_input(&self, offset: usize) -> usize {
+        let starts = self.assembly.get().map_or(&[][..], |assembly| &assembly.starts);
+        let line = starts[..starts.partition_point(|&(start, _)| start <= offset)].last();
+        line.map_or(offset, |&(start, in_input)| in_input + offset - start).min(self.text.len())
     }
 
     pub fn of_range(&self, range: Range<usize>) -> Span {
+        let start = self.in_input(range.start);
+        self.of_input(start..start + range.len())
+    }
+
+    fn of_input(&self, range: Range<usize>) -> Span {
         let line = &self.text[self.line_at(range.start).1];
         let mut span = Span::default();
         span.start = self.position(range.start);
@@ -34,9 +67,9 @@ impl<'a> Spans<'a> {
 
     /// From where an entity starts to the end of that line.
     pub fn of_origin(&self, origin: Origin) -> Option<Span> {
-        let start = origin.offset()?.min(self.text.len());
+        let start = self.in_input(origin.offset()?);
         let rest = &self.text[start..self.line_at(start).1.end];
-        Some(self.of_range(start..start + rest.trim_ascii_end().len()))
+        Some(self.of_input(start..start + rest.trim_ascii_end().len()))
     }
 
     /// What a pass said, with its place in the input.

@@ -8,10 +8,11 @@ mod remarks;
 pub(crate) mod run;
 
 use wavepass_api::{Diagnostic, Report, Request, Topic};
-use wavepass_ir::Triple;
+use wavepass_ir::{AttrKind, Module, Triple};
 use wavepass_passes::{Pipeline, PipelineError, REGISTRY};
 
 use crate::arguments::Arguments;
+use crate::input::spans::Spans;
 
 /// The pipeline that the arguments name, for a module with this triple.
 pub(crate) fn pipeline(
@@ -42,4 +43,19 @@ fn refusal(error: PipelineError, request: &Request, arguments: &Arguments) -> Di
     let mut diagnostic = Diagnostic::error(Topic::Pipeline, error.message);
     diagnostic.hint = (!hints.is_empty()).then(|| hints.join("; "));
     diagnostic
+}
+
+/// Nothing else would say why the passes have done nothing.
+pub(crate) fn note_optnone(module: &Module, spans: &Spans) -> Option<Diagnostic> {
+    let is_marked = |&function: &_| module.function_has_attr(function, AttrKind::OptimizeNone);
+    let marked: Vec<_> = module.definitions().filter(is_marked).collect();
+    let subject = match marked[..] {
+        [] => return None,
+        [only] => format!("@{} is", String::from_utf8_lossy(module.name(only))),
+        _ => format!("{} functions are", marked.len()),
+    };
+    let message = format!("{subject} marked optnone, which most passes skip");
+    let mut note = Diagnostic::note(Topic::Optnone, message);
+    note.span = spans.of_origin(module.origin(marked[0]));
+    Some(note.with_hint("clang adds it at -O0, unless it is given -Xclang -disable-O0-optnone"))
 }

@@ -35,7 +35,11 @@ pub(crate) fn settings(request: &Request) -> Result<Settings, Diagnostic> {
 }
 
 /// Also returns the module, if the run has one, for the caller to drop.
-pub(crate) fn run(request: &Request, host: &mut dyn ReduceHost, encoder: Option<Encoder>) -> (Report, Option<Module>) {
+pub(crate) fn run(
+    request: &Request,
+    host: &mut dyn ReduceHost,
+    encoder: Option<Encoder>,
+) -> (Report, Option<Module>) {
     let mut report = Report::default();
     if request.extras.commands {
         report.commands = lit::choices(&request.ir);

@@ -20,7 +20,8 @@ use crate::{diff, passes};
 /// Runs `opt` for another tool.
 pub(super) fn report(request: &Request) -> Report {
     let mut report = Report::default();
-    let outcome = Arguments::parse(&request.args).and_then(|it| run(request, &it, None, &mut report));
+    let outcome =
+        Arguments::parse(&request.args).and_then(|it| run(request, &it, None, &mut report));
     report.diagnostics.extend(outcome.err());
     report
 }
@@ -58,6 +59,9 @@ pub(crate) fn run(
         return print_pipeline(&pipeline, arguments, report).map(|()| Some(module));
     }
     passes::note_if_partial(&pipeline, report);
+    if !arguments.passes.is_empty() {
+        report.diagnostics.extend(passes::note_optnone(&module, &spans));
+    }
 
     let printing = Printing::new(options);
     let extras = &request.extras;

@@ -6,6 +6,7 @@
 mod compile;
 mod search;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 pub(crate) use self::compile::compile;
@@ -40,6 +41,11 @@ impl Regex {
 
     /// Whether it matches anywhere in `text`. A search that would take too long is an error.
     pub fn is_match(&self, text: &[u8]) -> Result<bool, String> {
-        Ok(search(&self.0, text, false, &mut Budget::for_input(text))?.is_some())
+        Ok(self.find(text)?.is_some())
+    }
+
+    /// The longest of the matches that start first.
+    pub(crate) fn find(&self, text: &[u8]) -> Result<Option<Range<usize>>, String> {
+        Ok(search(&self.0, text, false, &mut Budget::for_input(text))?.map(|found| found.range))
     }
 }

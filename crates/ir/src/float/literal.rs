@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 use rustc_apfloat::Float;
-use rustc_apfloat::ieee::Double;
+use rustc_apfloat::ieee::{Double, Quad};
 
 use super::{ApFloat, FloatKind};
 
@@ -29,6 +29,28 @@ impl ApFloat {
         }
         let (value, lost) = double.convert(kind);
         (!lost).then_some(value)
+    }
+
+    /// The nearest value to a decimal number, or to a hexadecimal one as C writes them.
+    pub fn from_text(kind: FloatKind, text: &str) -> Option<ApFloat> {
+        Some(ApFloat::from_quad(kind, text.parse::<Quad>().ok()?).0)
+    }
+
+    /// A signalling NaN needs some payload, and gets LLVM's if it is given none.
+    pub fn nan_with(kind: FloatKind, payload: u128, is_quiet: bool) -> ApFloat {
+        if kind == FloatKind::PpcFp128 {
+            return ApFloat::from_bits(
+                kind,
+                Self::nan_with(FloatKind::Double, payload, is_quiet).to_bits(),
+            );
+        }
+        let (quiet, nan) = (kind.quiet_mask(), ApFloat::nan(kind).to_bits());
+        let bits = match payload & (quiet - 1) {
+            payload if is_quiet => nan | payload,
+            0 => nan & !quiet | quiet >> 1,
+            payload => nan & !quiet | payload,
+        };
+        ApFloat::from_bits(kind, bits)
     }
 
     /// Writes the constant as LLVM prints it.

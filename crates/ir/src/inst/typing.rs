@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Constant, POISON_LANE, Module, Type, TypeData, Value, VectorType};
+use crate::{Constant, Module, POISON_LANE, Type, TypeData, Value, VectorType};
 
 impl Module {
     /// `i1`, or a vector of it with as many lanes as `operand`.

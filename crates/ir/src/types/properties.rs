@@ -90,7 +90,9 @@ impl Module {
     pub fn can_be_lane(&self, ty: Type) -> bool {
         match &self[ty] {
             TypeData::Target(target) => self.target_type_info(target).can_be_lane,
-            data => matches!(data, TypeData::Int { .. } | TypeData::Float(_) | TypeData::Ptr { .. }),
+            data => {
+                matches!(data, TypeData::Int { .. } | TypeData::Float(_) | TypeData::Ptr { .. })
+            }
         }
     }
 

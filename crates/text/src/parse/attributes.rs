@@ -108,7 +108,7 @@ impl Parser<'_> {
                     _ => {}
                 }
                 attributes.push(attribute);
-            } else {
+            } else if !self.newer_attribute(&mut attributes)? {
                 break;
             }
         }
@@ -226,7 +226,14 @@ impl Parser<'_> {
         let (mut effects, mut kind_seen) = (MemoryEffects::NONE, false);
         loop {
             let at = self.at;
-            if let Some(word) = self.keyed_word() {
+            let word = self.keyed_word();
+            if word == Some("target_mem") {
+                self.translated(at, "`target_mem:` as `target_mem0:` and `target_mem1:`");
+                let access = self.keyword(ACCESS, access)?;
+                effects =
+                    effects.with(MemoryKind::Target0, access).with(MemoryKind::Target1, access);
+                kind_seen = true;
+            } else if let Some(word) = word {
                 let kind = MemoryKind::from_keyword(word).filter(|&kind| kind != MemoryKind::Other);
                 let kind = kind.ok_or_else(|| {
                     self.error_at(at, format!("`{word}` is not a kind of memory, as `argmem` is"))

@@ -42,12 +42,18 @@ impl<'s> Parser<'s> {
         match self.token {
             Token::Int(_) => {
                 let Some(bits) = self.module.int_bits(ty) else {
-                    return Err(self.wrong_type(at, "an integer type before this number", ty));
+                    let wanted = "an integer type before this number";
+                    return self.newer_float(ty).ok_or_else(|| self.wrong_type(at, wanted, ty));
                 };
                 let value = self.int_with_bits(bits)?;
                 Ok(self.module.const_int(ty, value))
             }
             Token::Float(text) => {
+                if matches!(self.source.get(self.token_end), Some(b'.' | b'p'))
+                    && let Some(value) = self.newer_float(ty)
+                {
+                    return Ok(value);
+                }
                 let value = self.float_literal(text, ty)?;
                 Ok(self.module.const_float(ty, value))
             }
@@ -57,6 +63,9 @@ impl<'s> Parser<'s> {
                 self.filler(word, ty)
             }
             _ => {
+                if let Some(value) = self.newer_float(ty) {
+                    return Ok(value);
+                }
                 let value = self.nested(|parser| parser.compound_constant(ty))?;
                 self.require_same(ty, self.module.ty(value), at, "this constant")?;
                 Ok(value)

@@ -45,12 +45,10 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn error_at(&self, at: At, message: impl Into<String>) -> Box<ParseError> {
         let (token, start, end) = token_at(self.source, at);
-        let (kind, message) = (ParseErrorKind::Invalid, message.into());
-        let hint = match token {
-            Token::Word(word) => super::removed::advice(word).map(str::to_owned),
-            _ => None,
-        };
-        Box::new(ParseError { kind, span: start..end, message, hint })
+        let word = if let Token::Word(word) = token { word } else { "" };
+        let message = super::newer::refusal(word).unwrap_or_else(|| message.into());
+        let hint = super::removed::advice(word).map(str::to_owned);
+        Box::new(ParseError { kind: ParseErrorKind::Invalid, span: start..end, message, hint })
     }
 
     #[cold]

@@ -1,8 +1,6 @@
 //! Constant expressions, and the typing rules that they share with instructions.
 
-use wavepass_ir::{
-    ApInt, BinOp, CastOp, ConstExpr, Flags, Op, Type, Value, Values,
-};
+use wavepass_ir::{ApInt, BinOp, CastOp, ConstExpr, Flags, Op, Type, Value, Values};
 
 use super::{At, Parser, Result};
 

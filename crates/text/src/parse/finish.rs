@@ -23,7 +23,8 @@ impl Parser<'_> {
         self.declare_missing_globals()?;
         self.check_equivalents()?;
         self.check_nodes()?;
-        upgrade::module(&mut self.module, upgrade::Source::Text).map_err(|error| self.failed_upgrade(error))
+        upgrade::module(&mut self.module, upgrade::Source::Text)
+            .map_err(|error| self.failed_upgrade(error))
     }
 
     fn failed_upgrade(&self, error: UpgradeError) -> Box<ParseError> {

@@ -140,6 +140,9 @@ impl<'s> Parser<'s> {
 
     fn cast(&mut self, op: CastOp) -> Result<Inst> {
         let is_float = matches!(op, CastOp::FPTrunc | CastOp::FPExt);
+        if matches!(op, CastOp::SIToFP | CastOp::UIToFP) {
+            self.skip_fast_math_on_conversion();
+        }
         let flags = self.flags(if is_float { Flags::FAST } else { Op::Cast(op).allowed_flags() });
         let (value, at) = self.operand()?;
         self.expect_word("to")?;

@@ -16,6 +16,7 @@ mod globals;
 mod instructions;
 mod memory;
 mod metadata;
+mod newer;
 mod numbers;
 mod removed;
 mod scope;
@@ -29,6 +30,7 @@ use wavepass_ir::{Attribute, DataLayout, Function, Md, Module, Symbol, Triple, T
 use self::attributes::Groups;
 pub use self::error::{ParseError, ParseErrorKind};
 use self::metadata::NumberedNode;
+pub use self::newer::Translation;
 use self::scope::{Key, Scope};
 use self::types::NamedType;
 use crate::lexer::Token;
@@ -59,6 +61,8 @@ impl ParseOptions {
             Some(layout) => layout.clone().into_bytes(),
             None if written.is_empty() && !self.keep_missing_layout => {
                 let triple = self.triple_override().unwrap_or_else(|| Triple::parse(triple));
+                let older = wavepass_upgrade::newer_triple(triple.text());
+                let triple = older.map_or(triple, |older| Triple::parse(&older.triple));
                 triple.default_data_layout().unwrap_or_default().into_bytes()
             }
             None => written,
@@ -68,9 +72,17 @@ impl ParseOptions {
 
 /// Reads a module and upgrades what is old in it. It is not verified.
 pub fn parse(source: &[u8], options: &ParseOptions) -> std::result::Result<Module, ParseError> {
+    parse_translating(source, options).map(|(module, _)| module)
+}
+
+/// As [`parse`], and tells which forms were newer than LLVM 22.
+pub fn parse_translating(
+    source: &[u8],
+    options: &ParseOptions,
+) -> std::result::Result<(Module, Vec<Translation>), ParseError> {
     let mut parser = Parser::new(source, options);
     parser.module_body().map_err(|error| *error)?;
-    Ok(parser.module)
+    Ok((parser.module, parser.translations))
 }
 
 const MAX_RESERVED_INSTS: usize = 1 << 19;
@@ -110,6 +122,7 @@ struct Parser<'s> {
     /// `dso_local_equivalent` constants whose operand must turn out to be a function.
     equivalents: Vec<(Key<'s>, At)>,
     debug_format: Option<DebugFormat>,
+    translations: Vec<Translation>,
 }
 
 struct WaitingAddress<'s> {
@@ -154,6 +167,7 @@ impl<'s> Parser<'s> {
             block_addresses: FxHashMap::default(),
             equivalents: Vec::new(),
             debug_format: None,
+            translations: Vec::new(),
         };
         parser.advance();
         parser
@@ -191,7 +205,7 @@ impl<'s> Parser<'s> {
             }
         }
         let (layout, at) = written;
-        let layout = self.options.layout_for(&self.module.triple, layout);
+        let layout = self.older_layout(self.options.layout_for(&self.module.triple, layout), at)?;
         self.module.data_layout =
             DataLayout::parse(&layout).map_err(|why| self.error_at(at, why))?;
         Ok(())

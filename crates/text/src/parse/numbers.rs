@@ -6,7 +6,7 @@ use super::{ParseErrorKind, Parser, Result};
 use crate::lexer::{Token, decimal_value};
 
 /// Enough for any value of an `i65536`. Reading and printing digits takes quadratic time.
-const MAX_DIGITS: usize = 20_000;
+pub(super) const MAX_DIGITS: usize = 20_000;
 
 /// An integer as written, in the fewest bits that hold it.
 pub(super) struct IntLiteral {
@@ -100,7 +100,8 @@ impl Parser<'_> {
         let Some(kind) = self.module.float_kind(ty) else {
             return Err(self.wrong_type(self.at, "a floating-point type before this number", ty));
         };
-        let value = float_value(text, kind).ok_or_else(|| {
+        let value = float_value(text, kind).or_else(|| self.rounded_decimal(text, kind));
+        let value = value.ok_or_else(|| {
             let (number, ty) = (self.spelling(self.at), self.type_text(ty));
             self.error(format!("`{number}` is not exactly a value of the type `{ty}`"))
         })?;

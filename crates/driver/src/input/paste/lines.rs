@@ -10,10 +10,14 @@ pub(super) enum Kind {
     Entity,
     Fence,
     Banner,
+    /// Names a function within the diff of a module.
+    Heading,
+    /// Starts a file within a patch.
+    PatchedFile,
     Prompt,
     /// A tool's remark, warning or error.
     Message,
-    /// Markdown outside its code blocks.
+    /// Sentences, such as Markdown has outside its code blocks.
     Prose,
     /// Anything else. Among IR it is left for the parser to judge, so no mistake is hidden.
     Other,
@@ -25,7 +29,7 @@ impl Kind {
     }
 
     fn separates(self) -> bool {
-        matches!(self, Self::Fence | Self::Banner | Self::Prompt | Self::Prose)
+        matches!(self, Self::Fence | Self::Banner | Self::PatchedFile | Self::Prompt | Self::Prose)
     }
 }
 
@@ -46,7 +50,12 @@ impl Line {
     pub fn title(&self, text: &[u8]) -> Option<String> {
         let line = String::from_utf8_lossy(&text[self.text.clone()]);
         let title = line.trim_matches([';', '#', '*', ':', ' ']).trim_start_matches("IR Dump ");
-        matches!(self.kind, Kind::Banner | Kind::Prompt).then(|| title.chars().take(100).collect())
+        let title = title
+            .rsplit_once(" b/")
+            .filter(|_| self.kind == Kind::PatchedFile)
+            .map_or(title, |(_, it)| it);
+        matches!(self.kind, Kind::Banner | Kind::PatchedFile | Kind::Prompt)
+            .then(|| title.chars().take(100).collect())
     }
 }
 
@@ -69,13 +78,18 @@ pub(super) fn classify(text: &[u8]) -> Vec<Line> {
     lines
 }
 
-/// The runs of lines that each hold a module.
-pub(super) fn modules(lines: &[Line]) -> Vec<Range<usize>> {
-    let mut start = 0;
+/// The runs of lines that each hold a module or, after one that does, the blocks of a diff.
+pub(super) fn modules(lines: &[Line], is_diff: bool) -> Vec<Range<usize>> {
+    let (mut start, mut follows_module) = (0, false);
     let runs = lines.split(|line| line.kind.separates()).filter_map(|run| {
         let range = start..start + run.len();
         start = range.end + 1;
-        has_entity(run).then_some(range)
+        let has_blocks = is_diff
+            && follows_module
+            && lines[range.start - 1].kind == Kind::Banner
+            && run.iter().any(|line| line.kind == Kind::Other && !line.text.is_empty());
+        follows_module |= has_entity(run);
+        (has_entity(run) || has_blocks).then_some(range)
     });
     runs.collect()
 }
@@ -103,6 +117,13 @@ fn split(text: &[u8]) -> Vec<Line> {
     lines.collect()
 }
 
+/// Each line without its indentation and quote marks, so that the sign of a diff comes first.
+pub(super) fn signed_lines(text: &[u8]) -> Vec<Range<usize>> {
+    let without_marks =
+        |line: Line| line.text.start + indent(&text[line.text.clone()], true)..line.text.end;
+    split(text).into_iter().map(without_marks).collect()
+}
+
 fn indent(line: &[u8], is_quoted: bool) -> usize {
     line.iter().take_while(|&&byte| byte.is_ascii_whitespace() || is_quoted && byte == b'>').count()
 }
@@ -110,6 +131,10 @@ fn indent(line: &[u8], is_quoted: bool) -> usize {
 fn kind_of(line: &[u8], in_function: bool) -> Kind {
     if line.starts_with(b"```") || line.starts_with(b"~~~") {
         Kind::Fence
+    } else if line.starts_with(b"*** IR for function ") {
+        Kind::Heading
+    } else if line.starts_with(b"diff -") {
+        Kind::PatchedFile
     } else if is_banner(line) {
         Kind::Banner
     } else if is_entity(line) {
@@ -130,7 +155,7 @@ fn is_banner(line: &[u8]) -> bool {
     comment.unwrap_or(line).trim_ascii_start().starts_with(b"*** IR ")
 }
 
-fn is_entity(line: &[u8]) -> bool {
+pub(super) fn is_entity(line: &[u8]) -> bool {
     let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
     match [(); 3].map(|()| words.next().unwrap_or_default()) {
         [b"define" | b"declare", ..] => line.contains(&b'@'),

@@ -1,10 +1,15 @@
 //! The step before the parser: finds the IR in what people paste.
 //!
 //! The text is always parsed as it stands first, so valid IR is never changed. What is set aside
-//! is overwritten with spaces, so every offset stays true to the text as pasted.
+//! is overwritten with spaces, so every offset stays true to the text as pasted. Only a step
+//! of a log may be put together anew, and then the spans lead back.
 
 mod foreign;
 mod lines;
+mod log;
+mod patch;
+mod prose;
+mod renumbered;
 mod spaces;
 #[cfg(test)]
 mod tests;
@@ -13,9 +18,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use wavepass_api::{BROWSER_INPUT_LIMIT, Diagnostic, Dump, Report, Topic};
+use wavepass_filecheck::Regex;
 
 use self::lines::{Kind, Line};
-use crate::input::spans::Spans;
+use self::log::Log;
+pub(crate) use self::patch::keep_new_side;
+use crate::input::spans::{Assembly, Spans};
 
 /// The input as UTF-8. Positions refer to this text.
 pub(crate) fn decode<'a>(
@@ -43,7 +51,7 @@ pub(crate) fn fenced_modules(text: &[u8]) -> Vec<Range<usize>> {
     let bytes =
         |module: Range<usize>| lines[module.start].whole().start..lines[module.end - 1].text.end;
     let is_markdown = lines.iter().any(|line| line.kind == Kind::Fence);
-    lines::modules(&lines).into_iter().filter(|_| is_markdown).map(bytes).collect()
+    lines::modules(&lines, false).into_iter().filter(|_| is_markdown).map(bytes).collect()
 }
 
 /// `text` up to the end of `part`, with all before that blank.
@@ -54,83 +62,133 @@ pub(crate) fn only(text: &[u8], part: Range<usize>) -> Vec<u8> {
 
 /// How to read a text.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Reading {
+pub(crate) struct Reading<'a> {
     /// Which dump of a log to read, from 1.
     pub dump: Option<usize>,
+    /// Reads the first dump at which this pattern appears or goes.
+    pub pattern: Option<&'a str>,
     /// Whether to take the first of several dumps, where the command line would ask.
     pub lenient: bool,
 }
 
-impl Reading {
-    /// Has `parse` read the IR in `text`.
+/// The IR that a text holds.
+pub(crate) struct Found<'a> {
+    pub ir: &'a [u8],
+    /// Whether it was put together from several dumps, and so may lack what a pass has added.
+    pub is_assembled: bool,
+}
+
+impl Reading<'_> {
+    /// Has `parse` read the IR in `text`, whose places `spans` then gives.
     pub fn parse<T>(
         self,
         text: &[u8],
+        spans: &Spans,
         report: &mut Report,
-        parse: impl Fn(&[u8], &mut Report) -> Result<T, Diagnostic>,
+        parse: impl Fn(Found, &mut Report) -> Result<T, Diagnostic>,
     ) -> Result<T, Diagnostic> {
         let mut failure = None;
-        if self.dump.is_none() {
-            match parse(text, report) {
+        if self.dump.is_none() && self.pattern.is_none() {
+            match parse(Found { ir: text, is_assembled: false }, report) {
                 Ok(module) => return Ok(module),
                 Err(error) => failure = Some(error),
             }
         }
-        let ir = self.find_ir(text, report)?;
-        match failure {
-            Some(error) if ir == text => Err(error),
-            _ => parse(&ir, report),
+        foreign::refuse_binary(text)?;
+        let mut ir = text.to_vec();
+        match (self.find_ir(&mut ir, spans, report)?, failure) {
+            (Some(assembly), _) => {
+                parse(Found { ir: spans.follow(assembly), is_assembled: true }, report)
+            }
+            (None, Some(error)) if ir == text => Err(error),
+            (None, _) => parse(Found { ir: &ir, is_assembled: false }, report),
         }
     }
 
-    /// A copy of `text` in which all but one module is blank.
-    fn find_ir(self, text: &[u8], report: &mut Report) -> Result<Vec<u8>, Diagnostic> {
-        foreign::refuse_binary(text)?;
-        let mut ir = text.to_vec();
-        let mut set_aside = spaces::replace(&mut ir);
-        let lines = lines::classify(&ir);
-        let modules = lines::modules(&lines);
-        if modules.is_empty() {
-            foreign::refuse_text(&ir)?;
+    /// Blanks all but one module, unless that has to be put together from several dumps.
+    fn find_ir(
+        self,
+        ir: &mut [u8],
+        spans: &Spans,
+        report: &mut Report,
+    ) -> Result<Option<Assembly>, Diagnostic> {
+        let mut set_aside = spaces::replace(ir);
+        let is_diff = keep_new_side(ir);
+        set_aside.extend(is_diff.then_some("the old side of a diff"));
+        let mut lines = lines::classify(ir);
+        let steps = &lines::modules(&lines, is_diff);
+        if steps.is_empty() {
+            foreign::refuse_text(ir)?;
         } else {
-            let chosen = self.choose(&modules, &lines, text, report)?;
-            set_aside.extend(keep_only(chosen, &lines, &mut ir));
+            steps.iter().for_each(|step| prose::mark_around(&mut lines[step.clone()], ir));
+            let log = Log { text: ir, lines: &lines, steps };
+            let step = self.choose(&log, spans, report)?;
+            if let Some((assembly, base)) = log.assemble(step) {
+                report.diagnostics.push(assembled_from(base));
+                return Ok(Some(assembly));
+            }
+            set_aside.extend(keep_only(&steps[step], &lines, ir));
         }
         if !set_aside.is_empty() {
             report.diagnostics.push(note(format!("set aside {}", in_words(&set_aside))));
         }
-        Ok(ir)
+        Ok(None)
     }
 
-    fn choose<'m>(
-        self,
-        modules: &'m [Range<usize>],
-        lines: &[Line],
-        text: &[u8],
-        report: &mut Report,
-    ) -> Result<&'m Range<usize>, Diagnostic> {
-        let count = modules.len();
-        if count == 1 {
-            if self.dump.is_some_and(|number| number != 1) {
-                let message = "-wavepass-dump has no effect: the input holds one module";
+    fn choose(self, log: &Log, spans: &Spans, report: &mut Report) -> Result<usize, Diagnostic> {
+        if log.steps.len() == 1 {
+            if self.dump.is_some_and(|number| number != 1) || self.pattern.is_some() {
+                let message = "there is no dump to choose: the input holds one module";
                 report.diagnostics.push(Diagnostic::warning(Topic::Input, message));
             }
-            return Ok(&modules[0]);
+            return Ok(0);
         }
-        let number = self.dump.or(self.lenient.then_some(1));
-        let spans = Spans::new(text);
-        report.dumps.extend(modules.iter().zip(1..).map(|(module, this)| {
-            let heading = &lines[module.start.saturating_sub(1)];
+        report.dumps.extend(log.steps.iter().map(|step| {
+            let heading = &log.lines[step.start.saturating_sub(1)];
             let mut dump = Dump::default();
             dump.span = spans.of_range(heading.text.clone());
             dump.title =
-                heading.title(text).unwrap_or_else(|| format!("Line {}", module.start + 1));
-            dump.chosen = number == Some(this);
+                heading.title(log.text).unwrap_or_else(|| format!("Line {}", step.start + 1));
             dump
         }));
-        let chosen = number.and_then(|number| modules.get(number.checked_sub(1)?));
-        chosen.ok_or_else(|| ask_for_a_dump(&report.dumps))
+        let step = match self.pattern {
+            Some(pattern) => Some(search(log, pattern, report)?),
+            None => {
+                self.dump.or(self.lenient.then_some(1)).and_then(|number| number.checked_sub(1))
+            }
+        };
+        let step = step
+            .filter(|&step| step < log.steps.len())
+            .ok_or_else(|| ask_for_a_dump(&report.dumps))?;
+        report.dumps[step].chosen = true;
+        Ok(step)
     }
+}
+
+fn search(log: &Log, pattern: &str, report: &mut Report) -> Result<usize, Diagnostic> {
+    let regex = Regex::new(pattern).map_err(|why| {
+        Diagnostic::error(Topic::Arguments, format!("'{pattern}' is no regular expression: {why}"))
+    })?;
+    let (step, appears) =
+        log.first_change(&mut |line| regex.is_match(line) == Ok(true)).ok_or_else(|| {
+            error(format!("'{pattern}' neither appears nor goes after the first dump"))
+        })?;
+    let (verb, title) = (if appears { "appears" } else { "goes" }, &report.dumps[step].title);
+    report
+        .diagnostics
+        .push(note(format!("'{pattern}' first {verb} at dump {}: {title}", step + 1)));
+    Ok(step)
+}
+
+fn assembled_from(base: usize) -> Diagnostic {
+    let message = format!(
+        "this dump is not of the whole module, so the rest is from dump {} and those after it",
+        base + 1
+    );
+    note(message).with_hint(
+        "LLVM renumbers attributes and metadata in each dump, so those were matched by their \
+         instructions, or dropped; a log with -print-module-scope is exact",
+    )
 }
 
 /// Blanks all but the IR in the lines of `module`, and names what it blanked.
@@ -141,10 +199,12 @@ fn keep_only(module: &Range<usize>, lines: &[Line], ir: &mut [u8]) -> Vec<&'stat
         let (blank, name) = match line.kind {
             _ if is_kept => (line.quote_marks.clone(), "Markdown quote marks"),
             Kind::Fence => (line.whole(), "Markdown fences"),
-            Kind::Banner => (line.whole(), "IR Dump banners"),
+            Kind::Banner | Kind::Heading => (line.whole(), "IR Dump banners"),
             Kind::Prompt => (line.whole(), "terminal commands"),
             Kind::Message => (line.whole(), "messages from tools"),
-            Kind::Entity | Kind::Prose | Kind::Other => (line.whole(), "the text around the IR"),
+            Kind::Entity | Kind::PatchedFile | Kind::Prose | Kind::Other => {
+                (line.whole(), "the text around the IR")
+            }
         };
         if !ir[blank.clone()].trim_ascii().is_empty() && !set_aside.contains(&name) {
             set_aside.push(name);

@@ -40,17 +40,32 @@ pub(crate) fn choices(input: &[u8]) -> Vec<Command> {
 type Choice = Result<(Tool, Vec<String>), String>;
 
 fn choice(pipeline: &[shell::Command], is_run: bool) -> Option<Choice> {
-    let is_plumbing = |command: &&shell::Command| {
-        let program = Call::new(&command.words).program;
-        ["llvm-as", "llvm-dis", "FileCheck", "cat", "count", "diff", "rm", "true", "false"]
-            .contains(&program)
+    const PLUMBING: [&str; 11] = [
+        "llvm-as",
+        "llvm-dis",
+        "FileCheck",
+        "cat",
+        "count",
+        "diff",
+        "mkdir",
+        "rm",
+        "split-file",
+        "true",
+        "false",
+    ];
+    const TOOLS: [&str; 4] = ["opt", "clspv-opt", "llvm-split", "wavepass"];
+    let mut calls = pipeline.iter().map(|command| Call::new(&command.words));
+    // A pasted command reads the reporter's file, or what made it, and that is the IR beside it.
+    let call = match is_run {
+        true => calls.find(|call| !PLUMBING.contains(&call.program))?,
+        false => calls.find(|call| TOOLS.contains(&call.program))?.into_llvm_tool(),
     };
-    let command = pipeline.iter().find(|command| !is_plumbing(command))?;
     let first = &pipeline[0];
-    // A pasted command names the reporter's file, which is the IR beside it.
     let reads_the_input = !is_run || first.words.iter().chain(&first.input).any(|it| it == UNNAMED);
-    Some(Call::new(&command.words).arguments().and_then(|arguments| match reads_the_input {
-        true => Ok((arguments.tool, arguments.without_files())),
-        false => Err("it reads another file than the test".to_owned()),
-    }))
+    match call.arguments() {
+        Ok(arguments) if !arguments.reads_input() => None,
+        Ok(arguments) if reads_the_input => Some(Ok((arguments.tool, arguments.without_files()))),
+        Ok(_) => Some(Err("it reads another file than the test".to_owned())),
+        Err(reason) => Some(Err(reason)),
+    }
 }

@@ -95,8 +95,10 @@ impl Files {
         }
     }
 
+    /// A file, or a folder with all that it holds.
     pub fn remove(&mut self, name: &str) {
-        self.by_name.remove(name);
+        let is_inside = |rest: &str| rest.is_empty() || rest.starts_with('/');
+        self.by_name.retain(|known, _| !known.strip_prefix(name).is_some_and(is_inside));
     }
 
     /// Gives up on every file that the command `line` may have changed, had it run.

@@ -118,55 +118,16 @@ impl Machine<'_> {
     }
 
     /// As [`read`](Self::read), for a program that looks at every byte.
-    fn read_whole<'b>(&'b self, name: &str, input: &'b Data) -> Result<&'b Data, String> {
+    pub fn read_whole<'b>(&'b self, name: &str, input: &'b Data) -> Result<&'b Data, String> {
         let data = self.read(name, input)?;
         data.unseen().map_or(Ok(data), |reason| Err(reason.to_owned()))
     }
 
     fn call(&mut self, call: &Call, input: &Data) -> Result<Exit, Unjudged> {
-        let is_option = |word: &&String| word.starts_with('-') && *word != STANDARD_STREAM;
-        let mut exit = Exit::default();
-        match (call.program, call.args) {
-            ("FileCheck", args) => return self.filecheck(args, input),
-            ("true" | ":" | "false", _) => exit.failed = call.program == "false",
-            ("rm", words) => self.remove(words)?,
-            (program @ ("cat" | "count" | "diff"), args)
-                if let Some(option) = args.iter().find(is_option) =>
-            {
-                return Err(format!("wavepass's {program} has no '{option}'").into());
-            }
-            ("cat", []) => exit.output = input.clone(),
-            ("cat", names) => {
-                names.iter().try_for_each(|name| exit.output.append(self.read(name, input)?))?;
-            }
-            ("count", [lines]) => {
-                let data = self.read_whole(STANDARD_STREAM, input)?;
-                exit.failed = lines.parse() != Ok(memchr::memchr_iter(b'\n', &data.text).count());
-                exit.doubt.clone_from(&data.doubt);
-            }
-            ("diff", [a, b]) => {
-                let (a, b) = (self.read_whole(a, input)?, self.read_whole(b, input)?);
-                exit.failed = a.text != b.text;
-                exit.output.has_messages = exit.failed;
-                exit.doubt = a.doubt.clone().or(b.doubt.clone());
-            }
-            _ => return self.engine(call, input),
+        if call.program == "FileCheck" {
+            return self.filecheck(call.args, input);
         }
-        Ok(exit)
-    }
-
-    fn remove(&mut self, words: &[String]) -> Result<(), String> {
-        let (options, names): (Vec<_>, Vec<_>) = words.iter().partition(|it| it.starts_with('-'));
-        if let Some(pattern) = names.iter().find(|name| name.contains(['*', '?', '['])) {
-            return Err(format!("wavepass's rm does not expand '{pattern}'"));
-        }
-        for name in names {
-            if !options.iter().any(|option| option.contains('f')) {
-                self.files.read(name)?;
-            }
-            self.files.remove(name);
-        }
-        Ok(())
+        self.utility(call, input)?.map_or_else(|| self.engine(call, input), Ok)
     }
 
     fn filecheck(&mut self, args: &[String], input: &Data) -> Result<Exit, Unjudged> {

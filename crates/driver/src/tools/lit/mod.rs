@@ -7,6 +7,7 @@ mod engine;
 mod files;
 mod machine;
 mod programs;
+mod utilities;
 
 use std::ops::Range;
 
@@ -36,7 +37,8 @@ pub(crate) fn settings(request: &Request) -> Result<Settings, Diagnostic> {
 }
 
 pub(crate) fn run(request: &Request, report: &mut Report) -> Result<(), Diagnostic> {
-    let text = paste::decode(&request.ir, report)?;
+    let mut text = paste::decode(&request.ir, report)?.into_owned();
+    paste::keep_new_side(&mut text);
     let spans = Spans::new(&text);
     let has_script = |block: &Range<usize>| !Script::read(&text[block.clone()]).lines.is_empty();
     let mut blocks = paste::fenced_modules(&text);

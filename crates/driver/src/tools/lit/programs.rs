@@ -32,6 +32,17 @@ impl<'a> Call<'a> {
         Self { program: tool_name(program), args, is_negated, must_crash }
     }
 
+    /// `wavepass opt` and `wavepass split`, as the programs that they stand for.
+    pub fn into_llvm_tool(self) -> Self {
+        match (self.program, self.args) {
+            ("wavepass", [tool, args @ ..]) if tool == "split" => {
+                Self { program: "llvm-split", args, ..self }
+            }
+            ("wavepass", [tool, args @ ..]) => Self { program: tool, args, ..self },
+            _ => self,
+        }
+    }
+
     /// The arguments with which the engine does this call's work, or what wavepass lacks for it.
     /// A run that failed for that reason would say nothing about the test, and under `not` it
     /// would even pass.

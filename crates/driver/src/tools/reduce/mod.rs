@@ -13,7 +13,7 @@ use wavepass_passes::Switch;
 use self::condition::Condition;
 use self::search::Search;
 use crate::arguments::Arguments;
-use crate::arguments::switches::{ALLOW_INCOMPLETE, DUMP, HELP, OUTPUT};
+use crate::arguments::switches::{ALLOW_INCOMPLETE, DUMP, DUMP_PATTERN, HELP, OUTPUT};
 use crate::catalogue::option_list;
 use crate::input::load::Loader;
 use crate::input::paste;
@@ -40,8 +40,11 @@ pub trait ReduceHost {
 impl ReduceHost for () {}
 
 fn switches() -> Vec<&'static Switch> {
-    [condition::SWITCHES, &[&OUTPUT_FILE, &STEPS, &RESUME, &ALLOW_INCOMPLETE, &DUMP, &HELP]]
-        .concat()
+    [
+        condition::SWITCHES,
+        &[&OUTPUT_FILE, &STEPS, &RESUME, &ALLOW_INCOMPLETE, &DUMP, &DUMP_PATTERN, &HELP],
+    ]
+    .concat()
 }
 
 /// The tool's own arguments, and those for `opt`, which follow `--`.

@@ -11,7 +11,9 @@ use wavepass_target::{Amdgcn, CPU_ATTRIBUTE, FEATURES_ATTRIBUTE, Family, TargetF
 
 use super::Encoder;
 use crate::arguments::Arguments;
-use crate::arguments::switches::{DUMP, HELP, OUTPUT, PROCESSOR, TEXT, TRIPLE, VERSION};
+use crate::arguments::switches::{
+    DUMP, DUMP_PATTERN, HELP, OUTPUT, PROCESSOR, TEXT, TRIPLE, VERSION,
+};
 use crate::catalogue::{option_list, version_text};
 use crate::input::load::Loader;
 use crate::input::spans::Spans;
@@ -40,7 +42,7 @@ pub(crate) fn arguments(words: &[String]) -> Result<Arguments, Diagnostic> {
 fn switches() -> Vec<&'static Switch> {
     let first: &[&Switch] =
         &[&TARGET, &PROCESSOR, &COUNT, &PREFIX, &TEXT, &GRAPH_FILE, &SUMMARY_FILE];
-    [first, split::SWITCHES, &[&DUMP, &HELP, &VERSION]].concat()
+    [first, split::SWITCHES, &[&DUMP, &DUMP_PATTERN, &HELP, &VERSION]].concat()
 }
 
 /// Returns the module, if the run has one, for the caller to drop.
@@ -128,7 +130,8 @@ fn write_files(
             listings::write_summary(&mut summaries, &part, partition, plan.graph.cost);
             write(index, part);
         }
-        plan.warnings.extend(lost_aliases.into_iter().filter_map(|it| split::lost_alias(whole, it)));
+        plan.warnings
+            .extend(lost_aliases.into_iter().filter_map(|it| split::lost_alias(whole, it)));
         let named = |switch| options.text(switch).filter(|name| !name.is_empty());
         let graph = |name| OutputFile::new(name, listings::dot(whole, &plan.graph));
         files.extend(named(&GRAPH_FILE).map(graph));
