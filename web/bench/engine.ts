@@ -34,8 +34,14 @@ export class EnginePage {
     const key = [file, tool, ...args].join();
     if (this.#request?.key !== key) {
       await this.#request?.handle.dispose();
-      const request = { ir: readFileSync(file, "utf8"), tool, args, fileName: file };
-      this.#request = { key, handle: await this.page.evaluateHandle((it): Request => it, request) };
+      const isBitcode = file.endsWith(".bc");
+      const request = { ir: readFileSync(file, isBitcode ? "latin1" : "utf8"), tool, args, fileName: file };
+      const handle = await this.page.evaluateHandle(
+        ({ request, isBitcode }): Request =>
+          isBitcode ? { ...request, ir: Uint8Array.from(request.ir, (byte) => byte.charCodeAt(0)) } : request,
+        { request, isBitcode },
+      );
+      this.#request = { key, handle };
     }
     return this.#request.handle;
   }

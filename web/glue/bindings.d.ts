@@ -8,6 +8,9 @@ declare module "engine-bindings" {
     initSync(source: { module: WebAssembly.Module }): unknown;
     catalogue(): { version: string; llvmVersion: string };
     run(request: unknown, onSettings?: (settings: unknown) => void): unknown;
+    /** What a link holds, before it is deflated. */
+    linkText(file: Uint8Array, args: readonly string[], view: string): string;
+    linkAddress(base: string, deflated: Uint8Array): string;
   }
 
   /** Each instance has a memory of its own. */

@@ -159,6 +159,19 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(state, marks));
   }
 
+  /** Takes an attribute without a value off every function, as an edit that can be undone. */
+  removeAttribute(name: string): void {
+    const places = /attributes #\d.*|define .*|; Function Attrs:.*/g;
+    const stringOrAttribute = new RegExp(`"[^"]*"|\\s${name}\\b`, "g");
+    const changes = [...this.#view.state.doc.toString().matchAll(places)].flatMap((place) =>
+      [...place[0].matchAll(stringOrAttribute)]
+        .filter(([text]) => !text.startsWith('"'))
+        .map(({ 0: text, index }) => ({ from: place.index + index, to: place.index + index + text.length })),
+    );
+    this.#view.dispatch({ changes });
+    this.#view.focus();
+  }
+
   markChecks(given: Verdict[]): void {
     this.#view.dispatch({ effects: setVerdicts.of(given) });
   }

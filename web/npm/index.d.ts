@@ -20,15 +20,30 @@ export interface Engine {
    * @throws {TypeError} If the request does not have the types below.
    */
   run(request: Request): Report;
+  /**
+   * Makes a link that opens the module on the page. Nothing is uploaded.
+   *
+   * Rejects if the input cannot be decoded, the link would be too long, or `base` is no address.
+   */
+  link(request: LinkRequest): Promise<string>;
+}
+
+export interface LinkRequest extends Pick<Request, "ir" | "args"> {
+  /** Where the page is. */
+  base: string;
+  /** The tab to open, such as `diff` or `call-graph`. */
+  view?: string;
 }
 
 export interface Request {
-  /** Textual IR, as it was saved or pasted. */
+  /** Text or bitcode, as it was saved or pasted. For `filecheck`, the check file. */
   ir: string | Uint8Array;
   /** The tool's arguments: one word each, or a line that is quoted as for a shell. */
   args?: readonly string[] | string;
-  /** `opt` by default; `split` is `llvm-split`. */
-  tool?: "opt" | "split";
+  /** A command of `wavepass`; `opt` by default. */
+  tool?: "opt" | "split" | "filecheck" | "lit" | "reduce" | "run" | "check";
+  /** The other files that the arguments name. The text that `filecheck` checks is the file `-`. */
+  files?: Readonly<Record<string, string | Uint8Array>>;
   /** The name in `; ModuleID`; `<stdin>` by default. */
   fileName?: string;
 }
@@ -45,6 +60,56 @@ export interface Report {
   printouts: Printout[];
   /** What a command would write besides its output, such as the parts of a split module. */
   files: OutputFile[];
+  /** What became of each directive, for `filecheck`. */
+  checks: Check[];
+  /** What became of each RUN line, for `lit`. */
+  runs: RunLine[];
+  /** What `check` found for each function. */
+  verdicts: Verdict[];
+  /** How far `reduce` has come. The smallest module so far is the output. */
+  reduction?: Reduction;
+}
+
+export type Status = "passed" | "failed" | "skipped";
+
+export interface Check {
+  /** The directive without its colon, such as `CHECK-NEXT`. */
+  name: string;
+  status: Status;
+  /** Why it failed. */
+  reason?: string;
+  span?: Span;
+}
+
+export interface RunLine {
+  /** The command as written. */
+  text: string;
+  status: Status;
+  /** Why it failed or was skipped. */
+  reason?: string;
+  /** Whether it is inconclusive: it failed here, but may not under LLVM. Its status is `skipped`. */
+  isInDoubt: boolean;
+  span: Span;
+  /** What its programs said. */
+  diagnostics: Diagnostic[];
+  checks: Check[];
+}
+
+export interface Verdict {
+  /** With its `@`. */
+  function: string;
+  agreement: "same" | "differs" | "unsure";
+  /** The answer and its grounds, in one line. */
+  message: string;
+  /** The arguments of `run` for an input on which the two sides differ. */
+  launch: string[];
+  /** The first pass after which they differ. */
+  pass?: string;
+}
+
+export interface Reduction {
+  /** The argument with which a run on the output carries on; absent once nothing more can go. */
+  resume?: string;
 }
 
 export interface Diagnostic {

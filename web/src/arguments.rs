@@ -7,6 +7,7 @@ use wavepass_api::{Catalogue, PassLevel, Settings, shell_line};
 
 pub const RETARGET: &str = "-wavepass-retarget";
 pub const DUMP: &str = "-wavepass-dump";
+pub const DUMP_WHERE: &str = "-wavepass-dump-where";
 pub const IGNORE_CALLEES: &str = "-wavepass-ignore-callees";
 const WAVE_SIZES: [u32; 2] = [32, 64];
 
@@ -24,19 +25,60 @@ pub enum Edit {
     /// `-name` or `-name=value`, in place of any other value.
     SetSwitch(String),
     RemoveSwitch(String),
+    /// The switch that chooses a dump, in place of any other.
+    Dump(Option<String>),
 }
 
-/// Splits the line as a shell would. People paste whole commands, so a leading `opt` is dropped.
+/// Splits the line as a shell would. People paste whole commands, so all but the arguments of
+/// `opt` is dropped: a prompt, other programs and redirections.
 pub fn words(line: &str) -> Option<Vec<String>> {
-    let mut words = shlex::split(line)?;
+    // A field of one line turns the break after a backslash into a space.
+    let words = shlex::split(&format!("{line} ").replace(" \\ ", " "))?;
     let is_opt = |word: &String| {
         let program = word.rsplit('/').next().unwrap_or_default();
         program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-') == "opt"
+            || program.ends_with("opt.exe")
     };
-    if words.first().is_some_and(is_opt) {
-        words.remove(0);
+    let commands = || words.split(|word| ["|", "&&", ";"].contains(&word.as_str()));
+    let of_opt = commands().find_map(|command| {
+        let mut leading = command.iter().take_while(|word| !word.starts_with('-'));
+        Some(&command[leading.position(is_opt)? + 1..])
+    });
+    let (mut rest, mut kept) = (of_opt.or(commands().next())?.iter(), Vec::new());
+    while let Some(word) = rest.next() {
+        match word.trim_start_matches(['1', '2', '&']) {
+            "<" | ">" | ">>" => _ = rest.next(),
+            operator if operator.starts_with(['<', '>']) => {}
+            _ => kept.push(word.clone()),
+        }
     }
-    Some(words)
+    Some(kept)
+}
+
+pub fn chooses_dump(word: &str) -> bool {
+    [DUMP, DUMP_WHERE].iter().any(|switch| switch_name(switch) == switch_name(word))
+}
+
+/// `words`, reading the same dump as `settings` unless they choose one.
+pub fn with_dump(words: &[String], settings: &Settings) -> Vec<String> {
+    let has_own = words.iter().any(|word| chooses_dump(word));
+    let chosen = settings.switches.iter().filter(|switch| !has_own && chooses_dump(switch));
+    words.iter().chain(chosen).cloned().collect()
+}
+
+/// The line for another input, to which a choice among the dumps of this one does not apply.
+pub fn without_dump(line: &str) -> String {
+    let words = words(line).filter(|words| words.iter().any(|word| chooses_dump(word)));
+    let Some(words) = words else { return line.to_owned() };
+    let (mut rest, mut kept) = (words.into_iter(), Vec::new());
+    while let Some(word) = rest.next() {
+        if !chooses_dump(&word) {
+            kept.push(word);
+        } else if !word.contains('=') {
+            rest.next();
+        }
+    }
+    shell_line(kept)
 }
 
 pub fn line(settings: &Settings) -> String {
@@ -79,6 +121,10 @@ pub fn apply(edit: Edit, settings: &mut Settings, catalogue: &Catalogue) {
             settings.switches.push(switch);
         }
         Edit::RemoveSwitch(switch) => settings.switches.retain(|old| *old != switch),
+        Edit::Dump(switch) => {
+            settings.switches.retain(|old| !chooses_dump(old));
+            settings.switches.extend(switch);
+        }
     }
 }
 
@@ -214,5 +260,22 @@ mod tests {
     fn splits_a_pasted_command() {
         assert_eq!(words("bin/opt-22 -p 'print<a>'").unwrap(), ["-p", "print<a>"]);
         assert_eq!(words("-passes='dce"), None);
+        for line in [
+            "$ opt -S -passes=dce < a.ll",
+            r"opt -S \   -passes=dce <a.ll 2>&1 \",
+            "cd build && ./bin/opt -S -passes=dce > out.ll",
+            r"C:\llvm\opt.exe -S -passes=dce",
+            "clang -O1 -S a.c -o - | opt -S -passes=dce | FileCheck a.ll",
+            "-S -passes=dce < a.ll",
+        ] {
+            assert_eq!(words(line).unwrap(), ["-S", "-passes=dce"], "{line}");
+        }
+        assert_eq!(words("-o opt -S").unwrap(), ["-o", "opt", "-S"]);
+    }
+
+    #[test]
+    fn the_choice_of_a_dump_is_dropped_in_either_spelling() {
+        assert_eq!(without_dump("-wavepass-dump 2 -S --wavepass-dump-where='a b'"), "-S");
+        assert_eq!(without_dump("opt  -S"), "opt  -S");
     }
 }

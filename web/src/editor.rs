@@ -48,6 +48,8 @@ pub struct Props {
     pub open: Order<glue::Draft>,
     /// Where to move the cursor, and whether to take the focus.
     pub reveal: Option<Order<(Position, bool)>>,
+    /// An attribute to take off every function, as one edit.
+    pub remove_attribute: Option<Order<&'static str>>,
     /// The cursor starts here, if this is a line of the input.
     pub selected: Option<Spot>,
     /// Whose diagnostics to underline.
@@ -112,6 +114,11 @@ fn catch_up(editor: &glue::Editor, old: Option<&Props>, new: &Props) {
     }
     if old.is_none_or(|old| !Rc::ptr_eq(&old.report, &new.report) || old.pins != new.pins) {
         editor.mark(to_js(&[&new.report.diagnostics[..], &new.pins].concat()));
+    }
+    if let Some(name) = &new.remove_attribute
+        && old.is_some_and(|old| old.remove_attribute != new.remove_attribute)
+    {
+        editor.remove_attribute(name);
     }
     if let Some(Order(order)) = &new.reveal
         && old.is_none_or(|old| old.reveal != new.reveal)

@@ -17,6 +17,8 @@ extern "C" {
     pub fn reveal(this: &Editor, position: JsValue, takes_focus: bool);
     #[wasm_bindgen(method)]
     pub fn listen(this: &Editor, moved: &JsValue, pasted: &JsValue, clicked_check: &JsValue);
+    #[wasm_bindgen(method, js_name = removeAttribute)]
+    pub fn remove_attribute(this: &Editor, name: &str);
     #[wasm_bindgen(method, js_name = markChecks)]
     pub fn mark_checks(this: &Editor, verdicts: JsValue);
 

@@ -1,13 +1,16 @@
 //! What surrounds the editor: opening files, and choosing among the dumps of a log.
 
 use gloo_events::{EventListener, EventListenerOptions};
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-use wavepass_api::{BROWSER_INPUT_LIMIT, Position, Report};
-use web_sys::{File, FileReader, HtmlInputElement};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wavepass_api::{BROWSER_INPUT_LIMIT, Position, Report, Request, Settings, Severity};
+use web_sys::{File, FileReader, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use crate::arguments::{DUMP, Edit};
-use crate::glue;
+use crate::arguments::{DUMP, DUMP_WHERE, Edit};
+use crate::widgets::Menu;
+use crate::{glue, query};
 
 /// The text of a file, or why there is none.
 pub type Opened = Result<String, String>;
@@ -55,31 +58,86 @@ fn read_file(file: &File, on_open: Callback<Opened>) {
     }
     // Unlike `File::text`, a reader heeds the byte-order mark of UTF-16.
     let reader = FileReader::new().unwrap_throw();
-    let finished = reader.clone();
+    let (finished, opened) = (reader.clone(), file.clone());
     EventListener::once(&reader, "loadend", move |_| {
-        let text = finished.result().ok().and_then(|text| text.as_string());
-        on_open.emit(text.ok_or_else(|| format!("{name} could not be read.")));
+        match finished.result().ok().and_then(|text| text.as_string()) {
+            Some(text) if text.contains('\0') => read_binary(opened, text, on_open),
+            text => on_open.emit(text.ok_or_else(|| format!("{name} could not be read."))),
+        }
     })
     .forget();
     reader.read_as_text(file).unwrap_throw();
 }
 
-/// The dumps of a pasted log, as steps to choose from.
-pub fn dumps(report: &Report, on_edit: &Callback<Edit>, on_reveal: &Callback<Position>) -> Html {
+/// A file that is no text is for the engine, which prints bitcode and names other formats.
+fn read_binary(file: File, text: String, on_open: Callback<Opened>) {
+    spawn_local(async move {
+        let Ok(buffer) = JsFuture::from(file.array_buffer()).await else {
+            return on_open.emit(Ok(text));
+        };
+        let mut request = Request::new(Uint8Array::new(&buffer).to_vec(), ["-disable-output"]);
+        (request.file_name, request.extras.bare_input) = (Some(file.name()), true);
+        query::ask_once(request, move |report| {
+            let error = report.diagnostics.iter().find(|it| it.severity == Severity::Error);
+            on_open.emit(match (report.bare_input, error) {
+                (Some(printed), _) => Ok(printed),
+                (None, Some(error)) if error.span.is_none() => {
+                    let hint = error.hint.iter().map(|hint| format!("; {hint}"));
+                    Err(format!("{}: {}{}.", file.name(), error.message, hint.collect::<String>()))
+                }
+                (None, _) => Ok(text.clone()),
+            });
+        });
+    });
+}
+
+/// The dumps of a pasted log, as steps to choose from or to search.
+pub fn dumps(
+    report: &Report,
+    settings: &Settings,
+    on_edit: &Callback<Edit>,
+    on_reveal: &Callback<Position>,
+) -> Html {
     if report.dumps.is_empty() {
         return Html::default();
     }
-    let steps = report.dumps.iter().zip(1..).map(|(dump, number): (_, usize)| {
-        let (on_edit, on_reveal, start) = (on_edit.clone(), on_reveal.clone(), dump.span.start);
-        let onclick = move |_| {
-            on_edit.emit(Edit::SetSwitch(format!("{DUMP}={number}")));
-            on_reveal.emit(start);
-        };
+    let options = report.dumps.iter().zip(1..).map(|(dump, number): (_, usize)| {
+        (number.to_string(), format!("{number}. {}", dump.title))
+    });
+    let starts: Vec<_> = report.dumps.iter().map(|dump| dump.span.start).collect();
+    let on_reveal = on_reveal.clone();
+    let choose = on_edit.reform(move |number: usize| {
+        on_reveal.emit(starts[number - 1]);
+        Edit::Dump(Some(format!("{DUMP}={number}")))
+    });
+    let chosen = report.dumps.iter().position(|dump| dump.chosen).map_or(0, |index| index + 1);
+    let neighbour = |label: &'static str, sign: &'static str, number: usize| {
+        let (exists, choose) = ((1..=report.dumps.len()).contains(&number), choose.clone());
         html! {
-            <button aria-pressed={dump.chosen.to_string()} {onclick}>
-                {format!("{number}. {}", dump.title)}
+            <button aria-label={label} aria-disabled={(!exists).to_string()}
+                onclick={move |_| if exists { choose.emit(number) }}>
+                {sign}
             </button>
         }
+    };
+    let prefix = format!("{DUMP_WHERE}=");
+    let pattern = settings.switches.iter().find_map(|switch| switch.strip_prefix(&prefix));
+    let pattern = pattern.unwrap_or_default().to_owned();
+    let search = on_edit.reform(move |event: Event| {
+        let pattern = event.target_unchecked_into::<HtmlInputElement>().value();
+        Edit::Dump((!pattern.is_empty()).then(|| format!("{prefix}{pattern}")))
     });
-    html! { <div class="steps" role="group" aria-label="Dumps in the log">{for steps}</div> }
+    let pick = choose.reform(|event: Event| {
+        event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize + 1
+    });
+    html! {
+        <div class="steps" role="group" aria-label="Dumps in the log">
+            {neighbour("Previous dump", "‹", chosen.saturating_sub(1))}
+            <Menu label="Dump" options={options.collect::<Vec<_>>()} value={chosen.to_string()}
+                onchange={pick} />
+            {neighbour("Next dump", "›", chosen + 1)}
+            <input type="search" aria-label="Find the dump where" spellcheck="false"
+                placeholder="Where does a regex appear or go?" ~defaultValue={pattern} onchange={search} />
+        </div>
+    }
 }

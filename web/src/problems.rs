@@ -32,8 +32,10 @@ pub fn list(report: &Report, place: Place, on_reveal: &Callback<Position>) -> Ht
 
 fn place_of(topic: Topic) -> Option<Place> {
     match topic {
-        // Two have places of their own. The last is about bitcode, which no page shows.
-        Topic::TargetOverridden | Topic::Departure | Topic::Output => None,
+        // These have places of their own.
+        Topic::TargetOverridden | Topic::Departure | Topic::Optnone => None,
+        // It is about writing bitcode, which no page does.
+        Topic::Output => None,
         Topic::Arguments | Topic::Pipeline | Topic::Target => Some(Place::Controls),
         Topic::Input | Topic::Syntax | Topic::Verifier => Some(Place::Input),
         _ => Some(Place::Results),
@@ -59,6 +61,17 @@ pub fn departure(report: &Report) -> Html {
     let notes = report.diagnostics.iter().filter(|note| note.topic == Topic::Departure);
     let mark = |note: &Diagnostic| html!(<p class="stale-mark"><b>{"Departs from LLVM 22. "}</b>{&note.message}</p>);
     html!({for notes.map(mark)})
+}
+
+/// Says that the passes skip functions, and offers the cure.
+pub fn optnone(report: &Report, onclick: Callback<MouseEvent>) -> Html {
+    let note = report.diagnostics.iter().find(|note| note.topic == Topic::Optnone);
+    let Some(note) = note else { return Html::default() };
+    html! {
+        <p class="stale-mark" title={note.hint.clone()}>
+            {&note.message}{". "}<button {onclick}>{"Remove optnone"}</button>
+        </p>
+    }
 }
 
 /// What went wrong in a view's own run. The main run has already shown the notes.

@@ -86,6 +86,20 @@ pub fn use_answer(query: Option<Query>) -> Answer {
     }
 }
 
+/// Runs one request in a worker that ends with it.
+pub fn ask_once(request: Request, on_report: impl Fn(Report) + 'static) {
+    let engine = Rc::new(Cell::new(None));
+    let running = engine.clone();
+    let started = Engine::start(Callback::from(move |event| {
+        if let Some(report) = outcome(event) {
+            running.take();
+            on_report(report);
+        }
+    }));
+    started.submit(request);
+    engine.set(Some(started));
+}
+
 /// The report that `event` ends a run with, if it ends one.
 pub fn outcome(event: Event) -> Option<Report> {
     let (message, hint) = match event {

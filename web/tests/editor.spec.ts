@@ -74,7 +74,7 @@ test("each wrapped sample gives the clean module", async ({ page, ui }) => {
 test("dumps are steps, fragments are read, and source code is named", async ({ page, ui }) => {
   await page.goto(link(pasted("two-dumps.txt").toString()));
   await expect(ui.output).toContainText("store i32 %w");
-  await ui.button("2. After InstCombinePass on lanes").click();
+  await ui.picker("Dump").selectOption("2. After InstCombinePass on lanes");
   await expect(ui.output).toContainText("store i32 32");
 
   await page.goto(link(pasted("incomplete.ll").toString()));
@@ -84,8 +84,8 @@ test("dumps are steps, fragments are read, and source code is named", async ({ p
 
   await ui.openFile(pasted("not-ir.cl"));
   await expect(page.getByText(/OpenCL source code.*clang -S -emit-llvm/)).toBeVisible();
-  await ui.openFile(Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14]));
-  await expect(page.getByText(/LLVM bitcode.*llvm-dis/)).toBeVisible();
+  await ui.openFile(Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14, 0, 0]));
+  await expect(page.getByRole("alert")).toContainText("this bitcode cannot be read");
   await ui.openFile(gzipSync(LANES), "lanes.ll.gz");
-  await expect(page.locator(".problem.error")).toContainText(/compressed/);
+  await expect(page.getByRole("alert")).toContainText(/lanes.ll.gz: .*compressed/);
 });

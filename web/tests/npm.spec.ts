@@ -46,6 +46,34 @@ test("the installed package gives the command line's output, diagnostics and rem
   expect(version).toBe(JSON.parse(readFileSync("target/npm/package.json", "utf8")).version);
 });
 
+test("it has the other commands too, and reads bitcode", () => {
+  const bitcode = [...readFileSync("tests/bitcode/old.bc")];
+  const halve = (inst: string) => JSON.stringify(`define i8 @f(i8 %x) { %r = ${inst}  ret i8 %r }`);
+  const [old, checked, lit, reduced, ran, compared, link, refused] = evaluate(`[
+    engine.run({ ir: new Uint8Array([${bitcode}]) }),
+    engine.run({ tool: "filecheck", ir: "CHECK: one\\nCHECK: two", args: ["checks"], files: { "-": "one" } }),
+    engine.run({ tool: "lit", ir: "; RUN: opt -S %s | FileCheck %s\\n; CHECK: @lanes\\n" + ir }),
+    engine.run({ tool: "reduce", ir: ir + "@needle = global i8 1", args: ["--output-matches=needle"] }),
+    engine.run({ tool: "run", ir: ${halve("sdiv i8 %x, 2")}, args: ["--arg=-7"] }),
+    engine.run({ tool: "check", ir: ${halve("sdiv i8 %x, 2")}, args: ["a.ll", "b.ll"], files: { "b.ll": ${halve("ashr i8 %x, 1")} } }),
+    await engine.link({ ir, args, base: "https://localhost/", view: "diff" }),
+    await engine.link({ ir, base: "javascript:" }).catch(String),
+  ]`);
+  expect(old.output).toBe(readFileSync("tests/bitcode/old.expected", "utf8"));
+  expect(checked).toMatchObject({ succeeded: false, checks: [{ status: "passed" }, { status: "failed" }] });
+  expect(lit).toMatchObject({ succeeded: true, runs: [{ status: "passed" }] });
+  expect(reduced.output).toBe("@needle = external global i8\n");
+  expect(ran.output).toBe("ret = -3\n");
+  expect(compared.verdicts).toMatchObject([{ function: "@f", agreement: "differs" }]);
+  expect(link).toMatch(/^https:\/\/localhost\/#./);
+  expect(refused).toContain("https://");
+});
+
+test("a link from the package opens on the page", async ({ page, ui, dist }) => {
+  await page.goto(evaluate(`await engine.link({ ir, args, base: "${dist.url}" })`));
+  await expect.poll(() => ui.output.textContent()).toBe(commandLine(LANES, ...ARGS));
+});
+
 test("it outlives a trap, and throws only for a request of the wrong type", () => {
   // With its memory limited to 16 MB, the engine traps on this input.
   const [trapped, after, thrown] = evaluate(

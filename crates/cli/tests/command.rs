@@ -49,6 +49,16 @@ fn reads_and_writes_streams_and_files() {
 }
 
 #[test]
+fn bitcode_is_written_unless_text_is_asked_for() {
+    assert_eq!(run("opt -o module.bc", MODULE).status, 0);
+    assert_eq!(run("split -mtriple=amdgcn-amd-amdhsa -j1 -o part", MODULE).status, 0);
+    for name in ["module.bc", "part0"] {
+        assert!(fs::read(scratch(name)).unwrap().starts_with(b"BC\xC0\xDE"), "{name}");
+        assert!(run(&format!("opt -S {name}"), "").out.contains("define void @f()"), "{name}");
+    }
+}
+
+#[test]
 fn an_error_has_llvms_form_and_leaves_the_output_file_alone() {
     fs::write(scratch("kept.ll"), "kept").unwrap();
     let done =
@@ -88,7 +98,6 @@ fn says_what_it_cannot_do() {
 fn says_where_it_differs_from_opt() {
     let stamped = "define void @f() \"target-cpu\"=\"gfx900\" {\n  ret void\n}\n";
     for (args, expected) in [
-        ("opt", "writes no bitcode"),
         ("opt -S -kernel-info", "it needs -passes=kernel-info"),
         ("opt -S -mtriple=amdgcn -mcpu=gfx1100", "\"gfx900\" beats -mcpu=gfx1100"),
         ("opt -S -mtriple=amdgcn -mcpu=gfx90aa", "did you mean 'gfx90a'?"),

@@ -3,6 +3,7 @@
 use wavepass_api::{Command, Tool, shell_line};
 
 use super::{App, Reading};
+use crate::arguments::with_dump;
 use crate::views;
 
 impl App {
@@ -17,18 +18,18 @@ impl App {
 
     /// Also opens the view that has the command's result, if that is not the output.
     pub(super) fn use_command(&mut self, command: &Command) {
-        let line = shell_line(&command.args);
         self.reading = Reading::Pending(Vec::new());
         if command.tool == Tool::Split {
             self.view = views::index_of("Partitions");
-            self.set_split(line);
+            self.set_split(shell_line(&command.args));
             let triple = command.args.iter().filter(|word| word.starts_with("-mtriple="));
-            self.set_args(shell_line(triple));
+            let triple: Vec<_> = triple.cloned().collect();
+            self.set_args(shell_line(with_dump(&triple, &self.settings)));
         } else {
             if command.args.iter().any(|word| word == "-disable-output") && self.view == 0 {
                 self.view = views::index_of("Remarks");
             }
-            self.set_args(line);
+            self.set_args(shell_line(with_dump(&command.args, &self.settings)));
         }
     }
 }

@@ -87,6 +87,7 @@ impl App {
         let editor = editor::Props {
             open: self.draft.clone(),
             reveal: self.reveal.clone(),
+            remove_attribute: self.remove_attribute.clone(),
             selected: self.selection.value,
             report: self.latest.clone(),
             pins: self.pins.clone(),
@@ -106,7 +107,7 @@ impl App {
                     {input::open_button(link.callback(Message::FileRead))}
                     <Reduce ..self.view_props() />
                 </div>
-                <div>{input::dumps(&self.latest, edit, reveal)}</div>
+                <div>{input::dumps(&self.latest, &self.settings, edit, reveal)}</div>
                 <Source view={self.view_props()} {editor} />
                 {self.problems(Place::Input)}
             </section>
@@ -145,6 +146,7 @@ impl App {
                         <p class="stale-mark">{"Stale: this is the last result before the error."}</p>
                     }
                     {problems::departure(&self.last_good)}
+                    {problems::optnone(&self.latest, link.callback(|_| Message::RemoveOptnone))}
                 </div>
                 {views::panel(self.view, self.openings, is_stale, props)}
                 {self.problems(Place::Results)}

@@ -34,6 +34,7 @@ pub enum Message {
     OpenView(usize),
     Act(Action),
     Reveal(Position),
+    RemoveOptnone,
     AddressChanged,
     /// A fragment, and what it names.
     AddressRead(String, Result<Option<Scene>, String>),
@@ -85,6 +86,7 @@ pub struct App {
     /// A message about the page itself, such as a damaged link.
     notice: Option<String>,
     reveal: Option<Order<(Position, bool)>>,
+    remove_attribute: Option<Order<&'static str>>,
     pins: Rc<[Diagnostic]>,
     /// Made once, so that a component whose data has not changed is not drawn again.
     callbacks: layout::Callbacks,
@@ -128,6 +130,7 @@ impl Component for App {
             pasted: None,
             notice: None,
             reveal: None,
+            remove_attribute: None,
             pins: Rc::default(),
             callbacks: layout::Callbacks::new(link),
             _listeners: listeners,
@@ -152,6 +155,7 @@ impl Component for App {
             Message::OpenView(view) => self.open_view(view),
             Message::Act(action) => self.act(action),
             Message::Reveal(position) => self.reveal = Some(Order::new((position, true))),
+            Message::RemoveOptnone => self.remove_attribute = Some(Order::new("optnone")),
             Message::AddressChanged => read_address(context),
             Message::AddressRead(fragment, _) if fragment != link::fragment() => {}
             Message::AddressRead(_, named) => self.open_address(named, context),
@@ -194,7 +198,7 @@ impl App {
         match action {
             Action::Split(line) => self.set_split(line),
             Action::Open(ir) => {
-                self.open(Work { ir, ..self.work.clone() });
+                self.open_input(ir);
                 self.draft.save();
             }
             Action::Pin(pins) => self.pins = pins,
@@ -211,7 +215,7 @@ impl App {
             }
             Action::Filter(filter) => self.filter = filter,
             Action::View(name) => self.open_view(views::index_of(name)),
-            Action::Pasted(lines) => self.pasted = Some(lines),
+            Action::Pasted(lines) => self.take_paste(lines),
             Action::Use(command) => self.use_command(&command),
         }
     }

@@ -1,5 +1,8 @@
 //! Opens other work: a link, a file or a draft.
 
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use yew::Context;
@@ -8,7 +11,7 @@ use super::{App, Message, Reading};
 use crate::editor::Order;
 use crate::glue::{self, Draft};
 use crate::link::{self, Scene};
-use crate::{Work, drafts, examples};
+use crate::{Work, arguments, drafts, examples};
 
 impl App {
     /// A visit whose address names nothing, or is damaged, starts with a draft.
@@ -31,12 +34,40 @@ impl App {
         match link::read_file(&text) {
             Ok(Some(scene)) => self.open_scene(scene),
             Ok(None) => {
-                self.open(Work { ir: text.into(), ..self.work.clone() });
+                self.open_input(text.into());
                 self.pasted = Some(1..=u32::MAX);
             }
             Err(problem) => return self.notice = Some(problem),
         }
         self.draft.save();
+    }
+
+    /// Starts a new draft with another input, and the same arguments.
+    pub(super) fn open_input(&mut self, ir: Rc<str>) {
+        let args = arguments::without_dump(&self.work.args);
+        self.open(Work { ir, args, ..self.work.clone() });
+    }
+
+    /// A paste that replaces the whole text is another input, and may be a session file.
+    pub(super) fn take_paste(&mut self, lines: RangeInclusive<u32>) {
+        let is_whole = *lines.start() == 1 && *lines.end() as usize >= self.work.ir.lines().count();
+        self.pasted = Some(lines);
+        if !is_whole {
+            return;
+        }
+        match link::read_file(&self.work.ir) {
+            Ok(Some(scene)) => {
+                self.open_scene(scene);
+                return self.draft.save();
+            }
+            Ok(None) => {}
+            Err(problem) => self.notice = Some(problem),
+        }
+        let line = arguments::without_dump(&self.work.args);
+        if line != self.work.args {
+            self.reading = Reading::Pending(Vec::new());
+            self.set_args(line);
+        }
     }
 
     fn open_scene(&mut self, scene: Scene) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use wavepass_api::{Command, Report, RunLine, Span, Tool, shell_line};
 use yew::prelude::*;
 
+use crate::arguments::with_dump;
 use crate::grade::Grade;
 use crate::query::Answer;
 use crate::views::{Action, List, ViewProps, checks};
@@ -36,7 +37,7 @@ pub fn view(latest: &Rc<Report>, runs: &Answer, props: &ViewProps) -> Html {
 pub fn is_in_use(command: &Command, props: &ViewProps) -> bool {
     match command.tool {
         Tool::Split => props.split == shell_line(&command.args),
-        _ => props.query.args == command.args,
+        _ => props.query.args == with_dump(&command.args, &props.settings),
     }
 }
 

@@ -19,7 +19,8 @@ fn Compare(props: &ViewProps) -> Html {
     let edited = use_state(|| None::<[String; 2]>);
     let is_at_end = use_state(|| false);
     let lines = (*edited).clone().unwrap_or_else(|| by_wave_size(&props.settings));
-    let words = arguments::words(&lines[0]).zip(arguments::words(&lines[1]));
+    let read = |line| Some(arguments::with_dump(&arguments::words(line)?, &props.settings));
+    let words = read(&lines[0]).zip(read(&lines[1]));
     let is_unclosed = words.is_none();
     let alone = |args: &Vec<String>| {
         let args = [&["-disable-output".to_owned()], &args[..]].concat();
@@ -101,6 +102,7 @@ fn merged(a: &Report, b: &Report) -> Vec<Diagnostic> {
 fn by_wave_size(settings: &Settings) -> [String; 2] {
     [32, 64].map(|size| {
         let mut settings = settings.clone();
+        settings.switches.retain(|switch| !arguments::chooses_dump(switch));
         arguments::set_wave_size(&mut settings, Some(size));
         arguments::line(&settings)
     })

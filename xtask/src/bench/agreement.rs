@@ -31,12 +31,12 @@ impl Outcome {
     }
 
     /// Whether `texts`, the output, the printouts or the parts of a report, are what was written.
-    pub fn holds(&self, job: Job, texts: Vec<String>) -> bool {
-        match job {
+    pub fn holds(&self, job: Job, texts: Vec<String>) -> Result<bool> {
+        Ok(match job {
             Job::Uniformity => findings(&texts.concat()) == findings(&self.messages),
-            Job::Split => texts.iter().map(String::as_bytes).eq(&self.parts),
+            Job::Split => through_bitcode(&texts)? == through_bitcode(&self.parts)?,
             _ => texts.concat() == self.output,
-        }
+        })
     }
 }
 
@@ -48,11 +48,13 @@ pub fn score(
     ours: &Outcome,
 ) -> Result<(usize, usize, &'static str)> {
     Ok(match job {
-        Job::Print => (usize::from(theirs.output == ours.output), 1, "module"),
+        Job::Print | Job::ReadBitcode => (usize::from(theirs.output == ours.output), 1, "module"),
         Job::Uniformity => {
             pairs(&findings(&theirs.messages), &findings(&ours.messages), "functions")
         }
-        Job::Split => pairs(&through_bitcode(theirs)?, &through_bitcode(ours)?, "parts"),
+        Job::Split => {
+            pairs(&through_bitcode(&theirs.parts)?, &through_bitcode(&ours.parts)?, "parts")
+        }
         Job::CleanUp | Job::Structurize => {
             let untouched = read(Command::new("opt-22").args(["-S", file]))?;
             let Score { equal, total } = Score::of(&untouched, &theirs.output, &ours.output);
@@ -79,7 +81,7 @@ fn findings(report: &str) -> Vec<Vec<&str>> {
 }
 
 /// llvm-split writes bitcode, which keeps neither every name nor the order of predecessors.
-fn through_bitcode(outcome: &Outcome) -> Result<Vec<String>> {
+fn through_bitcode(parts: &[impl AsRef<[u8]>]) -> Result<Vec<String>> {
     let (scratch, predecessors) = (root().join("target/bench-part"), Regex::new(" *; preds = .*")?);
     let convert = |part| {
         fs::write(&scratch, part)?;
@@ -88,5 +90,5 @@ fn through_bitcode(outcome: &Outcome) -> Result<Vec<String>> {
         ensure!(!text.is_empty(), "LLVM cannot read a part");
         Ok(predecessors.replace_all(&text, "").into_owned())
     };
-    outcome.parts.iter().map(convert).collect()
+    parts.iter().map(convert).collect()
 }

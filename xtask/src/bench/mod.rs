@@ -3,6 +3,7 @@
 mod agreement;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -10,7 +11,7 @@ use serde_json::json;
 use self::agreement::Outcome;
 use crate::browser::Browser;
 use crate::measure::{self, Cost, median};
-use crate::shell::root;
+use crate::shell::{root, run};
 use crate::{oclgrind, site};
 
 const ROUNDS: usize = 11;
@@ -24,6 +25,7 @@ enum Job {
     Structurize,
     Uniformity,
     Split,
+    ReadBitcode,
 }
 
 /// What is run for a folder of conformance inputs. A file gets every job.
@@ -31,6 +33,8 @@ const STANDARD: &[(Job, &str)] = &[
     (Job::Print, "libraries/ocml.ll"),
     (Job::Print, "libraries/opencl.ll"),
     (Job::Print, "kernels/debug/basic.ll"),
+    (Job::ReadBitcode, "libraries/opencl.ll"),
+    (Job::ReadBitcode, "kernels/debug/basic.ll"),
     (Job::CleanUp, "kernels/raw/basic.ll"),
     (Job::CleanUp, "kernels/debug/basic.ll"),
     (Job::Structurize, "kernels/opt/basic.ll"),
@@ -39,10 +43,18 @@ const STANDARD: &[(Job, &str)] = &[
 ];
 
 impl Job {
-    const ALL: [Job; 5] = [Job::Print, Job::CleanUp, Job::Structurize, Job::Uniformity, Job::Split];
+    const ALL: [Job; 6] =
+        [Job::Print, Job::CleanUp, Job::Structurize, Job::Uniformity, Job::Split, Job::ReadBitcode];
 
     fn name(self) -> &'static str {
-        ["read, verify, print", "clean-up", "structurise", "uniformity", "split"][self as usize]
+        [
+            "read, verify, print",
+            "clean-up",
+            "structurise",
+            "uniformity",
+            "split",
+            "read bitcode, verify",
+        ][self as usize]
     }
 
     /// Our tool, and LLVM's.
@@ -57,6 +69,7 @@ impl Job {
             Job::Structurize => &["-S", "-passes=lower-switch,structurizecfg"],
             Job::Uniformity => &["-disable-output", "-passes=print<uniformity>"],
             Job::Split => &["-mtriple=amdgcn-amd-amdhsa", "-j", "8"],
+            Job::ReadBitcode => &["-disable-output"],
         }
     }
 }
@@ -103,19 +116,32 @@ struct Bench {
 
 impl Bench {
     fn row(&mut self, job: Job, file: &Path) -> Result<String> {
+        let bitcode = root().join("target/bench.bc");
+        if job == Job::ReadBitcode {
+            run(Command::new("llvm-as-22").arg(file).arg("-o").arg(&bitcode))?;
+        }
+        let file = if job == Job::ReadBitcode { &bitcode } else { file };
         let file = file.to_str().context("the path is not UTF-8")?;
         let parts = root().join("target/bench-parts");
         let prefix = parts.join("part").display().to_string();
         let output: &[&str] = if job == Job::Split { &["-o", &prefix] } else { &[] };
         let (tool, llvm_tool) = job.tools();
-        let llvm = [&[llvm_tool], job.args(), output, &[file]].concat();
-        let native = [&[&self.wavepass, tool], job.args(), output, &[file]].concat();
-        let question = json!({ "kind": "run", "file": file, "tool": tool, "args": job.args() });
+        let wavepass = self.wavepass.clone();
+        let runs = |args: &'static [&'static str]| {
+            let llvm = [&[llvm_tool], args, output, &[file]].concat();
+            let native = [&[&wavepass, tool], args, output, &[file]].concat();
+            (llvm, native, json!({ "kind": "run", "file": file, "tool": tool, "args": args }))
+        };
 
+        // Only printing shows what was read.
+        let (llvm, native, question) =
+            runs(if job == Job::ReadBitcode { Job::Print } else { job }.args());
         let (theirs, ours) = (Outcome::of(&llvm, &parts)?, Outcome::of(&native, &parts)?);
         let (equal, total, unit) = agreement::score(job, file, &theirs, &ours)?;
         let texts = self.browser.ask(&json!({ "kind": "texts", "run": question }))?;
-        ensure!(ours.holds(job, texts), "the engine in Chromium differs from the command line");
+        ensure!(ours.holds(job, texts)?, "the engine in Chromium differs from the command line");
+
+        let (llvm, native, question) = runs(job.args());
         for _ in 0..WARM_UP_RUNS {
             self.browser.ask::<f64>(&question)?;
         }

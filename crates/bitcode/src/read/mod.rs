@@ -46,11 +46,13 @@ use crate::codes::{self, block};
 const WORK_PER_BYTE: usize = 64;
 const WORK_FOR_ANY_FILE: usize = 1 << 20;
 
+type ChooseLayout<'a> = dyn Fn(&[u8], Vec<u8>) -> Vec<u8> + 'a;
+
 pub struct ReadOptions<'a> {
     /// Becomes the `ModuleID`, and the `source_filename` unless the file has one.
     pub file_name: &'a str,
     /// Chooses the data layout, given the file's triple and its layout, once upgraded.
-    pub choose_layout: &'a dyn Fn(&[u8], Vec<u8>) -> Vec<u8>,
+    pub choose_layout: &'a ChooseLayout<'a>,
 }
 
 #[derive(Clone, Debug)]

@@ -140,11 +140,11 @@ impl Reader<'_> {
             NodeKind::Subprogram => {
                 *distinct |= parts.scalar(Field::SpFlags) & dwarf::SP_FLAG_DEFINITION != 0;
             }
-            NodeKind::File => {
-                if parts.scalar(Field::Checksumkind) == 0 || parts.field(Field::Checksum).is_none()
-                {
-                    draft.set_scalar(Field::Checksumkind, 0).set(Field::Checksum, None);
-                }
+            NodeKind::File
+                if parts.scalar(Field::Checksumkind) == 0
+                    || parts.field(Field::Checksum).is_none() =>
+            {
+                draft.set_scalar(Field::Checksumkind, 0).set(Field::Checksum, None);
             }
             NodeKind::GlobalVariableExpression if parts.field(Field::Expr).is_none() => {
                 draft.set(Field::Expr, Some(self.module.expression(&[])));

@@ -46,7 +46,8 @@ impl Writer<'_> {
     pub(super) fn mask(&mut self, mask: Indices, result: Type) -> Value {
         let module = &mut *self.module;
         let ty = module.with_scalar_type(result, Type::I32);
-        let lanes = module[mask].to_vec().into_iter().map(|lane| match lane {
+        let mask = module[mask].to_vec();
+        let lanes = mask.into_iter().map(|lane| match lane {
             POISON_LANE => module.poison(Type::I32),
             _ => module.const_u64(Type::I32, lane.into()),
         });

@@ -75,8 +75,7 @@ impl Sinker<'_> {
 /// Below a branch, fewer lanes would make a convergent call.
 fn is_movable(m: &Module, inst: Inst) -> bool {
     let op = m[inst].op;
-    !(op == Op::Phi || op.is_terminator() || op.is_eh_pad())
-        && !m.is_static_alloca(inst)
-        && !m.may_have_side_effects(inst)
-        && !m.is_convergent(inst)
+    let is_pinned =
+        op == Op::Phi || op.is_terminator() || op.is_eh_pad() || m.is_static_alloca(inst);
+    !(is_pinned || m.may_have_side_effects(inst) || m.is_convergent(inst))
 }

@@ -12,7 +12,7 @@ use self::choices::Choices;
 use self::table::Members;
 use super::listing::{Listing, Part};
 use super::{Action, View, ViewProps};
-use crate::arguments::DUMP;
+use crate::arguments::with_dump;
 use crate::command::Command;
 use crate::query::{Query, use_answer};
 use crate::widgets::empty;
@@ -106,8 +106,9 @@ fn query(ir: Rc<str>, choices: &Choices, props: &ViewProps) -> Query {
     let words = choices.words();
     args.retain(|word| !words.contains(word));
     args.extend(words);
-    let dump = props.query.args.iter().filter(|word| word.starts_with(DUMP) && !runs_passes(props));
-    args.extend(dump.cloned());
+    if !runs_passes(props) {
+        args = with_dump(&args, &props.settings);
+    }
     let mut query = Query { ir, tool: Tool::Split, args, ..Query::default() };
     query.extras.bare_input = true;
     query

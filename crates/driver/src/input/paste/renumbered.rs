@@ -20,8 +20,10 @@ pub(super) struct Renumbering<'l, 't> {
     groups: FxHashMap<&'t [u8], &'t [u8]>,
     new_groups: Vec<(Vec<u8>, usize)>,
     /// Each `!N` or `#N` that the whole dump has for a use, in one function and in any.
-    numbers: FxHashMap<(Option<Vec<u8>>, Use), IndexSet<&'t [u8], FxBuildHasher>>,
+    numbers: FxHashMap<(Option<Vec<u8>>, Use), Numbers<'t>>,
 }
+
+type Numbers<'t> = IndexSet<&'t [u8], FxBuildHasher>;
 
 fn words(line: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     line.split(|byte| b" ,(".contains(byte)).filter(|word| !word.is_empty())
@@ -99,7 +101,7 @@ impl<'l, 't> Renumbering<'l, 't> {
         let mut header = line.to_vec();
         let number = self.groups.len() + self.new_groups.len();
         let new =
-            (!contents.trim_ascii().is_empty()).then(|| format!("#{number}")).unwrap_or_default();
+            if contents.trim_ascii().is_empty() { String::new() } else { format!("#{number}") };
         if let Some((old, at)) = group_of(line).and_then(|it| Some((it, memmem::rfind(line, it)?)))
         {
             header.splice(at..at + old.len(), new.bytes());

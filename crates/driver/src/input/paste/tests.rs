@@ -47,9 +47,106 @@ fn each_sample_gives_the_clean_module() {
     assert_reads_as_clean(sample!("same-banner.txt"), "IR Dump banners");
     assert_reads_as_clean(sample!("same-bom-crlf.ll"), "a byte-order mark");
     assert_reads_as_clean(sample!("same-console.txt"), "terminal commands");
+    assert_reads_as_clean(sample!("same-diff.md"), "the old side of a diff");
+    assert_reads_as_clean(sample!("same-prose.txt"), "the text around the IR");
     assert_reads_as_clean(sample!("same-fenced.md"), "Markdown fences");
     assert_reads_as_clean(sample!("same-nbsp.ll"), "non-breaking spaces");
     assert_reads_as_clean(sample!("same-utf16.ll"), "UTF-16");
+}
+
+/// The ways in which Windows and editors save a text.
+fn as_saved(file: &[u8]) -> [Vec<u8>; 5] {
+    let text = str::from_utf8(file).unwrap();
+    let windows = text.replace('\n', "\r\n");
+    [
+        format!("\u{FEFF}{windows}").into(),
+        utf16(&windows, u16::to_le_bytes),
+        windows.into(),
+        text.trim_end().into(),
+        text.lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>().into(),
+    ]
+}
+
+#[test]
+fn a_sample_reads_the_same_however_it_was_saved() {
+    let log = sample!("clang-changes.log");
+    for (file, args) in [
+        (sample!("same-diff.md"), &[][..]),
+        (sample!("same-prose.txt"), &[]),
+        (log, &["-wavepass-dump=9"]),
+    ] {
+        let expected = run(file, args).output;
+        for saved in as_saved(file) {
+            let report = run(&saved, args);
+            assert!(report.succeeded() && report.output == expected, "{}", messages(&report));
+        }
+    }
+}
+
+#[test]
+fn a_patch_is_read_as_its_new_side() {
+    let patch = "diff --git a/t.ll b/t.ll\n--- a/t.ll\n+++ b/t.ll\n@@ -1,3 +1,3 @@\n \
+                 define i32 @f() {\n-  ret i32 1\n+  ret i32 2\n }\n-- \n2.43.0\n";
+    assert!(run(patch, &[]).output.ends_with("define i32 @f() {\n  ret i32 2\n}\n"));
+}
+
+#[test]
+fn every_step_of_a_log_is_a_whole_module() {
+    for number in 1..=20 {
+        let report = run(sample!("clang-changes.log"), &[&format!("-wavepass-dump={number}")]);
+        let parts = ["target triple = \"amdgcn", "@_Z9copy_lastPf4Span("];
+        assert!(parts.iter().all(|part| report.output.contains(part)), "{}", messages(&report));
+    }
+}
+
+#[test]
+fn a_log_of_diffs_is_followed() {
+    let log = "*** IR Dump At Start ***\n; ModuleID = '<stdin>'\n\n\
+               define i32 @f(i32 %x) {\nentry:\n  %y = add i32 %x, 0\n  ret i32 %y\n}\n\
+               *** IR Dump After InstSimplifyPass on f ***\n \n entry:\n\
+               -  %y = add i32 %x, 0\n-  ret i32 %y\n+  ret i32 %x\n\n";
+    let report = run(log, &["-wavepass-dump=2"]);
+    let expected = "define i32 @f(i32 %x) {\nentry:\n  ret i32 %x\n}\n";
+    assert!(report.output.ends_with(expected), "{}", messages(&report));
+}
+
+#[test]
+fn a_search_finds_where_a_pattern_appears_or_goes() {
+    let search = |pattern| {
+        let switch = format!("-wavepass-dump-where={pattern}");
+        messages(&run(sample!("two-dumps.txt"), &[&switch]))
+    };
+    assert!(search("store i32 [0-9]+").contains("first appears at dump 2"));
+    assert!(search("i32 %w").contains("first goes at dump 2"));
+    assert!(search("fmul").contains("neither appears nor goes"));
+    assert!(search("(").contains("no regular expression"));
+}
+
+#[test]
+fn optnone_is_named_when_passes_run() {
+    let ir = "define void @f() noinline optnone {\n  ret void\n}\n";
+    assert!(messages(&run(ir, &["-passes=dce"])).contains("@f is marked optnone"));
+    assert_eq!(messages(&run(ir, &[])), "");
+}
+
+#[test]
+fn commands_are_found_as_reports_write_them() {
+    for line in [
+        "$ cat a.ll | opt -passes=dce -S | FileCheck a.ll",
+        "$ cd build && ./bin/opt -passes=dce -S ../a.ll",
+        r"PS C:\ir> .\bin\opt.exe -passes=dce -S a.ll",
+        "- `opt -passes=dce -S a.ll`",
+        "2. opt -passes=dce -S < a.ll",
+        "0.\tProgram arguments: /usr/bin/opt -passes=dce -S a.ll",
+        "$ opt --version\nLLVM version 22.1.8\n$ opt -passes=dce \\\n  -S a.ll",
+        "$ wavepass opt -passes=dce -S a.ll",
+    ] {
+        let mut request = Request::new(format!("{line}\n\n```llvm\n{CLEAN}```\n"), ["-S"]);
+        request.extras.commands = true;
+        let commands = crate::run(&request).commands;
+        let args: Vec<_> = commands.iter().map(|command| command.args.join(" ")).collect();
+        assert_eq!(args, ["-passes=dce -S"], "{line}");
+    }
 }
 
 type Wrapper = fn(&str) -> String;
@@ -175,7 +272,7 @@ fn other_languages_are_named() {
     let cases: [(&[u8], &str, &str); 8] = [
         (sample!("not-ir.cl"), "OpenCL source code", "clang -S -emit-llvm"),
         (b"```\n__global__ void k() {}\n```", "HIP or CUDA source code", "-x hip"),
-        (b"BC\xC0\xDE\x35\x14", "LLVM bitcode", "llvm-dis"),
+        (b"BC\xC0\xDE\x35\x14", "bitcode cannot be read", "at byte"),
         (b"\x1F\x8B\x08\x00\x1B[2J", "compressed with gzip", "gunzip"),
         (b"\xFD7zXZ\x00", "compressed with xz", "unxz"),
         (b"k:\n\ts_endpgm\n", "AMDGPU assembly", "-emit-llvm"),

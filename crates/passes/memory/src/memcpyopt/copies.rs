@@ -73,7 +73,8 @@ impl Optimiser<'_> {
                 [(transfer.target, align), (byte, None)],
                 transfer.length,
             );
-            return Some(self.erase(call));
+            self.erase(call);
+            return Some(());
         } else if self.trim_fill_before(transfer).is_some() {
             return Some(());
         }

@@ -95,7 +95,10 @@ impl Optimiser<'_> {
         };
         match transfer.kind {
             Kind::Fill => self.visit_fill(transfer)?,
-            _ if self.is_idle(transfer) => return Some(self.erase(inst)),
+            _ if self.is_idle(transfer) => {
+                self.erase(inst);
+                return Some(());
+            }
             Kind::Copy => self.visit_copy(transfer)?,
             Kind::Move => self.visit_move(transfer)?,
         }
