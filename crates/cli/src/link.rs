@@ -31,7 +31,7 @@ pub fn run(request: &mut Request) -> Result<Ending, String> {
     let input = settings.input_file.as_deref();
     let session = || read_session(input, &request.args, view.unwrap_or_default());
     if let Some(file) = file {
-        return write_file(&file, &session()?.into_file()).map(|()| Ending::Passed);
+        return write_file(&file, session()?.into_file()).map(|()| Ending::Passed);
     }
     let base = base.or_else(|| std::env::var(BASE_VARIABLE).ok()).filter(|base| !base.is_empty());
     let base = base.ok_or(format!("give the page's address with --base, or in {BASE_VARIABLE}"))?;
