@@ -1,8 +1,8 @@
 //! Gives the entry its arguments, and the buffers their memory.
 
 use smallvec::smallvec;
-use wavepass_ir::{ApInt, Function, Variable};
-use wavepass_target::kernel_abi::explicit_args;
+use wavepass_ir::{ApInt, AttrKind, Function, Variable};
+use wavepass_target::kernel_abi::{explicit_args, is_kernel};
 
 use super::{Holder, Region};
 use crate::builtins::hidden_arguments;
@@ -43,6 +43,9 @@ pub fn pass(
             Some(&Argument::Alias(earlier)) => passed.get(earlier).cloned().unwrap_or_default(),
             Some(Argument::Buffer(buffer)) if !shape.is_empty() => {
                 let object = allocate(machine, index, buffer, shape[0])?;
+                // Such an argument lies in the kernarg segment.
+                machine.memory.object_mut(object).is_constant =
+                    is_kernel(m, function) && m.arg_attrs(parameter).has(AttrKind::ByRef);
                 let (element, count) = (buffer.element, buffer.count);
                 regions.push(Region { holder: Holder::Parameter(index), element, count, object });
                 vec![handle(machine, object, &shape)]

@@ -6,7 +6,9 @@ use wavepass_ir::{
     Arg, AttrKind, AttrPlace, Attributes, Inst, Intrinsic, Md, MdKind, Module, Op, Triple, Value,
 };
 use wavepass_target::Memories;
-use wavepass_target::address_space::amdgpu::{CONSTANT, GLOBAL, LOCAL, PRIVATE};
+use wavepass_target::address_space::amdgpu::{
+    CONSTANT, CONSTANT_32_BIT, GLOBAL, LOCAL, PRIVATE, REGION,
+};
 
 use crate::Stop;
 use crate::machine::{Action, lanewise};
@@ -97,7 +99,7 @@ impl Promises {
             runs.chunks_exact(2).any(|run| (bound(run[0])..bound(run[1])).contains(&Some(space)))
         };
         let memories: [(_, &[u32]); 3] = [
-            (Scope::Grid, &[GLOBAL, CONSTANT]),
+            (Scope::Grid, &[GLOBAL, REGION, CONSTANT, CONSTANT_32_BIT]),
             (Scope::Group, &[LOCAL]),
             (Scope::Lane, &[PRIVATE]),
         ];

@@ -8,7 +8,7 @@ mod promises;
 mod rewrite;
 mod uses;
 
-use wavepass_pipeline::{Context, Options, PassEntry, PassResult, Preserved, Switch};
+use wavepass_pipeline::{Context, Message, Options, PassEntry, PassResult, Preserved, Switch};
 
 use self::plan::{Plan, Strategy};
 use self::uses::{Reach, alignment, expand_constants, is_lowered, raised_alignment};
@@ -52,7 +52,10 @@ fn run(cx: &mut Context) -> PassResult {
     expand_constants(m);
     let reach = Reach::of(m).without_placed(m)?;
     let plan = Plan::new(m, &reach, strategy(cx.options), &|it| alignment(m, it))?;
-    rewrite::apply(m, &plan, &reach);
+    if let Some(phi) = rewrite::apply(m, &plan, &reach) {
+        let reason = "it makes broken IR when it looks up an address in LDS for this phi";
+        cx.host.warn(Message::llvm_aborts(reason).at(m.origin(phi)));
+    }
     for variable in m.variables().filter(|&it| is_lowered(m, it)).collect::<Vec<_>>() {
         m.remove_dead_constant_users(variable);
         if m.is_unused(variable) {

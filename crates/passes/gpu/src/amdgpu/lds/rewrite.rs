@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use wavepass_analysis::calls::is_address_taken;
 use wavepass_ir::{
-    Access, Align, Arrange, Bundle, CallSite, CastOp, Flags, Function, Intrinsic, Linkage, Module,
-    Op, Position, Type, Value, Variable,
+    Access, Align, Arrange, Block, Bundle, CallSite, CastOp, Flags, Function, Inst, Intrinsic,
+    Linkage, Module, Op, Position, Type, Value, Variable,
 };
 use wavepass_target::address_space::amdgpu::{CONSTANT, LOCAL};
 use wavepass_target::kernel_abi::{LDS_KERNEL_ID, LDS_SIZE, is_kernel};
@@ -23,7 +23,8 @@ struct Holder {
     fields: IndexMap<Variable, (Value, Align), FxBuildHasher>,
 }
 
-pub(super) fn apply(m: &mut Module, plan: &Plan, reach: &Reach) {
+/// Gives a phi for which LLVM would make broken IR, if there is one.
+pub(super) fn apply(m: &mut Module, plan: &Plan, reach: &Reach) -> Option<Inst> {
     if let Some(frame) = &plan.common_frame {
         let holder = Holder::new(m, b"llvm.amdgcn.module.lds", frame, 0);
         used_lists::append(m, COMPILER_USED, holder.variable.into());
@@ -68,6 +69,7 @@ pub(super) fn apply(m: &mut Module, plan: &Plan, reach: &Reach) {
             (size, Some(_)) => set_string_attr(m, kernel, LDS_SIZE, &format!("{size},{size}")),
         }
     }
+    lookups.troublesome_phi
 }
 
 impl Holder {
@@ -146,9 +148,14 @@ fn allow_kernel_id(m: &mut Module, reach: &Reach, kernel: Function) {
     }
 }
 
-/// The call that gives each function the number of its kernel.
 #[derive(Default)]
-struct Lookups(FxHashMap<Function, Value>);
+struct Lookups {
+    /// The call that gives each function the number of its kernel.
+    rows: FxHashMap<Function, Value>,
+    /// The address that each phi gets from each block.
+    entries: FxHashMap<(Inst, Block), Value>,
+    troublesome_phi: Option<Inst>,
+}
 
 impl Lookups {
     fn add_static(
@@ -209,12 +216,18 @@ impl Lookups {
             let Some(function) = m.function_of(user).filter(|&it| !is_kernel(m, it)) else {
                 continue;
             };
-            let row = *self.0.entry(function).or_insert_with(|| {
+            let row = *self.rows.entry(function).or_insert_with(|| {
                 let start = after_allocas(m, function).next_inst().unwrap_or(user);
                 m.build_at(start)
                     .call_intrinsic(Intrinsic::AMDGCN_LDS_KERNEL_ID, &[], &[], "")
                     .into()
             });
+            // A phi must have one value for all edges from a block, and LLVM would make one for each.
+            if let Some(&address) = self.entries.get(&(user, block)) {
+                m.set_use(slot, address);
+                self.troublesome_phi = Some(user);
+                continue;
+            }
             let mut next = user;
             if m[user].op == Op::Phi {
                 next = m.first_insertion_point(block).next_inst().unwrap_or(user);
@@ -223,6 +236,7 @@ impl Lookups {
                     row.as_inst().filter(|&it| m.block_of(it) == block && !m.comes_before(it, next))
                 {
                     next = m.next_inst(row).unwrap_or(next);
+                    self.troublesome_phi = Some(user);
                 }
             }
             let b = &mut m.build_at(Position::Before(next));
@@ -233,6 +247,7 @@ impl Lookups {
             let address =
                 b.cast(CastOp::IntToPtr, number.into(), b.ty(variable), b.suffixed(variable, ""));
             b.set_use(slot, address);
+            self.entries.extend(b.as_phi(user.into()).map(|phi| ((phi, block), address)));
         }
     }
 }

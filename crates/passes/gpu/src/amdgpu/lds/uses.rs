@@ -148,7 +148,7 @@ impl Reach {
             let has_own = !kernel.direct.is_empty();
             for variables in [&mut kernel.direct, &mut kernel.indirect] {
                 let counts =
-                    |&&it: &&Variable| !is_barrier(m, it) && !(has_own && is_dynamic(m, it));
+                    |&&it: &&Variable| !(is_barrier(m, it) || has_own && is_dynamic(m, it));
                 states.extend(variables.iter().filter(counts).map(|&it| is_placed(m, it)));
                 variables.retain(|&it| !is_barrier(m, it) || !is_placed(m, it));
             }

@@ -1,11 +1,11 @@
 //! Gives an alloca an array in LDS, with an element for each work-item.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 use wavepass_ir::{
     Access, Align, ApInt, Arrange, AttrKind, AttrPlace, Attribute, BinOp, Builder, Flags, Function,
     Inst, Intrinsic, Linkage, MdKind, Module, Op, Os, Triple, Type, UnnamedAddr, Use, Value,
-    Variable,
+    Variable, depth_first,
 };
 use wavepass_target::address_space::amdgpu::LOCAL;
 use wavepass_target::kernel_abi::{dispatch_packet, is_kernel};
@@ -71,15 +71,12 @@ fn alignment(m: &Module, alloca: Inst) -> Align {
 /// The variables in LDS that `function` names, also by way of other constants and initialisers.
 fn lds_used_by(m: &Module, function: Function) -> Vec<Variable> {
     let operands = m.function_insts(function).flat_map(|it| m.operands(it).iter().copied());
-    let mut pending: Vec<Value> = operands.filter(|it| it.is_constant()).collect();
-    let mut seen = FxHashSet::default();
-    while let Some(constant) = pending.pop() {
-        if seen.insert(constant) {
-            pending.extend(m.operands(constant).iter().filter(|it| it.is_constant()));
-        }
-    }
-    let is_used = |&it: &Variable| m.ty(it) == m.ptr_type(LOCAL) && seen.contains(&it.into());
-    m.variables().filter(is_used).collect()
+    let parts = |it: Value| m.operands(it).iter().copied().filter(|it| it.is_constant());
+    let constants = depth_first(operands.filter(|it| it.is_constant()), parts);
+    let variables = constants.filter_map(|it| it.entered()?.as_variable());
+    let mut used: Vec<Variable> = variables.filter(|&it| m.ty(it) == m.ptr_type(LOCAL)).collect();
+    used.arrange_by_key(|it| it.index());
+    used
 }
 
 pub(super) fn users_to_retype(

@@ -38,7 +38,7 @@ type Offsets = Option<Vec<i64>>;
 
 /// A search along the uses of an object's address.
 #[derive(Default)]
-struct Walk {
+pub(super) struct Walk {
     offsets: FxHashMap<Value, Offsets>,
     pending: Vec<Use>,
     spans: Vec<Span>,
@@ -168,11 +168,18 @@ impl Flow<'_> {
         is_contained(self.m, object) && self.open(Question::Accesses(object)).is_some()
     }
 
+    /// It pauses at each new question, since the answer may end it, and is then called again.
     fn find_spans(&mut self, base: Value) -> Result<Vec<Span>, Value> {
-        let mut walk = Walk::default();
+        let mut walk = self.paused.remove(&base).unwrap_or_default();
         walk.reach(self.m, base, Some(vec![0]));
         while let Some(slot) = walk.pending.pop() {
-            self.step(&mut walk, base, slot).ok_or(self.m.user(slot))?;
+            let is_followed = self.step(&mut walk, base, slot).is_some();
+            if !self.unopened.is_empty() {
+                walk.pending.push(slot);
+                self.paused.insert(base, walk);
+                return Err(base);
+            }
+            is_followed.then_some(()).ok_or(self.m.user(slot))?;
         }
         Ok(walk.spans)
     }
@@ -210,10 +217,7 @@ impl Flow<'_> {
                 }
             }
             (Op::Store(_), Some(store)) if index == 0 => {
-                // The walk may end here, so ask nothing ahead. It is run again with the answers.
-                let loads = self.unopened.is_empty().then(|| self.loads_of(store))??;
-                self.unopened.is_empty().then_some(())?;
-                for load in loads {
+                for load in self.loads_of(store)? {
                     walk.reach(self.m, load.into(), offsets.clone());
                 }
             }

@@ -15,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wavepass_analysis::{Analyses, Conditions};
 use wavepass_ir::{AttrKind, AttrPlace, DomTree, Function, Inst, Module, Op, Value};
 
-use self::memory::Span;
+use self::memory::{Span, Walk};
 use self::values::{single_value, with_type};
 use super::callers::is_left_alone;
 use super::edits::Edits;
@@ -80,13 +80,24 @@ pub(super) struct Flow<'a> {
     assumptions: FxHashMap<Function, Rc<Conditions>>,
     /// The details of each answer about accesses.
     spans: FxHashMap<Value, Rc<[Span]>>,
+    paused: FxHashMap<Value, Walk>,
     is_closed: bool,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(m: &'a mut Module, analyses: &'a mut Analyses) -> Self {
-        let (answers, unopened, assumptions, spans) = Default::default();
-        Self { m, analyses, answers, asker: None, unopened, assumptions, spans, is_closed: false }
+        let (answers, unopened, assumptions, spans, paused) = Default::default();
+        Self {
+            m,
+            analyses,
+            answers,
+            asker: None,
+            unopened,
+            assumptions,
+            spans,
+            paused,
+            is_closed: false,
+        }
     }
 
     /// From now on, a question that is new has no answer.
