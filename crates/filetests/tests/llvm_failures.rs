@@ -131,3 +131,32 @@ fn vectors_that_llvm_gives_the_wrong_type_are_folded() {
         );
     }
 }
+
+#[test]
+fn the_lowering_of_kernels_stays_valid() {
+    let narrow = "define amdgpu_kernel void @k(ptr addrspace(1) %out, i8 range(i8 0, 4) %n) {
+          store i8 %n, ptr addrspace(1) %out
+          ret void
+        }";
+    let joined = "@x = addrspace(3) global i32 poison
+        define void @f(i8 %n) {
+        entry: switch i8 %n, label %end [ i8 0, label %end ]
+        end: %p = phi ptr addrspace(3) [ @x, %entry ], [ @x, %entry ]
+          ret void
+        }
+        define amdgpu_kernel void @k() { call void @f(i8 0)  ret void }";
+    for (pass, ir) in
+        [("amdgpu-lower-kernel-arguments", narrow), ("amdgpu-lower-module-lds", joined)]
+    {
+        let passes = format!("-passes={pass}");
+        let args = [
+            &passes,
+            "-mtriple=amdgcn-amd-amdhsa",
+            "-amdgpu-lower-module-lds-strategy=table",
+            "-S",
+        ];
+        let report = wavepass_driver::run(&Request::new(ir, args));
+        assert!(report.succeeded(), "{:?}", report.diagnostics);
+        assert!(report.diagnostics.iter().any(|it| it.topic == Topic::LlvmAborts), "{pass}");
+    }
+}
