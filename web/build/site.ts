@@ -1,5 +1,5 @@
 // Adds what Trunk does not make: hashes in the files' names, the workers, the embedded element, the
-// service worker and the licences.
+// service worker, the manual and the licences.
 
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -8,6 +8,7 @@ import { join } from "node:path";
 import type { Release } from "../glue/release";
 import { type BuiltEngine, bundle, withBindings } from "./bundle";
 import { crates, scripts, writeLicences } from "./licences";
+import { writeManual } from "./manual";
 
 const RELEASE_SLOT = '<script id="release" type="application/json">';
 
@@ -21,7 +22,7 @@ function writeHashed(site: string, name: string, contents: string | Uint8Array):
   return hashed;
 }
 
-function withRelease(html: string, release: Release & { id?: string }): string {
+function withRelease(html: string, release: Release & { id?: string; engineBytes?: number }): string {
   if (!html.includes(RELEASE_SLOT)) throw new Error(`the document lacks ${RELEASE_SLOT}`);
   return html.replace(RELEASE_SLOT, RELEASE_SLOT + JSON.stringify(release));
 }
@@ -40,11 +41,11 @@ function hashLinkedFiles(site: string): string[] {
   return names;
 }
 
-async function addServiceWorker(site: string, release: Release): Promise<void> {
+async function addServiceWorker(site: string, release: Release, engineBytes: number): Promise<void> {
   const files = [...hashLinkedFiles(site), ...Object.values(release)];
   const page = readFileSync(join(site, "index.html"), "utf8");
   const id = hash(page + files.join());
-  writeFileSync(join(site, "index.html"), withRelease(page, { ...release, id }));
+  writeFileSync(join(site, "index.html"), withRelease(page, { ...release, id, engineBytes }));
   const define = { RELEASE: JSON.stringify({ id, files }) };
   writeFileSync(join(site, "service-worker.js"), await bundle("web/offline/service-worker.ts", { define }));
 }
@@ -65,7 +66,8 @@ export async function completeSite(site: string, engine: BuiltEngine): Promise<v
     worker: writeHashed(site, "engine.js", await bundle("web/glue/worker.ts", { plugins: [withBindings(engine)] })),
     graphviz: writeHashed(site, "graphviz.js", await bundle("web/glue/graphviz.ts")),
   };
-  await addServiceWorker(site, release);
+  await addServiceWorker(site, release, engine.wasm.length);
   await addElement(site, release);
+  await writeManual(join(site, "manual"));
   writeLicences(site, [...crates("wavepass-wasm", "wavepass-web"), ...scripts()]);
 }

@@ -1,6 +1,6 @@
 // `<wavepass-example args="...">`: makes the block of IR inside it live, once it is scrolled to.
 
-import { SharedEngine } from "./engine";
+import { didNotLoad, SharedEngine } from "./engine";
 import type { Job } from "./frame";
 import { View } from "./view";
 
@@ -18,13 +18,12 @@ const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLE);
 
 /** The plain form of a link: it is followed, and not posted, so it needs no compression. */
-function linkTo({ ir, args }: Job): string {
-  const fields = new URLSearchParams({ ir, args }).toString().replaceAll("+", "%20");
-  return new URL(`#${fields}`, base).href;
+function fragmentOf({ ir, args }: Job, view: string | undefined): string {
+  return `#${new URLSearchParams({ ir, args, ...(view && { view }) }).toString().replaceAll("+", "%20")}`;
 }
 
 class Example extends HTMLElement {
-  static readonly observedAttributes = ["args"];
+  static readonly observedAttributes = ["args", "view", "wave-switch"];
 
   readonly #shadow = this.attachShadow({ mode: "open" });
   readonly #sight = new IntersectionObserver((entries) => {
@@ -48,10 +47,15 @@ class Example extends HTMLElement {
     this.#sight.disconnect();
   }
 
-  attributeChangedCallback(): void {
+  attributeChangedCallback(name: string): void {
     if (!this.#view) return;
-    this.#view.args.value = this.#written().args;
+    if (name === "args") this.#view.args.value = this.#written().args;
     void this.#update(this.#view);
+  }
+
+  /** The view of the page that stands in place of the output. */
+  get #tab(): string | undefined {
+    return this.getAttribute("view")?.toLowerCase().replace(/^output$/, "") || undefined;
   }
 
   /** The example as its author wrote it. */
@@ -72,6 +76,10 @@ class Example extends HTMLElement {
       reset();
       view.args.focus();
     };
+    view.retry.onclick = () => {
+      view.args.focus();
+      void this.#update(view);
+    };
     view.root.oninput = () => void this.#update(view);
     this.#shadow.replaceChildren(view.root);
     reset();
@@ -80,15 +88,20 @@ class Example extends HTMLElement {
   /** Has at most one job in the shared queue, so typing here cannot hold up the other examples. */
   async #update(view: View): Promise<void> {
     const [job, written] = [view.job, this.#written()];
-    view.showInput();
-    view.link.href = linkTo(job);
+    view.showInput(this.hasAttribute("wave-switch"));
+    view.link.href = new URL(fragmentOf(job, this.#tab), base).href;
     view.reset.hidden = job.ir === written.ir && job.args === written.args;
     this.#isOutdated = true;
     if (this.#isRunning) return;
     this.#isRunning = true;
     while (this.#isOutdated) {
       this.#isOutdated = false;
-      view.showReport(await engine.run(view.job));
+      const latest = view.job;
+      const report = await engine.run(latest);
+      view.showReport(report);
+      view.retry.hidden = !didNotLoad(report);
+      // The page itself draws the other views, in a frame.
+      if (report.succeeded) view.showPage(this.#tab && new URL(`?embedded${fragmentOf(latest, this.#tab)}`, site).href);
     }
     this.#isRunning = false;
   }

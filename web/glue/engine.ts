@@ -14,10 +14,26 @@ async function download(name: string): Promise<Response> {
   return response;
 }
 
+/** Counts a copy, since the browser keeps compiled code only for a response that it reads itself. */
+async function showProgress(copy: Response): Promise<void> {
+  const reader = copy.body?.getReader();
+  for (let bytes = 0, chunk; (chunk = (await reader?.read())?.value); ) {
+    bytes += chunk.length;
+    document.getElementById("engine-progress")?.setAttribute("value", String(bytes / release.engineBytes));
+  }
+}
+
+async function downloadEngine(): Promise<Response> {
+  const response = await download(release.engine);
+  // Compiling reports the same failure.
+  showProgress(response.clone()).catch(() => undefined);
+  return response;
+}
+
 async function compile(): Promise<CompiledEngine> {
   const [worker, module] = await Promise.all([
     download(release.worker).then((response) => response.blob()),
-    WebAssembly.compileStreaming(download(release.engine)),
+    WebAssembly.compileStreaming(downloadEngine()),
   ]);
   const script = new Blob([worker], { type: "text/javascript" });
   return { scriptUrl: URL.createObjectURL(script), module };

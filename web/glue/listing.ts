@@ -5,6 +5,7 @@
 import { element } from "./dom";
 import { filterEvents } from "./filters";
 import { DIVIDER, type Emphasis, type Range, type Renumbered, rowsOf } from "./rows";
+import { restoreScroll } from "./scrolls";
 import { LONG_LINE, nextToken } from "./tokens";
 import { isStop, lineOf, type Value, valueAt } from "./values";
 
@@ -21,6 +22,23 @@ interface Block {
   text: string;
   firstLine: number;
   lineCount: number;
+  /** Which of its lines are marked as changed. */
+  marks?: string;
+}
+
+/** What the eye should pass over on its way to the code. */
+const BOILERPLATE = /^(source_filename|target |attributes #)/;
+
+/** The lines of a diff's new side that it adds, from 0. */
+function addedLines(diff: string): Set<number> {
+  const added = new Set<number>();
+  let line = 0;
+  for (const [, sign, start] of diff.matchAll(/^(?:([ +])|@@ \S+ \+(\d+))/gm)) {
+    if (start) line = Number(start) - 1;
+    else if (sign === "+") added.add(line++);
+    else line++;
+  }
+  return added;
 }
 
 const DIFF_LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
@@ -83,11 +101,16 @@ export class Listing {
   #sides: Renumbered | undefined;
   /** The first and the last line that are marked. */
   #marked: Range | undefined;
+  #changed = new Set<number>();
+  /** Where an output was last scrolled to its code. It stays with the code until the user moves it. */
+  #codeTop = 0;
   // A block may keep its text and still change its line numbers, so none stays.
   readonly #refilter = (): void => {
     this.#observer.disconnect();
+    const isAtCode = this.#isAtCode();
     this.#parent.replaceChildren();
     this.#layOut();
+    this.#findCode(isAtCode);
     this.#drawMark();
   };
 
@@ -112,6 +135,30 @@ export class Listing {
       this.#emphasis.set(line, [...(this.#emphasis.get(line) ?? []), [from, to]]);
     }
     this.#layOut();
+    restoreScroll(this.#parent, this.#parent.dataset.testid ?? "", String(text.length));
+  }
+
+  /** Shows a module from its first function on, with the lines marked that `diff` adds. */
+  showOutput(text: string, diff: string): void {
+    const isAtCode = this.#isAtCode();
+    const before = this.#parent.scrollTop;
+    this.#changed = addedLines(diff);
+    this.#parent.classList.add("module");
+    this.show(text, [], [], false);
+    this.#findCode(isAtCode && (before > 0 || this.#parent.scrollTop === 0));
+  }
+
+  #isAtCode(): boolean {
+    return Math.abs(this.#parent.scrollTop - this.#codeTop) < 1;
+  }
+
+  #findCode(scrolls: boolean): void {
+    if (!this.#parent.classList.contains("module")) return;
+    const head = this.#text.slice(0, this.#text.indexOf("\ndefine ") + 1);
+    const row = this.#rows.rowFrom(head.split("\n").length - 1);
+    this.#codeTop = row && row * LINE_HEIGHT + PADDING;
+    this.#parent.style.setProperty("--code-top", `${this.#codeTop}px`);
+    if (scrolls) this.#parent.scrollTop = this.#codeTop;
   }
 
   /** Lets the user pick a value of a printed module, or none: by a click, or by Enter and the arrows. */
@@ -157,7 +204,7 @@ export class Listing {
     if (!isNew || first === undefined) return;
     const { scrollTop, clientHeight } = this.#parent;
     const margin = 2 * LINE_HEIGHT;
-    this.#parent.scrollTop = Math.min(Math.max(scrollTop, bottom + margin - clientHeight), bottom - margin);
+    this.#parent.scrollTop = Math.min(Math.max(scrollTop, bottom + margin - clientHeight), bottom - LINE_HEIGHT);
   }
 
   /** The mark is the listing's background, so it needs no line to be laid out. Returns its lower edge. */
@@ -187,7 +234,8 @@ export class Listing {
     for (const block of blocksOf(text, size)) {
       const old = nodes[count++];
       const before = old && this.#blocks.get(old);
-      if (before?.text === block.text && before.firstLine === block.firstLine) continue;
+      block.marks = this.#marksOf(block);
+      if (before?.text === block.text && before.firstLine === block.firstLine && before.marks === block.marks) continue;
       const node = this.#create(block);
       if (old) {
         this.#observer.unobserve(old);
@@ -204,6 +252,14 @@ export class Listing {
       old.remove();
     }
     this.#parent.classList.toggle("long", isLong);
+  }
+
+  #isChanged(row: number): boolean {
+    return this.#changed.has(this.#rows.sources(row)[0] ?? -1);
+  }
+
+  #marksOf({ firstLine, lineCount }: Block): string {
+    return this.#changed.size === 0 ? "" : Array.from({ length: lineCount }, (_, index) => Number(this.#isChanged(firstLine + index))).join("");
   }
 
   close(): void {
@@ -228,12 +284,17 @@ export class Listing {
     const painted = document.createElement("span");
     lines.forEach((line, index) => {
       if (index > 0) painted.append("\n");
-      if (!this.#isDiff) painted.append(...colour(line));
-      else painted.append(...this.#diffRow(line, block.firstLine + index));
+      const row = block.firstLine + index;
+      painted.append(...(this.#isDiff ? this.#diffRow(line, row) : this.#plainRow(line, row)));
     });
     node.firstChild?.replaceWith(painted);
     const numbers = lines.map((_, index) => (this.#rows.sources(block.firstLine + index)[0] ?? 0) + 1);
     node.setAttribute("data-numbers", numbers.join("\n"));
+  }
+
+  #plainRow(text: string, row: number): (Node | string)[] {
+    const parts = BOILERPLATE.test(text) ? [element("span", "tok-comment", text)] : colour(text);
+    return this.#isChanged(row) ? [element("span", "changed", ...parts)] : parts;
   }
 
   #diffRow(text: string, row: number): Node[] {

@@ -7,4 +7,9 @@ export interface Release {
   graphviz: string;
 }
 
-export const release = JSON.parse(document.getElementById("release")?.textContent ?? "") as Release;
+export const release = JSON.parse(document.getElementById("release")?.textContent ?? "") as Release & {
+  engineBytes: number;
+};
+
+/** Whether the page is a view in somebody's live example, and shows nothing else. */
+export const isEmbedded = (): boolean => location.search === "?embedded";

@@ -67,3 +67,7 @@ export function lineOf(lines: string[], [name, row]: Value): number | undefined 
 export function isStop(line: string): boolean {
   return INSTRUCTION.test(line);
 }
+
+export function definedNames(text: string): string[] {
+  return Array.from(text.matchAll(/^[ \t>]*define .*/gm), ([line]) => nameIn(line) ?? []).flat();
+}

@@ -48,7 +48,7 @@ pub fn Command(props: &Props) -> Html {
     html! {
         <>
             <span class="lead">{lead}{subject}</span>
-            <code data-testid={*id} class={classes!(is_stale.then_some("stale"))}>{&command}</code>
+            <code data-testid={*id} title={command.clone()} class={classes!(is_stale.then_some("stale"))}>{&command}</code>
             <CopyButton label={*copy_label} disabled={*is_pending || *is_stale}
                 text={Callback::from(move |()| command.clone())} />
             if report.bare_input.is_some() {

@@ -10,7 +10,10 @@ use crate::glue::{self, Draft};
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Summary {
     pub id: String,
+    /// Taken from its text.
     pub title: String,
+    /// Given by the user.
+    pub name: Option<String>,
     /// Milliseconds since 1970.
     pub saved: f64,
 }
@@ -18,13 +21,14 @@ pub struct Summary {
 impl Work {
     /// A draft of it, which is not stored until it is saved or changed.
     pub fn to_draft(&self) -> Draft {
-        Draft::new(&self.ir, &self.args, &self.split)
+        Draft::new(&self.ir, &self.args, &self.split, &self.other)
     }
 }
 
 impl From<&Draft> for Work {
     fn from(draft: &Draft) -> Self {
-        Self { ir: draft.text().into(), args: draft.args(), split: draft.split() }
+        let (ir, other) = (draft.text().into(), draft.other().into());
+        Self { ir, args: draft.args(), split: draft.split(), other }
     }
 }
 

@@ -57,6 +57,8 @@ pub struct Props {
     /// More to underline.
     pub pins: Rc<[Diagnostic]>,
     pub verdicts: Rc<Vec<Verdict>>,
+    /// Whether they are of the text before it was broken. They then stay with their lines.
+    pub are_verdicts_stale: bool,
     pub on_change: Callback<String>,
     pub on_action: Callback<Action>,
 }
@@ -66,6 +68,7 @@ pub fn Editor(props: &Props) -> Html {
     let node = use_node_ref();
     let editor = use_mut_ref(|| None::<glue::Editor>);
     let shown = use_mut_ref(|| None::<Props>);
+    let class = classes!("editor", props.are_verdicts_stale.then_some("stale"));
     let (parent, props) = (node.clone(), props.clone());
     use_effect(move || {
         let Some(parent) = parent.cast() else { return };
@@ -83,7 +86,7 @@ pub fn Editor(props: &Props) -> Html {
         });
         catch_up(editor, shown.replace(Some(props.clone())).as_ref(), &props);
     });
-    html! { <div class="editor" data-testid="input" ref={node} /> }
+    html! { <div {class} data-testid="input" ref={node} /> }
 }
 
 fn listen(editor: &glue::Editor, on_action: &Callback<Action>) {
@@ -109,7 +112,7 @@ fn catch_up(editor: &glue::Editor, old: Option<&Props>, new: &Props) {
             editor.reveal(to_js(&position), false);
         }
     }
-    if old.is_none_or(|old| !Rc::ptr_eq(&old.verdicts, &new.verdicts)) {
+    if !new.are_verdicts_stale && old.is_none_or(|old| !Rc::ptr_eq(&old.verdicts, &new.verdicts)) {
         editor.mark_checks(to_js(&*new.verdicts));
     }
     if old.is_none_or(|old| !Rc::ptr_eq(&old.report, &new.report) || old.pins != new.pins) {

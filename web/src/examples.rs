@@ -11,37 +11,24 @@ pub struct Example {
     file: &'static str,
 }
 
-macro_rules! examples {
-    ($($name:literal)*) => {
-        &[$(Example { name: $name, file: include_str!(concat!("../examples/", $name, ".ll")) }),*]
+macro_rules! gallery {
+    ($($heading:literal: $($name:literal)*;)*) => {
+        &[$(($heading, &[$(
+            Example { name: $name, file: include_str!(concat!("../examples/", $name, ".ll")) }
+        ),*])),*]
     };
 }
 
-pub const EXAMPLES: &[Example] = examples! {
-    "wave-size"
-    "retarget"
-    "kernel-info"
-    "split"
-    "ignore-callees"
-    "simplifylib"
-    "simplifylib-wave-size"
-    "read-image3d"
-    "load-metadata"
-    "keep-load-metadata"
-    "clean-up"
-    "divergence"
-    "unroll"
-    "scratch"
-    "lds-layout"
-    "implicit-arguments"
-    "address-spaces"
-    "atomic-loop"
-    "structurize"
-    "callees"
-    "divergent-loop"
-    "ballot"
-    "missing-barrier"
-    "miscompile"
+/// The examples, under their headings.
+pub const GALLERY: &[(&str, &[Example])] = gallery! {
+    "What compilers emit": "hip" "cuda" "opencl" "triton" "iree";
+    "Targets and passes":
+        "wave-size" "retarget" "clean-up" "structurize" "simplifylib" "read-image3d" "load-metadata";
+    "Ask why":
+        "divergence" "unroll" "scratch" "address-spaces" "atomic-loop" "implicit-arguments";
+    "Run a kernel": "divergent-loop" "ballot" "missing-barrier" "miscompile";
+    "Whole modules": "kernel-info" "lds-layout" "callees" "split";
+    "Unlike LLVM": "ignore-callees" "simplifylib-wave-size" "keep-load-metadata";
 };
 
 const DIRECTIVES: [&str; 4] = ["TITLE", "VIEW", "ARGS", "OWN"];
@@ -78,9 +65,9 @@ fn value_of<'a>(directive: &str, line: &'a str) -> Option<&'a str> {
 
 /// What a new visitor sees.
 pub fn first() -> &'static Example {
-    &EXAMPLES[0]
+    find("wave-size").expect("the gallery has it")
 }
 
 pub fn find(name: &str) -> Option<&'static Example> {
-    EXAMPLES.iter().find(|example| example.name == name)
+    GALLERY.iter().flat_map(|(_, examples)| *examples).find(|example| example.name == name)
 }

@@ -29,6 +29,8 @@ extern "C" {
     pub fn show(this: &Listing, text: &str, emphasis: JsValue, renumbered: JsValue, is_split: bool);
     #[wasm_bindgen(method)]
     pub fn mark(this: &Listing, first_line: Option<u32>, last_line: u32);
+    #[wasm_bindgen(method, js_name = showOutput)]
+    pub fn show_output(this: &Listing, text: &str, diff: &str);
     #[wasm_bindgen(method, js_name = markValue)]
     pub fn mark_value(this: &Listing, function: &str, row: i32);
     #[wasm_bindgen(method, js_name = offerValues)]
@@ -62,13 +64,24 @@ extern "C" {
     #[wasm_bindgen(catch)]
     pub async fn inflate(packed: Vec<u8>, limit: usize) -> Result<js_sys::Uint8Array, JsValue>;
 
+    #[wasm_bindgen(js_name = isEmbedded)]
+    pub fn is_embedded() -> bool;
+    #[wasm_bindgen(js_name = focusBeside)]
+    pub fn focus_beside(element: &Element);
+    #[wasm_bindgen(js_name = definedNames)]
+    pub fn defined_names(text: &str) -> Vec<String>;
+    #[wasm_bindgen(js_name = restoreScroll)]
+    pub fn restore_scroll(element: &Element, name: &str, subject: &str) -> bool;
+    #[wasm_bindgen(js_name = forgetScrolls)]
+    pub fn forget_scrolls();
+
     #[wasm_bindgen(js_name = keepOffline)]
     pub fn keep_offline();
 
     #[derive(Clone)]
     pub type Draft;
     #[wasm_bindgen(constructor)]
-    pub fn new(text: &str, args: &str, split: &str) -> Draft;
+    pub fn new(text: &str, args: &str, split: &str, other: &str) -> Draft;
     #[wasm_bindgen(method, getter)]
     pub fn id(this: &Draft) -> String;
     #[wasm_bindgen(method, getter)]
@@ -77,6 +90,14 @@ extern "C" {
     pub fn args(this: &Draft) -> String;
     #[wasm_bindgen(method, getter)]
     pub fn split(this: &Draft) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn other(this: &Draft) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn outlook(this: &Draft) -> String;
+    #[wasm_bindgen(method, js_name = setOther)]
+    pub fn set_other(this: &Draft, text: &str);
+    #[wasm_bindgen(method, js_name = setOutlook)]
+    pub fn set_outlook(this: &Draft, outlook: &str);
     #[wasm_bindgen(method)]
     pub fn show(this: &Draft);
     #[wasm_bindgen(method, js_name = setArgs)]
@@ -85,8 +106,12 @@ extern "C" {
     pub fn set_split(this: &Draft, line: &str);
     #[wasm_bindgen(method)]
     pub fn save(this: &Draft);
-    #[wasm_bindgen(method, catch)]
-    pub async fn remove(this: &Draft) -> Result<(), JsValue>;
+    #[wasm_bindgen(js_name = removeDraft)]
+    pub fn remove_draft(id: &str);
+    #[wasm_bindgen(js_name = renameDraft)]
+    pub fn rename_draft(id: &str, name: &str);
+    #[wasm_bindgen(js_name = takeOutlookBeforeReload)]
+    pub fn take_outlook_before_reload() -> Option<String>;
     #[wasm_bindgen(catch, js_name = loadDraft)]
     pub async fn load_draft(id: Option<String>) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = watchDrafts)]

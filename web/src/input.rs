@@ -15,7 +15,7 @@ use crate::{glue, query};
 /// The text of a file, or why there is none.
 pub type Opened = Result<String, String>;
 
-pub fn open_button(on_open: Callback<Opened>) -> Html {
+pub fn open_button(label: &'static str, on_open: Callback<Opened>) -> Html {
     let onchange = move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         if let Some(file) = input.files().and_then(|files| files.get(0)) {
@@ -26,7 +26,7 @@ pub fn open_button(on_open: Callback<Opened>) -> Html {
     };
     html! {
         <label class="button">
-            {"Open file"}<input type="file" class="visually-hidden" {onchange} />
+            {label}<input type="file" class="visually-hidden" {onchange} />
         </label>
     }
 }

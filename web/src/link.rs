@@ -2,20 +2,24 @@
 //!
 //! Links live for ever in bug reports, so these forms never change their meaning.
 
+use std::rc::Rc;
+
 use percent_encoding::percent_decode_str;
 use wavepass_share::{Session, link as compressed};
 
+use crate::knobs::Knobs;
 use crate::selection::Selection;
 use crate::views::VIEWS;
 use crate::{Work, examples, glue};
 
 /// All that a link or a session file brings back.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     pub work: Work,
     /// An index into `VIEWS`.
     pub view: usize,
     pub selection: Selection,
+    pub knobs: Rc<Knobs>,
 }
 
 impl Scene {
@@ -24,6 +28,18 @@ impl Scene {
         let page = glue::window().location().href().unwrap_or_default();
         let packed = glue::deflate(&compressed::text(self.session())?).await;
         compressed::address(&page, &packed.to_vec())
+    }
+
+    /// All but the work, as a draft stores it: a session file with no input.
+    pub fn outlook(&self) -> String {
+        Self { work: Work::default(), ..self.clone() }.session().into_file()
+    }
+
+    pub fn with_outlook(self, outlook: &str) -> Self {
+        match read_file(outlook) {
+            Ok(Some(scene)) => Self { work: self.work, ..scene },
+            _ => self,
+        }
     }
 
     pub fn session(&self) -> Session {
@@ -37,15 +53,20 @@ impl Scene {
             step: step.map(|step| step.to_string()).unwrap_or_default(),
             value: value.map(|value| value.to_string()).unwrap_or_default(),
             launch: launch.clone(),
+            knobs: self.knobs.to_string(),
+            other: self.work.other.to_string(),
         }
     }
 }
 
 impl From<Session> for Scene {
-    fn from(Session { ir, args, split, view, function, step, value, launch }: Session) -> Self {
+    fn from(session: Session) -> Self {
+        let Session { ir, args, split, view, function, step, value, launch, knobs, other } =
+            session;
         let function = Some(function).filter(|name| !name.is_empty());
         Self {
-            work: Work { ir: ir.into(), args, split },
+            work: Work { ir: ir.into(), args, split, other: other.into() },
+            knobs: Knobs::read(&knobs).into(),
             view: view_named(&view),
             selection: Selection {
                 function,
@@ -86,7 +107,7 @@ fn read_uncompressed(fragment: &str) -> Result<Option<Scene>, String> {
     };
     let example = examples::find(name).ok_or("This link names an example that is not here.")?;
     let view = view_named(field(fragment, "view").unwrap_or(example.view()));
-    Ok(Some(Scene { work: example.work(), view, selection: Selection::default() }))
+    Ok(Some(Scene { work: example.work(), view, ..Scene::default() }))
 }
 
 fn read_plain(fragment: &str) -> Result<Option<Session>, String> {
@@ -127,7 +148,9 @@ mod tests {
 
     #[test]
     fn a_session_holds_the_whole_scene() {
-        let work = Work { ir: "ir".into(), args: "-S".into(), split: "-j=3".into() };
+        let work =
+            Work { ir: "ir".into(), args: "-S".into(), split: "-j=3".into(), other: "b".into() };
+        let knobs = Rc::new(Knobs::read("only=f"));
         let function = Some("@f".into());
         let selection = Selection {
             function,
@@ -136,7 +159,12 @@ mod tests {
             launch: "--arg=7".into(),
         };
         for view in 0..VIEWS.len() {
-            let scene = Scene { work: work.clone(), view, selection: selection.clone() };
+            let scene = Scene {
+                work: work.clone(),
+                view,
+                selection: selection.clone(),
+                knobs: knobs.clone(),
+            };
             assert_eq!(Scene::from(scene.session()), scene);
         }
     }

@@ -12,16 +12,18 @@ mod glue;
 mod grade;
 mod header;
 mod input;
+mod knobs;
 mod link;
+mod names;
 mod problems;
 mod query;
 mod selection;
-mod share;
 mod source;
+mod splitter;
 mod views;
 mod widgets;
 
-/// What the user has written: all that a link or a draft holds.
+/// What the user has written. A change to it is saved as a draft.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct Work {
     pub ir: std::rc::Rc<str>,
@@ -29,12 +31,16 @@ pub struct Work {
     pub args: String,
     /// The arguments of `llvm-split` that the Partitions view has set.
     pub split: String,
+    /// The second module of the Compare view.
+    pub other: std::rc::Rc<str>,
 }
 
 impl PartialEq for Work {
     fn eq(&self, other: &Self) -> bool {
-        let Self { ir, args, split } = self;
-        query::is_same_text(ir, &other.ir) && (args, split) == (&other.args, &other.split)
+        let Self { ir, args, split, other: second } = self;
+        query::is_same_text(ir, &other.ir)
+            && query::is_same_text(second, &other.other)
+            && (args, split) == (&other.args, &other.split)
     }
 }
 

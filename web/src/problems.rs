@@ -10,6 +10,7 @@ const MAX_SHOWN: usize = 100;
 /// Where on the page a diagnostic belongs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
+    Arguments,
     Controls,
     Input,
     Results,
@@ -36,7 +37,8 @@ fn place_of(topic: Topic) -> Option<Place> {
         Topic::TargetOverridden | Topic::Departure | Topic::Optnone => None,
         // It is about writing bitcode, which no page does.
         Topic::Output => None,
-        Topic::Arguments | Topic::Pipeline | Topic::Target => Some(Place::Controls),
+        Topic::Arguments => Some(Place::Arguments),
+        Topic::Pipeline | Topic::Target => Some(Place::Controls),
         Topic::Input | Topic::Syntax | Topic::Verifier => Some(Place::Input),
         _ => Some(Place::Results),
     }

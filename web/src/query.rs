@@ -68,7 +68,9 @@ pub fn use_answer(query: Option<Query>) -> Answer {
         asked.replace(Some(query.clone()));
         let settings = Cell::new(None);
         let on_event = move |event| match event {
-            Event::Reply(Reply::Settings(read)) => settings.set(read.map(|read| *read)),
+            Event::Reply(Reply::Settings(read)) => {
+                settings.set(read.filter(|read| read.refused.is_empty()).map(|read| *read));
+            }
             event => {
                 let Some(mut report) = outcome(event) else { return };
                 // A run that stops the engine has no report of its own, yet can be exported.

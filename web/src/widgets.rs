@@ -7,7 +7,7 @@ use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use crate::controls::{Choice, Picker};
-use crate::glue;
+use crate::{glue, names};
 
 /// A button that moves the editor's cursor to `span`.
 pub fn line_link(span: Option<&Span>, on_reveal: &Callback<Position>) -> Html {
@@ -15,9 +15,10 @@ pub fn line_link(span: Option<&Span>, on_reveal: &Callback<Position>) -> Html {
     position_link(&format!("line {}:{}", start.line, start.column), Some(start), on_reveal)
 }
 
-/// Text that leads to a place in the input, if it has one.
+/// A name or other text that leads to a place in the input, if it has one.
 pub fn position_link(text: &str, place: Option<Position>, on_reveal: &Callback<Position>) -> Html {
-    let Some(place) = place else { return html!({ text }) };
+    let text = names::view(text);
+    let Some(place) = place else { return text };
     html! { <button class="link" onclick={on_reveal.reform(move |_| place)}>{text}</button> }
 }
 
@@ -107,12 +108,16 @@ pub fn checkbox(label: &'static str, checked: bool, on_toggle: Callback<bool>) -
     html! { <label class="check"><input type="checkbox" {checked} {onchange} />{label}</label> }
 }
 
-pub fn search_field(label: &'static str, text: &UseStateHandle<String>) -> Html {
-    let setter = text.setter();
+pub fn search_field(label: &'static str, text: &str, on_type: Callback<String>) -> Html {
     html! {
         <input type="search" class="grow" aria-label={label} placeholder={label} spellcheck="false"
-            value={(**text).clone()} oninput={move |event: InputEvent| setter.set(typed(&event))} />
+            value={text.to_owned()} oninput={on_type.reform(|event: InputEvent| typed(&event))} />
     }
+}
+
+/// The × of a chip.
+pub fn remove_button(subject: &str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button class="remove" aria-label={format!("Remove {subject}")} {onclick}>{"×"}</button> }
 }
 
 /// A choice between two things.
@@ -141,7 +146,7 @@ pub fn function_picker<'a>(
     let choice = |name: &String| Choice {
         value: name.clone(),
         group: "Functions".to_owned(),
-        detail: String::new(),
+        detail: names::demangled(name).unwrap_or_default(),
     };
     html! {
         <Picker id="function" label="Function" placeholder="Function"

@@ -3,7 +3,7 @@ import type { Page } from "@playwright/test";
 import { expect, frozen, LANES, link, manyKernels, parts, test } from "./page";
 
 const named = (name: string) => LANES.replace("@lanes", name);
-const drafts = (page: Page) => parts(page).picker("Drafts").locator("option:not([hidden])");
+const drafts = (page: Page) => page.locator("#drafts li");
 
 /** Types at the top of the input, in one event. */
 async function type(page: Page, text: string) {
@@ -52,7 +52,7 @@ test("a link never destroys saved work", async ({ page, ui }) => {
   await expect(ui.output).toContainText("@lanes");
   await ui.args.fill("-mcpu=gfx900");
   await expect(drafts(page)).toHaveText([/^@lanes/, /^@mine/]);
-  await ui.picker("Drafts").selectOption({ index: 2 });
+  await ui.openDraft("@mine");
   await expect(ui.editor).toContainText("@mine");
   await page.reload();
   await expect(ui.editor).toContainText("@mine");
@@ -111,19 +111,44 @@ test("only the user drops a draft", async ({ page, ui }) => {
     await expect(drafts(page)).toHaveCount(index + 1);
   }
   await page.reload();
-  await ui.picker("Drafts").selectOption({ index: 55 });
+  await ui.openDraft("@file0");
   await expect(ui.editor).toHaveText("@file0 = global i8 0");
 
   page.once("dialog", (dialog) => dialog.dismiss());
-  await ui.button("Delete draft").click();
+  await ui.button("Drafts").click();
+  await page.getByRole("button", { name: "Delete @file0 " }).click();
   await page.reload();
   await expect(ui.editor).toContainText("@file0");
   page.once("dialog", (dialog) => dialog.accept());
-  await ui.button("Delete draft").click();
+  await ui.button("Drafts").click();
+  await page.getByRole("button", { name: "Delete @file0 " }).click();
   await expect(drafts(page)).toHaveCount(54);
   await page.reload();
   await expect(ui.editor).toContainText("@file54");
   await expect(drafts(page).last()).toContainText("@file1 ");
+});
+
+test("drafts are renamed and deleted in their list, by keyboard, and other tabs follow", async ({ page, ui, newTab }) => {
+  await page.goto(link(""));
+  await ui.openFile(named("@_Z5firstv"));
+  await expect(drafts(page)).toHaveCount(1);
+  await ui.openFile(named("@second"));
+  const other = await newTab();
+  await other.goto(link(""));
+  await ui.button("Drafts").press("Enter");
+  await ui.button("Rename @second").press("Enter");
+  await page.keyboard.type("<b>mine</b>\n");
+  await expect(ui.button("Rename <b>mine</b>")).toBeFocused();
+  await ui.expectAccessible();
+  await expect(drafts(other)).toHaveText([/^<b>mine<.b>/, /^first\(\)/]);
+  page.once("dialog", (dialog) => dialog.accept());
+  await ui.button("Delete first()").press("Enter");
+  await expect(drafts(other)).toHaveCount(1);
+  await expect(page.locator("#drafts :focus")).toHaveCount(1);
+  await type(page, "; edited\n");
+  await page.reload();
+  await expect(ui.editor).toContainText("@second");
+  await expect(drafts(page)).toHaveText([/^<b>mine/]);
 });
 
 test("a tab saves its draft anew if the store is cleared under it", async ({ page, ui }) => {
@@ -188,7 +213,7 @@ test("work that cannot be saved is reported, stays in the menu, and holds the pa
   await expect(page.getByRole("alert")).toContainText(/not being saved.*the disk is full/);
   await ui.picker("Gallery").selectOption({ index: 1 });
   await expect(ui.editor).not.toContainText("@mine");
-  await ui.picker("Drafts").selectOption({ index: 1 });
+  await ui.openDraft("@mine");
   await expect(ui.editor).toContainText("; unsaved");
   const [dialog] = await Promise.all([page.waitForEvent("dialog"), page.close({ runBeforeUnload: true })]);
   expect(dialog.type()).toBe("beforeunload");
@@ -209,7 +234,7 @@ test("frozen drafts of format 1 open, and go on as drafts", async ({ page, ui })
   await plant(page, JSON.parse(frozen("drafts-1.json")));
   await expect(ui.output).toContainText("@newer");
   await expect(ui.args).toHaveValue("-mcpu=gfx900");
-  await ui.picker("Drafts").selectOption("0b");
+  await ui.openDraft("@older");
   await expect(ui.editor).toHaveText("@older = global i8 1");
   await type(page, "; mine\n");
   await page.reload();
@@ -231,7 +256,7 @@ test("drafts of format 1 open whole from IndexedDB, and from a full local storag
   await plant(page, { "wavepass.drafts": index, ...Object.fromEntries(small) }, Object.fromEntries([large]));
   await expect(drafts(page)).toHaveCount(11);
   for (const id of [0, 1, 10]) {
-    await ui.picker("Drafts").selectOption(String(id));
+    await ui.openDraft(`@d${id}`);
     await expect(ui.editor).toContainText(`@d${id} =`);
     expect((await ui.savedInput()) === text(id)).toBe(true);
   }
@@ -242,7 +267,7 @@ test("frozen drafts of format 2 open", async ({ page, ui }) => {
   await plant(page, localStorage, indexedDB);
   await expect(ui.args).toHaveValue("-mcpu=gfx900");
   expect(await ui.savedInput()).toBe("; é\n@newer = global i8 23\n");
-  await ui.picker("Drafts").selectOption("0b");
+  await ui.openDraft("@older");
   await expect(ui.editor).toHaveText("@older = global i16 1");
   await ui.tab("Partitions").click();
   await expect(page.getByRole("slider", { name: "Parts" })).toHaveValue("5");

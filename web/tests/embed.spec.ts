@@ -105,12 +105,34 @@ test("a run that never ends is stopped, and the next one works, even under a str
   await expect(outputOf(shown)).toHaveCSS("font-size", "12.5px");
 });
 
-test("an engine that does not load is reported, and the IR stays", async ({ page, serve }) => {
+test("an engine that does not load is reported, the IR stays, and a button tries again", async ({ page, serve }) => {
   const site = await serve(Object.fromEntries(Object.entries(filesOf("dist")).filter(([name]) => !name.endsWith(".wasm"))));
   await page.goto((await serve(documentation(site.url, example(LANES)))).url);
   await expect(page.getByRole("status")).toContainText(/the engine did not load.*404/);
   await expect(page.getByLabel("Input IR")).toHaveValue(LANES.trimEnd());
+  site.files = filesOf("dist");
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expect(outputOf(page.locator("wavepass-example"))).toContainText("store i32 64");
+  await expect(page.getByRole("button", { name: "Try again" })).toBeHidden();
 });
+
+for (const [view, shown] of Object.entries({ diff: ".added", cfg: ".canvas .node", lanes: ".buffers" })) {
+  test(`an example shows the view ${view}, which follows its switch for the wave size`, async ({ page, serve }) => {
+    const site = await serve(filesOf("dist"));
+    const body = example(LANES, "-passes=instcombine -mcpu=gfx1100").replace(" args", ` view="${view}" wave-switch args`);
+    await page.goto((await serve(documentation(site.url, body))).url);
+    const result = page.locator("wavepass-example iframe").contentFrame().locator(shown);
+    const steps = await page.evaluate(() => history.length);
+    await expect(result).toContainText(" 32");
+    for (const size of ["64", "32"]) {
+      await page.getByRole("radio", { name: size }).check();
+      await expect(result).toContainText(` ${size}`);
+    }
+    await expect(page.getByLabel("Arguments")).toHaveValue("-passes=instcombine -mcpu=gfx1100 -mattr=+wavefrontsize32,-wavefrontsize64");
+    expect(await page.getByRole("link").getAttribute("href")).toContain(`&view=${view}`);
+    expect(await page.evaluate(() => history.length)).toBe(steps);
+  });
+}
 
 test.describe("without JavaScript", () => {
   test.use({ javaScriptEnabled: false });

@@ -138,3 +138,22 @@ test("arguments that cannot be read leave only the session file", async ({ page,
   await expect(page.getByRole("dialog")).toContainText("need arguments that wavepass can read");
   await expect(page.getByRole("dialog").getByRole("group")).toHaveCount(1);
 });
+
+test("without a clipboard, Copy link shows the link", async ({ page, ui }) => {
+  await page.addInitScript(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+  await page.goto(link(LANES));
+  await ui.button("Copy link").click();
+  await expect(page.getByRole("dialog").getByRole("textbox", { name: "Link" })).toHaveValue(/#v1\//);
+});
+
+test("a bug report that GitHub would refuse offers to reduce the input or to attach it", async ({ page, ui }) => {
+  const ir = manyKernels(400);
+  await page.goto(link(ir, "-passes=dce"));
+  expect(await ui.exported("Short report")).toMatch(/^Made with[^]{1,400}attached, as `input.ll.txt`/);
+  expect(await ui.exported("Attachment")).toBe(ir);
+  await ui.button("Export").click();
+  await expect(page.getByRole("dialog")).toContainText("GitHub takes 65536");
+  await ui.button("Reduce the input").click();
+  await expect(page.getByLabel("Regular expression")).toBeVisible();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+});

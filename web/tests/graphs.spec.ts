@@ -110,3 +110,26 @@ for (const view of ["cfg", "call-graph"]) {
     }
   });
 }
+
+test("the edges of a switch have their cases", async ({ page }) => {
+  await page.goto("./#example=opencl");
+  await expect(page.locator(".canvas .edge text")).toHaveText(["0", "1, 2", "default", "T", "F"]);
+});
+
+test("Explain on an access says why its pointer is flat", async ({ page }) => {
+  await page.goto("./#example=cuda");
+  await page.locator(".cm-line", { hasText: "  %mirrored = load" }).last().click();
+  const chain = page.getByRole("list", { name: "Why its pointer is flat" }).getByRole("listitem");
+  await expect(chain).toHaveText([/goes through %arrayidx/, /derived from %cond/, /may be .*addrspace\(3\).*addrspace\(1\)/]);
+});
+
+test("C++ and OpenCL names are demangled in graphs, tables and menus", async ({ page, ui }) => {
+  await page.goto("./#example=opencl&view=call-graph");
+  await expect(page.getByTestId("graph")).toContainText("get_global_id(unsigned int)");
+  await ui.picker("Function").fill("sqrt(fl");
+  await expect(page.getByRole("option", { selected: true })).toHaveText("@_Z4sqrtf sqrt(float)");
+  for (const view of ["kernels", "partitions"]) {
+    await page.goto(`./#example=hip&view=${view}`);
+    await expect(page.getByRole("rowheader").first()).toContainText("scale(float*, float const*, int)");
+  }
+});

@@ -55,6 +55,10 @@ export function parts(page: Page) {
       const file = { name, mimeType: "text/plain", buffer: Buffer.from(contents) };
       await page.getByLabel("Open file").setInputFiles(file);
     },
+    async openDraft(name: string) {
+      await this.button("Drafts").click();
+      await page.getByRole("list", { name: "Drafts" }).getByRole("button", { name: new RegExp(`^${name} `) }).click();
+    },
     settled: () => expect(page.locator("[aria-busy=true]")).toHaveCount(0),
     async download(button: Locator) {
       const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);

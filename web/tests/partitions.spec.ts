@@ -35,3 +35,8 @@ test("the passes' output is split, names stay text, and other targets are named"
   await ui.paste("define void @f() { ret void }");
   await expect(page.getByText("Splitting is for AMDGPU modules")).toBeVisible();
 });
+
+test("the passes' output is split under -disable-output too", async ({ page, ui }) => {
+  await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx900 -disable-output", "partitions"));
+  expect(await ui.download(ui.button("Download x0"))).toContain("store i32 64");
+});

@@ -186,3 +186,19 @@ test("Reduce says when the condition does not hold, and a cancel keeps the best 
   await expect(panel).toContainText(`→ ${best.length} bytes`);
   expect(commandLine(best).match(/store/g)).toHaveLength(1000);
 });
+
+for (const run of ["", "; RUN: opt -S %s | FileCheck %s\n", "; RUN: opt -S -passes=instcombine %s | FileCheck %s\n"]) {
+  test(`a malformed check is marked on its line, after "${run.trim()}"`, async ({ page }) => {
+    await page.goto(link(`${run}; CHECK: @lanes\n; CHECK: store {{(}}\n${LANES}`));
+    await expect(page.locator(".cm-line:has(.cm-lintRange-error, .cm-lintPoint-error)")).toHaveText("; CHECK: store {{(}}");
+    await expect(page.getByTestId("input").locator(".verdict").last()).toHaveAttribute("title", /paren/);
+  });
+}
+
+test("Reduce says that its patterns are POSIX's", async ({ page, ui }) => {
+  await page.goto(link(LANES));
+  await ui.button("Reduce").click();
+  await page.getByLabel("Regular expression").fill(String.raw`i\d+`);
+  await ui.button("Start").click();
+  await expect(page.getByText(String.raw`patterns are POSIX's, which have no \d: write [0-9]`)).toBeVisible();
+});

@@ -37,7 +37,6 @@ define i32 ${HOSTILE}(ptr %flat, i32 inreg %same) {
 
 test("a line of the input is explained, with the rule that removed it", async ({ page, ui }) => {
   await page.goto(link(LANES.replace("  store i32 %w", "  %id = load i32, ptr null\n  %twice = add i32 %id, %id\n  store i32 %twice").replace("ptr null", "ptr addrspace(1) %out"), "-passes=instcombine"));
-  await ui.button("Explain the selected line").press("Enter");
   await page.locator(".cm-line", { hasText: "%twice = add" }).click();
   const why = page.getByTestId("why");
   await expect(why).toContainText(/Removed by instcombine\. On that line instcombine applied double\./);

@@ -1,4 +1,4 @@
-import { expect, LANES, link, test } from "./page";
+import { expect, LANES, link, manyKernels, test } from "./page";
 
 test("the diff shows only what the passes did", async ({ page, ui }) => {
   await page.goto(link(`; gone\n${LANES}`, "-mcpu=gfx900"));
@@ -36,8 +36,8 @@ for (const view of ["output", "diff", "remarks"]) {
 }
 
 test("every view fits a phone", async ({ page, ui }) => {
-  await page.goto("./");
-  await expect(ui.output).toContainText("@vote");
+  await page.goto(link(`; CHECK: @k0\n${manyKernels(2)}`, "-passes=instcombine,kernel-info -mcpu=gfx900"));
+  await expect(page.getByRole("tab")).toHaveCount(11);
   await page.setViewportSize({ width: 400, height: 800 });
   for (const tab of await page.getByRole("tab").all()) {
     await tab.click();

@@ -18,11 +18,12 @@ pub fn test(playwright_args: &[String]) -> Result<()> {
     run(cargo("test --workspace --test files").env("WAVEPASS_WASM", "1"))?;
 
     let tools = Tools::new()?;
+    tools.install_geckodriver()?;
     let mut playwright = tools.command("npx");
     if let Some(browser) = tools.install_browser()? {
         playwright.env("CHROMIUM", browser);
     }
-    step("Testing the page in Chromium");
+    step("Testing the page in browsers");
     run(playwright.args(["playwright", "test"]).args(playwright_args))
 }
 

@@ -12,6 +12,7 @@ use crate::shell::{read, root, run, step};
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Must equal the version of the `wasm-bindgen` crate in `Cargo.toml`.
 const WASM_BINDGEN: &str = "0.2.130";
+const GECKODRIVER: &str = "0.36.0";
 const TRUNK: &str = "0.21.14";
 /// Trunk's locked libdeflate asks for a CPU feature that GCC 16 no longer knows. These leave out
 /// the code that does.
@@ -61,7 +62,8 @@ impl Tools {
 
     fn search_path(&self) -> Vec<PathBuf> {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let cached = ["bin", "trunk/bin", "rust/bin"].map(|folder| self.cache.join(folder));
+        let cached = ["bin", "trunk/bin", "rust/bin", "geckodriver/bin"]
+            .map(|folder| self.cache.join(folder));
         // wasm-opt is an npm package, so that the lock file fixes the size of the download.
         let npm = root().join("node_modules/.bin");
         [npm].into_iter().chain(cached).chain(env::split_paths(&inherited)).collect()
@@ -146,6 +148,19 @@ impl Tools {
             .args(["install", package, "--force", "--version", version, "--root"])
             .arg(&self.cache);
         cargo
+    }
+
+    /// What drives Firefox in the tests. Debian has the browser, but not this.
+    pub fn install_geckodriver(&self) -> Result<()> {
+        let is_missing =
+            || self.find("firefox-esr").is_some() && self.find("geckodriver").is_none();
+        if is_missing() {
+            self.conda_install("geckodriver", &["geckodriver"]);
+        }
+        if is_missing() {
+            run(&mut self.cargo_install("geckodriver", GECKODRIVER))?;
+        }
+        Ok(())
     }
 
     /// The Chromium for the tests, or `None` once Playwright has installed its own.

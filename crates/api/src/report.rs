@@ -177,6 +177,9 @@ pub struct Settings {
     pub switches: Vec<String>,
     /// Those of them that make the result depart from LLVM's, and that `command` leaves out.
     pub departures: Vec<String>,
+    /// For the page alone: the words that were set aside so that the others could be read.
+    #[doc(hidden)]
+    pub refused: Vec<String>,
     /// The shell command that runs the same thing with LLVM. It leaves out the `-wavepass-*`
     /// switches, which LLVM does not have.
     pub command: String,

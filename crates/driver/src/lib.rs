@@ -98,6 +98,14 @@ pub fn settings(request: &Request) -> Option<Settings> {
     tools::settings(request).ok()
 }
 
+/// As [`settings`], but sets aside the words that `opt` refuses, so that the page's controls go on.
+#[doc(hidden)]
+pub fn settings_for_page(request: &Request) -> Option<Settings> {
+    settings(request).or_else(|| {
+        (request.tool == Tool::Opt).then(|| arguments::Arguments::salvage(&request.args))?
+    })
+}
+
 /// The text of a file, decoded as a run would decode it. Bitcode is printed.
 #[doc(hidden)]
 pub fn decode(file: &[u8], name: &str) -> Result<String, String> {

@@ -25,12 +25,16 @@ pub struct Session {
     pub value: String,
     /// The options of `run` that the Lanes view has set.
     pub launch: String,
+    /// What else has been set in the views, as `name=value&name=value`.
+    pub knobs: String,
+    /// The second module of the Compare view.
+    pub other: String,
 }
 
 impl Session {
     /// Every field but the input, by the name that it has for ever.
-    pub fn fields(&mut self) -> [(&'static str, &mut String); 7] {
-        let Self { ir: _, args, split, view, function, step, value, launch } = self;
+    pub fn fields(&mut self) -> [(&'static str, &mut String); 9] {
+        let Self { ir: _, args, split, view, function, step, value, launch, knobs, other } = self;
         [
             ("args", args),
             ("split", split),
@@ -39,6 +43,8 @@ impl Session {
             ("step", step),
             ("value", value),
             ("launch", launch),
+            ("knobs", knobs),
+            ("other", other),
         ]
     }
 

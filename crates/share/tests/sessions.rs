@@ -25,9 +25,9 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn reads_what_it_writes(texts in proptest::array::uniform7("[ -~é\n\r\0]{0,12}")) {
-        let [ir, args, split, view, function, step, value] = texts;
-        let session = Session { ir, args, split, view, function, step, launch: value.clone(), value };
+    fn reads_what_it_writes(texts in proptest::array::uniform10("[ -~é\n\r\0]{0,12}")) {
+        let [ir, args, split, view, function, step, value, launch, knobs, other] = texts;
+        let session = Session { ir, args, split, view, function, step, value, launch, knobs, other };
         let fragment = fragment(session.clone());
         assert!(fragment.ends_with(char::is_alphanumeric));
         assert_eq!(read(&fragment), Ok(Some(session.clone())));

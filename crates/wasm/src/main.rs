@@ -43,7 +43,8 @@ pub fn link_address(base: &str, packed: &[u8]) -> Result<String, JsError> {
 pub fn run(request: JsValue, on_settings: Option<Function>) -> Result<JsValue, JsValue> {
     let request: Request = from_value(request)?;
     if let Some(listener) = on_settings {
-        listener.call1(&JsValue::NULL, &to_value(&wavepass_driver::settings(&request))?)?;
+        listener
+            .call1(&JsValue::NULL, &to_value(&wavepass_driver::settings_for_page(&request))?)?;
     }
     let mut report = wavepass_driver::run_for_page(&request, now);
     // The page has that text, and takes any other as a sign that LLVM needs it.

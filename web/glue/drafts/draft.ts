@@ -3,7 +3,8 @@
 
 import type { ChangeSet, Text } from "@codemirror/state";
 
-import { type Edit, type Entry, erase, hasEntry, read, writeEntry, writeSnapshot } from "./stored";
+import { keepForReload } from "./outlook";
+import { type Edit, type Entry, erase, hasEntry, read, writeEntry, writeOther, writeSnapshot } from "./stored";
 
 /** Session storage outlives a reload, and is the tab's own. */
 export const TAB_KEY = "wavepass.tab";
@@ -63,27 +64,32 @@ export class Draft {
   entry: Entry;
   /** Whether closing the page now would lose something. */
   isUnsaved = false;
+  /** The second module of Compare, and what IndexedDB has of it. */
+  other: string;
+  storedOther = "";
   #text: Text | string;
   #isStored = false;
   #snapshot: Promise<void> | undefined;
   #unlock: Promise<(() => void) | undefined> | undefined;
 
   /** It is not stored until it is saved or changed. */
-  constructor(text: string, args: string, split: string, id = newId()) {
+  constructor(text: string, args: string, split: string, other: string, id = newId()) {
     this.id = id;
-    this.#text = text;
+    [this.#text, this.other] = [text, other];
     this.entry = { title: "", saved: 0, args, split, start: text, revision: 0, edits: [] };
   }
 
   /** Gives a copy of a draft that is open in another tab. */
   static async load(id: string): Promise<Draft> {
     const unlock = await lock(id);
-    const { entry, text } = await read(id).catch((error: unknown) => {
+    const { entry, text, other } = await read(id).catch((error: unknown) => {
       unlock?.();
       throw error;
     });
-    if (!unlock) return new Draft(text, entry.args, entry.split);
-    const draft = new Draft(text, entry.args, entry.split, id);
+    const draft = new Draft(text, entry.args, entry.split, other, unlock && id);
+    draft.entry.outlook = entry.outlook;
+    if (!unlock) return draft;
+    draft.storedOther = other;
     [draft.entry, draft.#isStored, draft.#unlock] = [entry, true, Promise.resolve(unlock)];
     held.set(id, draft);
     return draft;
@@ -99,6 +105,23 @@ export class Draft {
 
   get split(): string {
     return this.entry.split;
+  }
+
+  get outlook(): string {
+    return this.entry.outlook ?? "";
+  }
+
+  /** This is no edit: it stores no new draft, and leaves an old one's date. */
+  setOutlook(outlook: string): void {
+    keepForReload(outlook);
+    if (outlook === this.entry.outlook) return;
+    this.entry.outlook = outlook;
+    if (this.#isStored && hasEntry(this.id)) void this.store();
+  }
+
+  setOther(text: string): void {
+    this.other = text;
+    this.save();
   }
 
   /** Makes it the one on the page. */
@@ -140,7 +163,9 @@ export class Draft {
 
   /** Writes the entry at once. The promise waits for the snapshot, if one is needed. */
   async store(): Promise<void> {
+    this.entry.hasOther = this.other !== "" || undefined;
     const problem = this.#writeEntry();
+    if (this.other !== this.storedOther) void this.#storeOther();
     const size = sizeOf(this.entry);
     if (size > TIDY_ENTRY || (problem && size > 0)) await (this.#snapshot ??= this.#takeSnapshot());
     else if (problem) listener.failed(problem);
@@ -152,6 +177,11 @@ export class Draft {
     this.isUnsaved = false;
     this.#leaveIfDone();
     await erase(this.id).finally(() => listener.changed());
+  }
+
+  async #storeOther(): Promise<void> {
+    const { other } = this;
+    await writeOther(this.id, other).then(() => (this.storedOther = other), (error: unknown) => listener.failed(String(error)));
   }
 
   /** Returns what went wrong. */
@@ -172,7 +202,7 @@ export class Draft {
   /** Another tab has deleted the draft, and with it the text that our edits apply to. */
   #startAfresh(): void {
     this.#leave();
-    [this.id, this.#isStored] = [newId(), false];
+    [this.id, this.#isStored, this.storedOther] = [newId(), false, ""];
     this.entry = { ...this.entry, start: this.text, revision: 0, edits: [] };
   }
 

@@ -21,7 +21,7 @@ async function move({ id, title, saved }: Summary): Promise<void> {
   if (json === undefined) return;
   const { ir, args, split = "" } = JSON.parse(json) as { ir: string; args: string; split?: string };
   // A tab that still shows the old release may have written it again.
-  const draft = new Draft(ir, args, split, hasEntry(id) ? newId() : id);
+  const draft = new Draft(ir, args, split, "", hasEntry(id) ? newId() : id);
   Object.assign(draft.entry, { title, saved });
   await draft.store();
   if (draft.isUnsaved) throw new Error(`there is no room for ${title}`);

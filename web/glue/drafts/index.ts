@@ -3,13 +3,14 @@
 
 import { Draft, giveToTab, held, listener, TAB_KEY } from "./draft";
 import { migrate } from "./format-1";
-import { type Entry, isEntryKey, readEntry, storedIds } from "./stored";
+import { type Entry, erase, isDraftKey, readEntry, readName, storedIds, writeName } from "./stored";
 
 export { Draft };
 
 interface Summary {
   id: string;
   title: string;
+  name?: string;
   saved: number;
 }
 
@@ -18,7 +19,7 @@ let isEditWaiting = false;
 
 // The one case that saving at once cannot cover: the browser has not yet taken the work.
 addEventListener("beforeunload", (event) => {
-  if (isEditWaiting || [...held.values()].some((draft) => draft.isUnsaved)) event.preventDefault();
+  if (isEditWaiting || [...held.values()].some((draft) => draft.isUnsaved || draft.other !== draft.storedOther)) event.preventDefault();
 });
 
 /** Tells whether a change made with a control has yet to reach the line of arguments. */
@@ -28,14 +29,17 @@ export function setEditWaiting(isWaiting: boolean): void {
 
 /** Newest first. */
 function list(): Summary[] {
-  const entries = new Map<string, Entry | undefined>();
+  const [entries, names] = [new Map<string, Entry | undefined>(), new Map<string, string | undefined>()];
   try {
-    for (const id of storedIds()) entries.set(id, readEntry(id));
+    for (const id of storedIds()) {
+      entries.set(id, readEntry(id));
+      names.set(id, readName(id));
+    }
   } catch {
     // Storage is off, which the first edit reports.
   }
   for (const [id, draft] of held) if (draft.isUnsaved) entries.set(id, draft.entry);
-  const summaries = [...entries].flatMap(([id, entry]) => (entry ? { id, title: entry.title, saved: entry.saved } : []));
+  const summaries = [...entries].flatMap(([id, entry]) => (entry ? { id, title: entry.title, name: names.get(id), saved: entry.saved } : []));
   return summaries.sort((a, b) => b.saved - a.saved);
 }
 
@@ -43,7 +47,7 @@ function list(): Summary[] {
 export function watchDrafts(onList: (drafts: Summary[]) => void, onFailure: (problem: string) => void): void {
   listener.changed = () => queueMicrotask(() => onList(list()));
   listener.failed = (problem) => queueMicrotask(() => onFailure(problem));
-  addEventListener("storage", ({ key }) => (key === null || isEntryKey(key)) && listener.changed());
+  addEventListener("storage", ({ key }) => (key === null || isDraftKey(key)) && listener.changed());
   void migrated.then(listener.changed);
 }
 
@@ -56,4 +60,18 @@ export async function loadDraft(wanted?: string): Promise<Draft | undefined> {
   const draft = held.get(id) ?? (await Draft.load(id));
   giveToTab(id);
   return draft;
+}
+
+/** Without a name, a draft goes by its title again. */
+export function renameDraft(id: string, name: string): void {
+  try {
+    writeName(id, name);
+    listener.changed();
+  } catch (error) {
+    listener.failed(String(error));
+  }
+}
+
+export function removeDraft(id: string): void {
+  (held.get(id)?.remove() ?? erase(id).finally(listener.changed)).catch(console.warn);
 }

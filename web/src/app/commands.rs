@@ -1,9 +1,12 @@
 //! Takes up the commands that the input holds.
 
+use std::rc::Rc;
+
 use wavepass_api::{Command, Tool, shell_line};
 
 use super::{App, Reading};
 use crate::arguments::with_dump;
+use crate::knobs::Knob;
 use crate::views;
 
 impl App {
@@ -19,6 +22,7 @@ impl App {
     /// Also opens the view that has the command's result, if that is not the output.
     pub(super) fn use_command(&mut self, command: &Command) {
         self.reading = Reading::Pending(Vec::new());
+        Rc::make_mut(&mut self.knobs).set(Knob::PassesOff, String::new());
         if command.tool == Tool::Split {
             self.view = views::index_of("Partitions");
             self.set_split(shell_line(&command.args));

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use gloo_events::EventListener;
 use js_sys::Date;
 use wavepass_api::worker::Reply;
-use wavepass_api::{Catalogue, Diagnostic, Position, Report, Settings, Topic};
+use wavepass_api::{Catalogue, Diagnostic, Extras, Position, Report, Settings, Topic};
 use yew::prelude::*;
 
 use self::opening::{load_draft, read_address, replace_fragment};
@@ -19,12 +19,17 @@ use crate::arguments::{self, Edit};
 use crate::editor::Order;
 use crate::engine::{self, Engine};
 use crate::glue::Draft;
+use crate::header::DraftRequest;
 use crate::input::{self, Opened};
+use crate::knobs::Knobs;
 use crate::link::Scene;
 use crate::query::{self, Query};
 use crate::selection::Selection;
-use crate::views::{self, Action, Filter, VIEWS};
+use crate::views::{self, Action, Filter, Runs, VIEWS};
 use crate::{Work, drafts, glue, link};
+
+/// A larger input makes too many remarks to send while no view shows them.
+const SMALL_INPUT: usize = 100_000;
 
 pub enum Message {
     /// The draft has these two already: after a slow drawing, a reload can overtake a message.
@@ -39,10 +44,9 @@ pub enum Message {
     /// A fragment, and what it names.
     AddressRead(String, Result<Option<Scene>, String>),
     OpenExample(String),
-    OpenDraft(String),
+    Draft(DraftRequest),
     /// With whether the user chose it.
     DraftLoaded(Result<Option<Draft>, String>, bool),
-    DeleteDraft,
     Drafts(Vec<drafts::Summary>),
     FileRead(Opened),
     /// With the number of the run that it is about.
@@ -62,12 +66,14 @@ pub struct App {
     work: Work,
     /// The draft that edits are saved to.
     draft: Order<Draft>,
-    /// Counts the drafts that have been opened.
-    openings: u32,
-    drafts: Vec<drafts::Summary>,
+    /// Counts the inputs that have been opened, or pasted over the last.
+    inputs: u32,
+    drafts: Rc<[drafts::Summary]>,
     engine: Engine,
     /// Counts the runs that have been asked for.
     runs: Rc<Cell<u32>>,
+    /// What the last of them asked for.
+    extras: Extras,
     catalogue: Rc<Catalogue>,
     reading: Reading,
     settings: Rc<Settings>,
@@ -78,9 +84,12 @@ pub struct App {
     started: Option<f64>,
     elapsed: Option<f64>,
     view: usize,
-    /// Opening other work clears it.
     selection: Selection,
+    knobs: Rc<Knobs>,
+    /// What the knobs say of the filters.
     filter: Filter,
+    checked: Runs,
+    has_kernels_to_split: bool,
     /// The lines that were just pasted or opened, until their commands are known.
     pasted: Option<RangeInclusive<u32>>,
     /// A message about the page itself, such as a damaged link.
@@ -113,10 +122,11 @@ impl Component for App {
         Self {
             work: Work::default(),
             draft: Order::new(draft),
-            openings: 0,
-            drafts: Vec::new(),
+            inputs: 0,
+            drafts: Rc::default(),
             engine: Engine::start(link.callback(move |event| Message::Engine(run.get(), event))),
             runs,
+            extras: Extras::default(),
             catalogue: Rc::default(),
             reading: Reading::Pending(Vec::new()),
             settings: Rc::default(),
@@ -126,7 +136,10 @@ impl Component for App {
             elapsed: None,
             view: 0,
             selection: Selection::default(),
+            knobs: Rc::default(),
             filter: Filter::default(),
+            checked: Runs::default(),
+            has_kernels_to_split: false,
             pasted: None,
             notice: None,
             reveal: None,
@@ -163,14 +176,18 @@ impl Component for App {
                 replace_fragment(&format!("#example={name}"));
                 read_address(context);
             }
-            Message::OpenDraft(id) => load_draft(Some(id), context),
+            Message::Draft(DraftRequest::Open(id)) => load_draft(Some(id), context),
+            Message::Draft(DraftRequest::Delete(id)) => self.delete_draft(&id),
             Message::DraftLoaded(loaded, is_chosen) => self.open_draft(loaded, is_chosen),
-            Message::DeleteDraft => self.delete_draft(),
-            Message::Drafts(drafts) => self.drafts = drafts,
+            Message::Drafts(drafts) => self.drafts = drafts.into(),
             Message::FileRead(Ok(text)) => self.open_file(text),
             Message::FileRead(Err(problem)) => self.notice = Some(problem),
             Message::Engine(run, event) => self.receive(run, event),
             Message::Notice(notice) => self.notice = notice,
+        }
+        self.filter.follow(&self.knobs);
+        if self.inputs > 0 {
+            self.draft.set_outlook(&self.scene().outlook());
         }
         glue::set_edit_waiting(matches!(&self.reading, Reading::Pending(it) if !it.is_empty()));
         true
@@ -183,13 +200,15 @@ impl Component for App {
 
 impl App {
     fn scene(&self) -> Scene {
-        Scene { work: self.work.clone(), view: self.view, selection: self.selection.clone() }
+        let (work, selection) = (self.work.clone(), self.selection.clone());
+        Scene { work, view: self.view, selection, knobs: self.knobs.clone() }
     }
 
     fn open_view(&mut self, view: usize) {
-        let before = self.query(Vec::new()).extras;
         self.view = view;
-        if self.query(Vec::new()).extras != before {
+        let mut needed = self.extras.clone();
+        (VIEWS[view].ask)(&mut needed, self.work.ir.len());
+        if needed != self.extras {
             self.run();
         }
     }
@@ -213,7 +232,13 @@ impl App {
                 }
                 self.selection.value = Some(spot);
             }
-            Action::Filter(filter) => self.filter = filter,
+            Action::Set(knob, value) => Rc::make_mut(&mut self.knobs).set(knob, value),
+            Action::Other(text) => {
+                self.draft.set_other(&text);
+                self.work.other = text.into();
+            }
+            Action::Notice(notice) => self.notice = Some(notice),
+            Action::Runs(runs) => self.checked = runs,
             Action::View(name) => self.open_view(views::index_of(name)),
             Action::Pasted(lines) => self.take_paste(lines),
             Action::Use(command) => self.use_command(&command),
@@ -249,15 +274,15 @@ impl App {
             return self.show(query::failure(error));
         };
         self.started = Some(Date::now());
-        self.engine.submit(self.query(words).request());
-    }
-
-    fn query(&self, args: Vec<String>) -> Query {
-        let mut query = Query { ir: self.work.ir.clone(), args, ..Query::default() };
-        query.extras.all_remarks = !query.args.iter().any(|word| word.contains("-pass-remarks"));
+        self.has_kernels_to_split = self.work.ir.matches("amdgpu_kernel").nth(1).is_some();
+        let mut query = Query { ir: self.work.ir.clone(), args: words, ..Query::default() };
+        let size = query.ir.len();
         (query.extras.commands, query.extras.bare_input) = (true, true);
-        (VIEWS[self.view].ask)(&mut query.extras);
-        query
+        query.extras.all_remarks = size <= SMALL_INPUT;
+        (VIEWS[self.view].ask)(&mut query.extras, size);
+        self.extras = query.extras.clone();
+        query.extras.all_remarks &= !query.args.iter().any(|word| word.contains("-pass-remarks"));
+        self.engine.submit(query.request());
     }
 
     fn receive(&mut self, run: u32, event: engine::Event) {

@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::spawn_local;
 use yew::Context;
 
 use super::{App, Message, Reading};
@@ -45,7 +44,17 @@ impl App {
     /// Starts a new draft with another input, and the same arguments.
     pub(super) fn open_input(&mut self, ir: Rc<str>) {
         let args = arguments::without_dump(&self.work.args);
-        self.open(Work { ir, args, ..self.work.clone() });
+        let work = Work { ir, args, split: self.work.split.clone(), ..Work::default() };
+        let mut knobs = self.knobs.clone();
+        Rc::make_mut(&mut knobs).forget_input();
+        self.open_scene(Scene { work, view: self.view, knobs, ..Scene::default() });
+    }
+
+    /// Drops what the page knows of the last input.
+    fn begin_input(&mut self) {
+        self.inputs += 1;
+        (self.selection, self.checked, self.pins) = Default::default();
+        glue::forget_scrolls();
     }
 
     /// A paste that replaces the whole text is another input, and may be a session file.
@@ -63,6 +72,8 @@ impl App {
             Ok(None) => {}
             Err(problem) => self.notice = Some(problem),
         }
+        self.begin_input();
+        Rc::make_mut(&mut self.knobs).forget_input();
         let line = arguments::without_dump(&self.work.args);
         if line != self.work.args {
             self.reading = Reading::Pending(Vec::new());
@@ -70,15 +81,9 @@ impl App {
         }
     }
 
-    fn open_scene(&mut self, scene: Scene) {
-        self.view = scene.view;
-        self.open(scene.work);
-        self.selection = scene.selection;
-    }
-
     /// Starts a new draft, which is not saved until it is edited.
-    pub(super) fn open(&mut self, work: Work) {
-        self.show_draft(work.to_draft(), work);
+    fn open_scene(&mut self, scene: Scene) {
+        self.show_draft(scene.work.to_draft(), scene);
     }
 
     /// One that the user has not chosen gives way to whatever they have begun in the meantime.
@@ -86,30 +91,38 @@ impl App {
         let is_blank = self.work == Work::default();
         match loaded {
             Ok(Some(draft)) if is_chosen || is_blank => {
-                return self.show_draft(draft.clone(), Work::from(&draft));
+                let scene = Scene { work: Work::from(&draft), ..Scene::default() };
+                return self.show_draft(draft.clone(), scene.with_outlook(&draft.outlook()));
             }
             Ok(_) => {}
             Err(problem) => self.notice = Some(problem),
         }
         if is_blank {
-            self.open(examples::first().work());
+            self.open_scene(Scene { work: examples::first().work(), ..Scene::default() });
         }
     }
 
-    pub(super) fn delete_draft(&mut self) {
+    pub(super) fn delete_draft(&mut self, id: &str) {
         let question = "Delete this draft from the browser? That cannot be undone.";
         if glue::window().confirm_with_message(question) == Ok(true) {
-            let draft = Draft::clone(&self.draft);
-            spawn_local(async move { _ = draft.remove().await });
-            self.open(Work::default());
+            glue::remove_draft(id);
+            if self.draft.id() == id {
+                self.open_scene(Scene::default());
+            }
         }
     }
 
-    fn show_draft(&mut self, draft: Draft, work: Work) {
+    fn show_draft(&mut self, draft: Draft, mut scene: Scene) {
+        if let Some(outlook) = glue::take_outlook_before_reload() {
+            scene = scene.with_outlook(&outlook);
+        }
         draft.show();
-        (self.draft, self.work) = (Order::new(draft), work);
-        self.openings += 1;
-        (self.selection, self.pasted) = Default::default();
+        self.begin_input();
+        (self.draft, self.pasted) = (Order::new(draft), None);
+        Scene { work: self.work, view: self.view, selection: self.selection, knobs: self.knobs } =
+            scene;
+        // A draft that is saved at once must have it.
+        self.draft.set_outlook(&self.scene().outlook());
         self.reading = Reading::Pending(Vec::new());
         (self.latest, self.last_good) = Default::default();
         self.run();

@@ -12,10 +12,17 @@ const MAX_LISTED: usize = 300;
 
 #[derive(Clone, PartialEq)]
 pub struct Choice {
+    /// One that ends in `=` waits for a value to be typed.
     pub value: String,
     /// Neighbours with the same group stand under one heading.
     pub group: String,
     pub detail: String,
+}
+
+pub fn grouped(choices: impl Iterator<Item = Choice>) -> Rc<[Choice]> {
+    let mut choices: Vec<_> = choices.collect();
+    choices.sort_by(|a, b| a.group.cmp(&b.group));
+    choices.into()
 }
 
 #[derive(PartialEq, Properties)]
@@ -46,6 +53,8 @@ pub struct Picker {
     query: Option<String>,
     /// An index into the matching choices.
     active: Option<usize>,
+    /// What is said of the choice that waits for its value.
+    prompt: Option<String>,
 }
 
 impl Picker {
@@ -56,12 +65,37 @@ impl Picker {
         props.choices.iter().filter(fits).take(MAX_LISTED).collect()
     }
 
-    /// The choice that Enter takes: the one typed in full, or else the first that starts so.
+    /// The choice that Enter takes: the one typed in full, the first that starts so, or the only one.
     fn best_match(&self, props: &Props) -> Option<usize> {
-        let query = self.query.as_deref().map(str::trim).filter(|query| !query.is_empty())?;
-        let matches = self.matches(props);
-        let exact = matches.iter().position(|choice| choice.value == query);
-        exact.or_else(|| matches.iter().position(|choice| choice.value.starts_with(query)))
+        let plain = |text: &str| text.trim().trim_matches(['-', '=']).to_lowercase();
+        let query = self.query.as_deref().map(plain).filter(|query| !query.is_empty())?;
+        let values: Vec<_> = self.matches(props).iter().map(|it| plain(&it.value)).collect();
+        let holders: Vec<_> = (0..values.len()).filter(|&it| values[it].contains(&query)).collect();
+        let exact = values.iter().position(|value| *value == query);
+        exact.or_else(|| values.iter().position(|value| value.starts_with(&query))).or(
+            match holders[..] {
+                [only] => Some(only),
+                _ => (values.len() == 1).then_some(0),
+            },
+        )
+    }
+
+    fn chosen(&mut self, props: &Props) -> Option<String> {
+        let active = self.active.and_then(|active| self.matches(props).get(active).copied());
+        active.map(|choice| choice.value.clone()).or(self.query.take())
+    }
+
+    /// A choice that takes a value stays in the field for it. Picked again, it goes without one.
+    fn pick(&mut self, picked: Option<String>, props: &Props) {
+        let choice = props.choices.iter().find(|choice| Some(&choice.value) == picked.as_ref());
+        match choice.filter(|choice| choice.value.ends_with('=')) {
+            Some(choice) if self.prompt.is_none() => {
+                self.prompt = Some(format!("Type its value, and press Enter. {}", choice.detail));
+                (self.is_open, self.query, self.active) = (false, picked, None);
+            }
+            Some(choice) => self.close(Some(choice.value.trim_end_matches('=').into()), props),
+            None => self.close(picked, props),
+        }
     }
 
     fn active_id(&self, props: &Props) -> Option<String> {
@@ -69,8 +103,7 @@ impl Picker {
     }
 
     fn press(&mut self, key: &str, props: &Props) {
-        let matches = self.matches(props);
-        let count = matches.len();
+        let count = self.matches(props).len();
         match key {
             "ArrowDown" | "ArrowUp" if count > 0 => {
                 let (first, step) =
@@ -79,9 +112,8 @@ impl Picker {
                 self.is_open = true;
             }
             "Enter" => {
-                let active = self.active.and_then(|active| matches.get(active));
-                let value = active.map(|choice| choice.value.clone()).or(self.query.take());
-                self.close(value, props);
+                let chosen = self.chosen(props);
+                self.pick(chosen, props);
             }
             "Escape" => self.close(None, props),
             _ => {}
@@ -89,7 +121,7 @@ impl Picker {
     }
 
     fn close(&mut self, picked: Option<String>, props: &Props) {
-        (self.is_open, self.query, self.active) = (false, None, None);
+        *self = Self::default();
         if let Some(value) = picked.filter(|value| props.value.is_some() || !value.is_empty()) {
             props.on_pick.emit(value);
         }
@@ -143,13 +175,15 @@ impl Component for Picker {
         match message {
             Message::Open => self.is_open = true,
             Message::Typed(text) => {
-                (self.is_open, self.query) = (true, Some(text));
+                self.prompt.take_if(|_| !text.contains('='));
+                (self.is_open, self.query) = (self.prompt.is_none(), Some(text));
                 self.active = self.best_match(props);
             }
             Message::Key(event) => self.press(&event.key(), props),
-            Message::Pick(value) => self.close(Some(value), props),
+            Message::Pick(value) => self.pick(Some(value), props),
             Message::Left => {
-                let typed = self.query.take().filter(|_| props.value.is_some());
+                let is_edited = props.value.is_some() && self.query.is_some();
+                let typed = self.chosen(props).filter(|_| is_edited);
                 self.close(typed, props);
             }
         }
@@ -181,6 +215,8 @@ impl Component for Picker {
                     onblur={link.callback(|_| Message::Left)} {onfocus} {oninput} {onkeydown} />
                 if self.is_open {
                     {self.list(context)}
+                } else if let Some(prompt) = &self.prompt {
+                    <p class="prompt" role="status">{prompt}</p>
                 }
             </div>
         }

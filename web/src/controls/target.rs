@@ -1,4 +1,4 @@
-//! The triple, the processor, the wave size and the other features.
+//! The triple, the processor and the wave size.
 
 use std::rc::Rc;
 
@@ -18,32 +18,27 @@ pub fn view(props: &Props) -> Html {
     let value = |setting: &Option<String>| AttrValue::from(setting.clone().unwrap_or_default());
     html! {
         <>
-            <div class="row">
-                <div class="field">
-                    <label class="lead" for="triple">{"Triple"}</label>
-                    <Picker id="triple" label="Triple" value={value(&settings.triple)}
-                        placeholder={or_none(input.triple.clone())} choices={triples(catalogue)}
-                        on_pick={on_edit.reform(Edit::Triple)} />
-                </div>
-                <div class="field">
-                    <label for="processor">{"Processor"}</label>
-                    <Picker id="processor" label="Processor" value={value(&settings.processor)}
-                        placeholder={or_none(input.processors.join(", "))}
-                        choices={processors(catalogue, family)}
-                        on_pick={on_edit.reform(Edit::Processor)} />
-                </div>
-                {wave_size(props, family.is_none_or(|family| family == "amdgcn"))}
-                <div class="field">
-                    <label for="features">{"Features"}</label>
-                    <Picker id="features" label="Features" placeholder="+name,-name"
-                        value={AttrValue::from(arguments::other_features(settings))}
-                        choices={Rc::<[Choice]>::default()} on_pick={on_edit.reform(Edit::Features)} />
-                </div>
+            <div class="field">
+                <label for="triple">{"Triple"}</label>
+                <Picker id="triple" label="Triple" value={value(&settings.triple)}
+                    placeholder={or_none(input.triple.clone())} choices={triples(catalogue)}
+                    on_pick={on_edit.reform(Edit::Triple)} />
             </div>
-            {overridden(props)}
-            {offered_triple(props)}
+            <div class="field">
+                <label for="processor">{"Processor"}</label>
+                <Picker id="processor" label="Processor" value={value(&settings.processor)}
+                    placeholder={or_none(input.processors.join(", "))}
+                    choices={processors(catalogue, family)}
+                    on_pick={on_edit.reform(Edit::Processor)} />
+            </div>
+            {wave_size(props, family.is_none_or(|family| family == "amdgcn"))}
         </>
     }
+}
+
+/// The ways out of the faults that a target can have.
+pub fn offers(props: &Props) -> Html {
+    html!(<>{overridden(props)}{offered_triple(props)}</>)
 }
 
 fn family_of<'a>(triple: &str, catalogue: &'a Catalogue) -> Option<&'a str> {

@@ -7,11 +7,11 @@ use yew::prelude::*;
 
 use crate::arguments::with_dump;
 use crate::grade::Grade;
-use crate::query::Answer;
 use crate::views::{Action, List, ViewProps, checks};
 
-/// `latest` lists the commands, and `runs` tells what became of the RUN lines.
-pub fn view(latest: &Rc<Report>, runs: &Answer, props: &ViewProps) -> Html {
+/// `latest` lists the commands.
+pub fn view(latest: &Rc<Report>, props: &ViewProps) -> Html {
+    let runs = &props.runs;
     let (count, report, view) = (latest.commands.len(), latest.clone(), props.clone());
     let draw = Callback::from(move |index: usize| row(&report.commands[index], &view));
     let tally = tally(&runs.report);
@@ -24,7 +24,7 @@ pub fn view(latest: &Rc<Report>, runs: &Answer, props: &ViewProps) -> Html {
                     if count > 0 { {"Commands in the input. Pick one to use its arguments."} }
                 </span>
                 if !tally.is_empty() {
-                    <button class="link" {onclick}>{tally}</button>
+                    <button class="link" {onclick}>{runs.is_stale.then_some("Before the error: ")}{tally}</button>
                 }
             </p>
             if count > 0 {

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::commands::is_in_use;
 use super::reduction::{CHECK_FAILS, Reduction};
+use crate::knobs::Knob;
 use crate::views::{Action, Listing, Part, ViewProps};
 use crate::widgets::typed;
 use crate::{arguments, engine, glue, problems, query};
@@ -29,9 +30,6 @@ const CONDITIONS: [Condition; 5] = [
 const CHECK: usize = 2;
 
 pub enum Message {
-    Toggle,
-    Choose(usize),
-    Type(String),
     Start,
     Cancel,
     Engine(engine::Event),
@@ -39,9 +37,6 @@ pub enum Message {
 
 #[derive(Default)]
 pub struct Reduce {
-    is_open: bool,
-    condition: usize,
-    fields: [String; CONDITIONS.len()],
     reduction: Option<Reduction>,
 }
 
@@ -55,18 +50,10 @@ impl Component for Reduce {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match (message, &mut self.reduction) {
-            (Message::Toggle, _) => self.is_open ^= true,
-            (Message::Choose(condition), _) => {
-                self.condition = condition;
-                if condition == CHECK {
-                    self.fields[CHECK] = filecheck_arguments(context.props());
-                }
-            }
-            (Message::Type(text), _) => self.fields[self.condition] = text,
             (Message::Start, _) => {
                 let on_event = context.link().callback(Message::Engine);
                 let start = |words| Reduction::start(&context.props().query, words, on_event);
-                self.reduction = self.words().map(start);
+                self.reduction = words(context.props()).map(start);
             }
             (Message::Cancel, Some(reduction)) => reduction.cancel(),
             (Message::Engine(event), Some(reduction)) => {
@@ -78,53 +65,65 @@ impl Component for Reduce {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let onclick = context.link().callback(|_| Message::Toggle);
         html! {
-            <>
-                <button aria-expanded={self.is_open.to_string()} {onclick}>{"Reduce"}</button>
-                if self.is_open {
-                    <section class="reduce" aria-label="Reduce">
-                        {self.form(context)}
-                        {self.reduction.as_ref().map(|it| result(it, context))}
-                    </section>
-                }
-            </>
+            if context.props().knobs.is_on(Knob::ReduceOpen) {
+                <section class="reduce" aria-label="Reduce">
+                    {self.form(context)}
+                    {self.reduction.as_ref().map(|it| result(it, context))}
+                </section>
+            }
         }
     }
 }
 
-impl Reduce {
-    /// The condition as arguments of `wavepass reduce`, if its field is complete.
-    fn words(&self) -> Option<Vec<String>> {
-        let (text, Condition { field, option, .. }) =
-            (&self.fields[self.condition], &CONDITIONS[self.condition]);
-        if field.is_empty() {
-            return Some(vec![format!("--{option}")]);
-        }
-        let values =
-            if self.condition < CHECK { vec![text.clone()] } else { arguments::words(text)? };
-        let values = values.iter().filter(|value| !value.is_empty());
-        let mut words: Vec<String> = values.map(|value| format!("--{option}={value}")).collect();
-        words.extend((self.condition == CHECK).then(|| CHECK_FAILS.to_owned()));
-        (!words.is_empty()).then_some(words)
-    }
+/// An index into `CONDITIONS`.
+fn condition(props: &ViewProps) -> usize {
+    props.knobs.parsed(Knob::ReduceCondition).filter(|&it| it < CONDITIONS.len()).unwrap_or(0)
+}
 
+/// The condition as arguments of `wavepass reduce`, if its field is complete.
+fn words(props: &ViewProps) -> Option<Vec<String>> {
+    let (text, condition) = (props.knobs.text(Knob::ReduceField), condition(props));
+    let Condition { field, option, .. } = &CONDITIONS[condition];
+    if field.is_empty() {
+        return Some(vec![format!("--{option}")]);
+    }
+    let values = if condition < CHECK { vec![text.to_owned()] } else { arguments::words(text)? };
+    let values = values.iter().filter(|value| !value.is_empty());
+    let mut words: Vec<String> = values.map(|value| format!("--{option}={value}")).collect();
+    words.extend((condition == CHECK).then(|| CHECK_FAILS.to_owned()));
+    (!words.is_empty()).then_some(words)
+}
+
+impl Reduce {
     fn form(&self, context: &Context<Self>) -> Html {
-        let link = context.link();
+        let (link, props) = (context.link(), context.props());
+        let chosen = condition(props);
         let is_running = self.reduction.as_ref().is_some_and(Reduction::is_running);
-        let Condition { field, example, .. } = CONDITIONS[self.condition];
+        let Condition { field, example, .. } = CONDITIONS[chosen];
         let onsubmit = link.callback(move |event: SubmitEvent| {
             event.prevent_default();
             if is_running { Message::Cancel } else { Message::Start }
         });
-        let onchange = link.callback(|event| Message::Choose(typed(&event).parse().unwrap_or(0)));
-        let oninput = link.callback(|event: InputEvent| Message::Type(typed(&event)));
+        let (set_field, of_check) = (props.set(Knob::ReduceField), filecheck_arguments(props));
+        let oninput = set_field.reform(|event: InputEvent| typed(&event));
+        let onchange = props.set(Knob::ReduceCondition).reform(move |event: Event| {
+            let is_check = typed(&event).parse() == Ok(CHECK);
+            set_field.emit(if is_check { of_check.clone() } else { String::new() });
+            typed(&event)
+        });
+        // The second click of a double click would cancel what the first began.
+        let onclick = |event: MouseEvent| {
+            if event.detail() > 1 {
+                event.prevent_default();
+            }
+        };
         html! {
             <form class="tools" {onsubmit}>
                 <span>{"Shrink the input while"}</span>
                 <select aria-label="Condition" {onchange}>
                     for (index, condition) in CONDITIONS.iter().enumerate() {
-                        <option value={index.to_string()} selected={index == self.condition}>
+                        <option value={index.to_string()} selected={index == chosen}>
                             {condition.name}
                         </option>
                     }
@@ -132,9 +131,9 @@ impl Reduce {
                 if !field.is_empty() {
                     <input class="grow" aria-label={field} spellcheck="false" {oninput}
                         placeholder={format!("{field}, such as {example}")}
-                        value={self.fields[self.condition].clone()} />
+                        value={props.knobs.text(Knob::ReduceField).to_owned()} />
                 }
-                <button disabled={!is_running && self.words().is_none()}>
+                <button disabled={!is_running && words(props).is_none()} {onclick}>
                     {if is_running { "Cancel" } else { "Start" }}
                 </button>
             </form>
@@ -166,11 +165,9 @@ fn progress(reduction: &Reduction, best: Option<&Report>) -> String {
 
 fn result(reduction: &Reduction, context: &Context<Reduce>) -> Html {
     let best = reduction.best.as_ref().map(|report| {
-        let (opened, saved, link) = (report.clone(), report.clone(), context.link().clone());
-        let open = context.props().on_action.reform(move |_| {
-            link.send_message_batch(vec![Message::Cancel, Message::Toggle]);
-            Action::Open(opened.output.as_str().into())
-        });
+        let (opened, saved) = (report.clone(), report.clone());
+        let open =
+            context.props().on_action.reform(move |_| Action::Open(opened.output.as_str().into()));
         html! {
             <>
                 <Listing {report} part={Part::Reduced} />

@@ -11,10 +11,12 @@ use super::filters::DECLARATIONS;
 use super::graph::{ADDED, FADED, Graph, MAX_NODES, PREAMBLE, label, neighbourhood};
 use super::rows::List;
 use super::{Action, Filter, View, ViewProps, frame};
+use crate::names;
 use crate::query::use_answer;
 use crate::widgets::{empty, function_picker, position_link};
 
-pub const VIEW: View = View::new("Call graph", |props| html!(<Calls ..props />));
+pub const VIEW: View =
+    View::new("Call graph", super::tabs::BEHAVIOUR, |props| html!(<Calls ..props />));
 
 #[component]
 fn Calls(props: &ViewProps) -> Html {
@@ -125,7 +127,8 @@ fn dot(nodes: &[Caller], centre: usize) -> String {
     let mut has_unknown = false;
     for (id, node) in nodes.iter().enumerate().filter(|(id, _)| is_drawn[*id]) {
         let shape = if node.is_kernel { "peripheries=2" } else { "style=rounded" };
-        let (name, notes, tone) = (label(&node.name), node_notes(node), colour(node.is_in));
+        let (name, notes, tone) =
+            (label(&names::readable(&node.name)), node_notes(node), colour(node.is_in));
         _ = writeln!(dot, "  n{id} [id=n{id}, {shape}{tone}, label=<{name}{notes}>]");
         for call in node.calls.iter().filter(|it| it.callee.is_none_or(|to| is_drawn[to as usize]))
         {
@@ -161,7 +164,7 @@ fn in_words(
         let draw = Callback::from(move |row: usize| match &calls[row] {
             &(Some(id), ref notes) => html! {
                 <span class="message">
-                    <button class="link" onclick={on_select.reform(move |_| id)}><code>{&nodes[id].name}</code></button>
+                    <button class="link" onclick={on_select.reform(move |_| id)}><code>{names::view(&nodes[id].name)}</code></button>
                     {notes}
                 </span>
             },

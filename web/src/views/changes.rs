@@ -5,11 +5,14 @@ use std::rc::Rc;
 use wavepass_api::Report;
 use yew::prelude::*;
 
+use super::ViewProps;
 use super::listing::{Listing, Part};
-use crate::widgets::{checkbox, empty};
+use crate::knobs::Knob;
+use crate::widgets::empty;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
+    pub view: ViewProps,
     pub report: Rc<Report>,
     pub part: Part,
     /// What the diff is of.
@@ -25,10 +28,8 @@ pub struct Props {
 }
 
 #[component]
-pub fn Changes(Props { report, part, about, if_same, is_pending, children }: &Props) -> Html {
-    let is_split = use_state(|| false);
+pub fn Changes(Props { view, report, part, about, if_same, is_pending, children }: &Props) -> Html {
     let Some(diff) = part.diff(report) else { return Html::default() };
-    let setter = is_split.setter();
     html! {
         <>
             <div class="tools">
@@ -39,13 +40,13 @@ pub fn Changes(Props { report, part, about, if_same, is_pending, children }: &Pr
                         {format!("{about}: {} added, {} removed.", diff.added, diff.removed)}
                     }
                 </span>
-                {checkbox("Side by side", *is_split, Callback::from(move |on| setter.set(on)))}
+                {view.checkbox("Side by side", Knob::SideBySide)}
                 {children.clone()}
             </div>
             if diff.text.is_empty() {
                 {empty(if *is_pending { "" } else { if_same })}
             } else {
-                <Listing {report} part={*part} is_split={*is_split} />
+                <Listing {report} part={*part} is_split={view.knobs.is_on(Knob::SideBySide)} />
             }
         </>
     }

@@ -2,60 +2,22 @@
 
 use std::rc::Rc;
 
-use wavepass_api::{Check, Report, RunLine, Severity, Span, Status, Tool};
+use wavepass_api::{Check, Report, RunLine, Severity, Span, Status};
 use yew::prelude::*;
 
 use super::listing::{Listing, Mark, Part};
 use super::rows::Rows;
-use super::{Action, Freshness, View, ViewProps, frame};
+use super::{Action, Freshness, Runs, View, ViewProps, frame};
 use crate::grade::Grade;
-use crate::query::{Answer, Query, use_answer};
+use crate::knobs::Knob;
+use crate::query::Answer;
 use crate::selection::{Selection, Spot};
 use crate::widgets::{Menu, empty, typed};
 
-pub const VIEW: View = View::new("Checks", |props| html!(<Checks ..props />));
-
-/// Runs the input's RUN lines as they are written. If it has CHECK lines alone, they are tried on
-/// the output, as if by one RUN line. The report has no diagnostics unless the engine failed.
-#[hook]
-pub fn use_runs(props: &ViewProps) -> Answer {
-    let inputs = (props.query.clone(), props.report.clone(), props.freshness == Freshness::Failed);
-    let query = use_memo(inputs, |(Query { ir, .. }, report, has_failed)| {
-        let query = Query { ir: ir.clone(), tool: Tool::Lit, ..Query::default() };
-        if ir.contains("RUN:") {
-            return Some(query);
-        }
-        let has_checks = ir.contains("; CHECK") || ir.contains(";CHECK");
-        (has_checks && report.settings.is_some() && !has_failed).then(|| {
-            let text = Part::Printouts.text(report).into_owned() + &report.output;
-            let (args, file) = (vec!["test.ll".to_owned()], Some(("-", text.into())));
-            Query { tool: Tool::FileCheck, args, file, ..query }
-        })
-    });
-    let answer = use_answer((*query).clone());
-    let report = use_memo((answer.report.clone(), answer.query.clone()), |(answered, query)| {
-        let mut report = Report::default();
-        if let Some((_, text)) = query.as_ref().and_then(|query| query.file.as_ref()) {
-            report.runs = vec![as_run_line(answered, text)];
-        } else if answered.runs.is_empty() {
-            report.diagnostics = answered.diagnostics.clone();
-        } else {
-            report.runs = answered.runs.clone();
-        }
-        report
-    });
-    let awaits_output =
-        props.is_running() && Option::as_ref(&query).is_some_and(|it| it.file.is_some());
-    Answer { report, is_pending: answer.is_pending || awaits_output, ..answer }
-}
-
-fn as_run_line(filecheck: &Report, checked: &str) -> RunLine {
-    let mut run = RunLine::default();
-    (run.text, run.checked) = ("FileCheck, on the output".to_owned(), checked.to_owned());
-    run.status = if filecheck.succeeded() { Status::Passed } else { Status::Failed };
-    (run.checks, run.diagnostics) = (filecheck.checks.clone(), filecheck.diagnostics.clone());
-    run
-}
+pub const VIEW: View = View {
+    applies: |props| !props.runs.report.runs.is_empty(),
+    ..View::new("Checks", super::tabs::RESULT, |props| html!(<Checks ..props />))
+};
 
 /// What a check matched, or where its search ended.
 pub fn outcome(check: &Check) -> String {
@@ -87,9 +49,10 @@ pub fn line_of(check: &Check) -> Option<u32> {
 
 #[component]
 fn Checks(props: &ViewProps) -> Html {
-    let answer = use_runs(props);
+    let Runs { report, is_pending, is_stale } = props.runs.clone();
+    let answer = Answer { report, is_pending, query: None };
     // The RUN line and the check that were last picked here. The editor's cursor overrules them.
-    let wanted = use_state(|| (None, None));
+    let [wanted_run, wanted_check] = [Knob::RunLine, Knob::Check].map(|it| props.knobs.parsed(it));
     let (report, runs) = (&answer.report, &answer.report.runs);
     if runs.is_empty() {
         let advice = match props.freshness {
@@ -108,26 +71,31 @@ fn Checks(props: &ViewProps) -> Html {
         Some(Spot::Input(line)) => Some(line),
         _ => None,
     };
-    let index = best(runs.len(), wanted.0, |index| {
+    let index = best(runs.len(), wanted_run, |index| {
         let run @ RunLine { span, checks, .. } = &runs[index];
         let own = checks.iter().find(|check| line.is_some() && line_of(check) == line);
         let is_at = line.is_some_and(|line| (span.start.line..=span.end.line).contains(&line));
         (is_at || own.is_some(), own.map_or(Grade::of_run(run), |it| Grade::of_check(it, run)))
     });
     let run = &runs[index];
-    let selected = best(run.checks.len(), wanted.1, |index| {
+    let selected = best(run.checks.len(), wanted_check, |index| {
         let check = &run.checks[index];
         (line.is_some() && line_of(check) == line, Grade::of_check(check, run))
     });
 
-    let (set_run, set_check) = (wanted.setter(), wanted.setter());
+    let (set_run, set_check) = (props.set(Knob::RunLine), props.set(Knob::Check));
+    let want = Callback::from(move |(run, check)| {
+        set_run.emit(run);
+        set_check.emit(check);
+    });
+    let want_run = want.clone();
     let onchange = props.select(move |selection, event| {
-        set_run.set((typed(&event).parse().ok(), None));
+        want_run.emit((typed(&event), String::new()));
         selection.value = None;
     });
     let (picked, drawn, old) = (report.clone(), report.clone(), props.selection.clone());
     let on_select = props.on_action.reform(move |row: usize| {
-        set_check.set((Some(index), Some(row)));
+        want.emit((index.to_string(), row.to_string()));
         let position = picked.runs[index].checks[row].span.as_ref().map(|span| span.start);
         let value = position.map(|position| Spot::Input(position.line));
         Action::SelectAt(Selection { value, ..old.clone() }, position)
@@ -142,7 +110,7 @@ fn Checks(props: &ViewProps) -> Html {
             <div class="tools">
                 <Menu class="grow" label="RUN line" {options} value={index.to_string()} {onchange} />
             </div>
-            <p class="summary">{summary(run)}</p>
+            <p class="summary">{is_stale.then_some("Before the error in the IR: ")}{summary(run)}</p>
             if let Some(check) = run.checks.get(selected) {
                 <div class="timeline">
                     <Rows label="Checks" count={run.checks.len()} {selected} {draw} {on_select} />

@@ -1,24 +1,77 @@
-//! Two runs on one input: where they first part, and how they end.
+//! Where two runs on one input part, or how the output differs from another module.
 
-use wavepass_api::views::{Finding, Parting, Question};
+use wavepass_api::views::{Finding, OTHER_MODULE, Parting, Question};
 use wavepass_api::{Diagnostic, Diff, Report, Settings, Severity, Topic};
+use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::changes::Changes;
 use super::listing::Part;
-use super::{View, ViewProps};
+use super::{Action, View, ViewProps};
+use crate::knobs::Knob;
 use crate::query::{Query, use_answer};
-use crate::widgets::{either, empty, typed};
-use crate::{arguments, problems};
+use crate::widgets::{empty, typed};
+use crate::{arguments, input, names, problems};
 
-pub const VIEW: View = View::new("Compare", |props| html!(<Compare ..props />));
+pub const VIEW: View = View::new("Compare", super::tabs::CAUSE, |props| html!(<Compare ..props />));
 
 #[component]
 fn Compare(props: &ViewProps) -> Html {
+    let mode = props.either(["Two commands", "Two modules"], Knob::CompareModules);
+    let is_of_modules = props.knobs.is_on(Knob::CompareModules);
+    html! {
+        <>
+            <div class="tools">
+                {mode}
+                if is_of_modules {
+                    <span class="grow">{"A (−) is the output, and B (+) this module."}</span>
+                    {open_button(props)}
+                } else {
+                    <button onclick={props.set(Knob::Compared).reform(|_| String::new())}>
+                        {"Wave32 against wave64"}
+                    </button>
+                    {props.either(["Where they part", "At the end"], Knob::CompareAtEnd)}
+                }
+            </div>
+            if is_of_modules { <Modules ..props.clone() /> } else { <Commands ..props.clone() /> }
+        </>
+    }
+}
+
+fn open_button(props: &ViewProps) -> Html {
+    let on_open = |opened: input::Opened| opened.map_or_else(Action::Notice, Action::Other);
+    input::open_button("Open B", props.on_action.reform(on_open))
+}
+
+#[component]
+fn Modules(props: &ViewProps) -> Html {
+    let query = Query {
+        file: Some((OTHER_MODULE, props.other.clone())),
+        ..props.ask(Question::CompareModules(props.filter.only.clone()))
+    };
+    let answer = use_answer((!props.other.is_empty()).then_some(query));
+    let oninput = props.on_action.reform(|event: InputEvent| {
+        Action::Other(event.target_unchecked_into::<HtmlTextAreaElement>().value())
+    });
+    let body = html! {
+        <>
+            <textarea class="other" aria-label="Module B" wrap="off" spellcheck="false" {oninput}
+                placeholder="Paste a module, such as the output of your fork of LLVM."
+                value={AttrValue::Rc(props.other.clone())} />
+            <Changes view={props.clone()} report={&answer.report} part={Part::Finding}
+                about="Lines from A to B" if_same="The two are the same. Target stamps do not count."
+                is_pending={answer.is_pending} />
+        </>
+    };
+    super::frame(&[&answer], props, body)
+}
+
+#[component]
+fn Commands(props: &ViewProps) -> Html {
     // Until a line is edited, both follow the page's arguments.
-    let edited = use_state(|| None::<[String; 2]>);
-    let is_at_end = use_state(|| false);
-    let lines = (*edited).clone().unwrap_or_else(|| by_wave_size(&props.settings));
+    let edited = props.knobs.text(Knob::Compared).split_once('\n');
+    let lines =
+        edited.map_or_else(|| by_wave_size(&props.settings), |(a, b)| [a, b].map(Into::into));
     let read = |line| Some(arguments::with_dump(&arguments::words(line)?, &props.settings));
     let words = read(&lines[0]).zip(read(&lines[1]));
     let is_unclosed = words.is_none();
@@ -29,17 +82,16 @@ fn Compare(props: &ViewProps) -> Html {
     // Each side also runs alone, for what its arguments would be told on their own line.
     let a = use_answer(words.as_ref().map(|(args, _)| alone(args)));
     let b = use_answer(words.as_ref().map(|(_, args)| alone(args)));
-    let answer = use_answer(
-        words.map(|(args, other)| Query { args, ..props.ask(Question::Compare(other)) }),
-    );
+    let ask = |other| props.ask(Question::Compare(other, props.filter.only.clone()));
+    let answer = use_answer(words.map(|(args, other)| Query { args, ..ask(other) }));
     let is_pending = a.is_pending || b.is_pending || answer.is_pending;
     let field = |(side, name): (usize, &'static str)| {
-        let (edited, both) = (edited.clone(), lines.clone());
-        let oninput = move |event: InputEvent| {
+        let both = lines.clone();
+        let oninput = props.set(Knob::Compared).reform(move |event: InputEvent| {
             let mut both = both.clone();
             both[side] = typed(&event);
-            edited.set(Some(both));
-        };
+            both.join("\n")
+        });
         html! {
             <label class="field whole">
                 <span>{format!("{name} ({})", ["−", "+"][side])}</span>
@@ -48,25 +100,23 @@ fn Compare(props: &ViewProps) -> Html {
             </label>
         }
     };
-    let (reset, set_at_end) = (edited.clone(), is_at_end.setter());
+    let is_at_end = props.knobs.is_on(Knob::CompareAtEnd);
     let report = &answer.report;
     let body = html! {
         <>
             <div class="tools">
                 {for ["A", "B"].into_iter().enumerate().map(field)}
-                <button onclick={move |_| reset.set(None)}>{"Wave32 against wave64"}</button>
-                {either(["Where they part", "At the end"], *is_at_end, Callback::from(move |on| set_at_end.set(on)))}
             </div>
             if is_unclosed {
                 {empty("A quotation mark is not closed.")}
             }
             if let Some(Finding::Compare(parting, at_end)) = &report.finding {
                 <p class="summary" role="status">
-                    if is_pending { {"Running…"} } else { {verdict(parting.as_ref(), at_end)} }
+                    if is_pending { {"Running…"} } else { {verdict(parting.as_ref(), at_end, props.filter.only.as_deref())} }
                 </p>
-                <Changes {report} about="Lines from A to B" if_same="The two outputs are the same."
+                <Changes view={props.clone()} {report} about="Lines from A to B" if_same="The two outputs are the same."
                     {is_pending}
-                    part={if parting.is_some() && !*is_at_end { Part::Parting } else { Part::Finding }} />
+                    part={if parting.is_some() && !is_at_end { Part::Parting } else { Part::Finding }} />
             }
         </>
     };
@@ -108,15 +158,22 @@ fn by_wave_size(settings: &Settings) -> [String; 2] {
     })
 }
 
-fn verdict(parting: Option<&Parting>, at_end: &Diff) -> String {
+fn verdict(parting: Option<&Parting>, at_end: &Diff, only: Option<&str>) -> String {
     let Some(Parting { function, passes, .. }) = parting else {
-        return match at_end.text.is_empty() {
-            true => "No function differs after any pass. Target stamps do not count.".to_owned(),
-            false => {
-                "The code of the input's functions never differs, but the outputs do.".to_owned()
+        return match (only.map(names::readable), at_end.text.is_empty()) {
+            (None, true) => {
+                "No function differs after any pass. Target stamps do not count.".into()
+            }
+            (None, false) => {
+                "The code of the input's functions never differs, but the outputs do.".into()
+            }
+            (Some(name), true) => format!("{name} is the same after every pass."),
+            (Some(name), false) => {
+                format!("The code of {name} never differs, but its attributes do.")
             }
         };
     };
+    let function = names::readable(function);
     match passes.each_ref().map(Option::as_deref) {
         [None, None] => format!("They part before any pass, as {function} is read."),
         [Some(a), Some(b)] if a == b => format!("They first part at {a}, in {function}."),

@@ -8,17 +8,16 @@ use super::{View, ViewProps};
 use crate::widgets::empty;
 
 pub const VIEW: View = View {
-    name: "Diff",
-    ask: |extras| extras.diff = true,
-    count: |_| 0,
-    draw: |props| html!(<Diff ..props />),
+    ask: |extras, _| extras.diff = true,
+    ..View::new("Diff", super::tabs::RESULT, |props| html!(<Diff ..props />))
 };
 
 #[component]
-fn Diff(ViewProps { report, .. }: &ViewProps) -> Html {
+fn Diff(props: &ViewProps) -> Html {
+    let report = &props.report;
     html! {
         if report.diff.is_some() {
-            <Changes {report} part={Part::Diff} about="Lines against the input as printed with no passes"
+            <Changes view={props.clone()} {report} part={Part::Diff} about="Lines against the input as printed with no passes"
                 if_same="The passes changed nothing." />
         } else {
             {empty("The changes appear here once a run has printed a module.")}

@@ -2,20 +2,23 @@
 
 use yew::prelude::*;
 
-use super::{Action, ViewProps};
+use super::ViewProps;
 use crate::glue::{self, to_js};
+use crate::knobs::{Knob, Knobs};
+use crate::names::{self, bare, printed};
 use crate::widgets::{checkbox, typed};
 
+/// Links hold these labels for ever.
+const KINDS: [&str; 4] = [DEBUG_INFO, "Attributes", "Metadata", DECLARATIONS];
 pub const DEBUG_INFO: &str = "Debug info";
 pub const DECLARATIONS: &str = "Declarations";
-const KINDS: [&str; 4] = [DEBUG_INFO, "Attributes", "Metadata", DECLARATIONS];
+
+const MAX_SUGGESTED: usize = 2000;
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Filter {
     hidden: Vec<&'static str>,
-    /// The name of the one function to show, as typed.
-    typed: String,
-    /// That name as the IR prints it.
+    /// The one function to show, as the IR prints it.
     pub only: Option<String>,
 }
 
@@ -42,39 +45,34 @@ impl Filter {
         })
     }
 
-    /// Tells the listings and the editor, and then the views, whose lines pass through the same code.
-    fn applied(self) -> Action {
-        glue::set_filters(to_js(&self.hidden), self.only.as_deref().unwrap_or_default());
-        Action::Filter(self)
+    /// Becomes what `knobs` say, and tells the listings and the editor.
+    pub fn follow(&mut self, knobs: &Knobs) {
+        let hidden = KINDS.into_iter().filter(|kind| knobs.text(Knob::Hidden).contains(kind));
+        let only = Some(printed(knobs.text(Knob::OnlyFunction).trim())).filter(|name| name != "@");
+        let wanted = Self { hidden: hidden.collect(), only };
+        if wanted != *self {
+            *self = wanted;
+            glue::set_filters(to_js(&self.hidden), self.only.as_deref().unwrap_or_default());
+        }
     }
 }
 
-fn bare(name: &str) -> &str {
-    name.strip_prefix('@').unwrap_or(name).trim_matches('"')
-}
-
-/// A function's name as the IR prints it, but for escapes.
-pub fn printed(name: &str) -> String {
-    let name = bare(name);
-    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-    if is_plain { format!("@{name}") } else { format!("@\"{name}\"") }
-}
-
-pub fn menu(ViewProps { filter, on_action, .. }: &ViewProps) -> Html {
+#[component]
+pub fn FilterMenu(props: &ViewProps) -> Html {
+    let filter = &props.filter;
     let toggle = |kind| {
-        let old = filter.clone();
-        let on_toggle = on_action.reform(move |hide: bool| {
-            let others = old.hidden.iter().copied().filter(|&other| other != kind);
-            Filter { hidden: others.chain(hide.then_some(kind)).collect(), ..old.clone() }.applied()
+        let old = filter.hidden.clone();
+        let on_toggle = props.set(Knob::Hidden).reform(move |hide: bool| {
+            let others = old.iter().copied().filter(|&other| other != kind);
+            others.chain(hide.then_some(kind)).collect::<Vec<_>>().join(",")
         });
         checkbox(kind, filter.hides(kind), on_toggle)
     };
-    let hidden = filter.hidden.clone();
-    let oninput = on_action.reform(move |event: InputEvent| {
-        let typed = typed(&event);
-        let only = Some(printed(typed.trim())).filter(|name| name != "@");
-        Filter { hidden: hidden.clone(), typed, only }.applied()
-    });
+    // The text is searched only when the field is entered, since it may be large.
+    let suggested = use_state(Vec::new);
+    let (ir, suggest) = (props.query.ir.clone(), suggested.setter());
+    let onfocus = move |_| suggest.set(glue::defined_names(&ir));
+    let oninput = props.set(Knob::OnlyFunction).reform(|event: InputEvent| typed(&event));
     let count = filter.hidden.len() + usize::from(filter.only.is_some());
     html! {
         <>
@@ -84,7 +82,13 @@ pub fn menu(ViewProps { filter, on_action, .. }: &ViewProps) -> Html {
                 <b>{"Hide in every pane"}</b>
                 {for KINDS.map(toggle)}
                 <input aria-label="Only this function" placeholder="Only this function"
-                    spellcheck="false" value={filter.typed.clone()} {oninput} />
+                    list="function-names" autocomplete="off" spellcheck="false" {onfocus} {oninput}
+                    value={props.knobs.text(Knob::OnlyFunction).to_owned()} />
+                <datalist id="function-names">
+                    for name in suggested.iter().take(MAX_SUGGESTED) {
+                        <option value={name.clone()} label={names::demangled(name)} />
+                    }
+                </datalist>
                 <small>{"The input keeps its text. Copy and Download give the whole output."}</small>
             </div>
         </>

@@ -12,11 +12,13 @@ use yew::prelude::*;
 use super::footprint::footprint;
 use super::rows::{List, Table};
 use super::{Action, View, ViewProps, frame};
+use crate::knobs::Knob;
+use crate::names;
 use crate::query::use_answer;
 use crate::selection::Selection;
 use crate::widgets::{empty, line_link, position_link};
 
-pub const VIEW: View = View::new("Kernels", |props| html!(<Kernels ..props />));
+pub const VIEW: View = View::new("Kernels", super::tabs::COST, |props| html!(<Kernels ..props />));
 
 struct Column {
     heading: &'static str,
@@ -111,6 +113,11 @@ type Order = Option<(Option<usize>, bool)>;
 /// A function's name, and a column.
 type Cell = Option<(String, usize)>;
 
+/// Links name a column by its heading.
+fn column_named(heading: &str) -> Option<usize> {
+    COLUMNS.iter().position(|column| column.heading == heading)
+}
+
 fn kernels(report: &Report) -> &[Kernel] {
     match &report.finding {
         Some(Finding::Kernels(kernels)) => kernels,
@@ -120,7 +127,11 @@ fn kernels(report: &Report) -> &[Kernel] {
 
 #[component]
 fn Kernels(props: &ViewProps) -> Html {
-    let (order, cell) = (use_state(Order::default), use_state(Cell::default));
+    let order = props.knobs.text(Knob::KernelOrder).split_once(':');
+    let order: Order = order.map(|(heading, way)| (column_named(heading), way == "descending"));
+    let cell = props.knobs.text(Knob::KernelFigure).split_once(':');
+    let cell: Cell =
+        cell.and_then(|(heading, name)| Some((name.to_owned(), column_named(heading)?)));
     let answer =
         use_answer(Some(props.ask(Question::Kernels(cell.as_ref().map(|it| it.0.clone())))));
     let all = kernels(&answer.report);
@@ -131,8 +142,8 @@ fn Kernels(props: &ViewProps) -> Html {
         ))
     });
     use_pins(open, &props.on_action);
-    let layout = use_memo((answer.report.clone(), *order, props.filter.clone()), |_| {
-        let mut rows = sorted(all, *order);
+    let layout = use_memo((answer.report.clone(), order, props.filter.clone()), |_| {
+        let mut rows = sorted(all, order);
         rows.retain(|&index| props.filter.keeps(&all[index].name));
         let is_used = |&column: &usize| all.iter().any(|it| COLUMNS[column].is_worth_showing(it));
         (rows, (0..COLUMNS.len()).filter(is_used).collect::<Vec<_>>())
@@ -145,10 +156,10 @@ fn Kernels(props: &ViewProps) -> Html {
         row(&kernels(&report)[drawn.0[index]], &drawn.1, &cell, &view)
     });
     // The table would scroll after the selected row, and away from the top of the new order.
-    let set_order = order.setter();
+    let set_order = props.set(Knob::KernelOrder);
     let on_order = props.select(move |selection, order| {
-        set_order.set(order);
-        *selection = Selection::default();
+        set_order.emit(order);
+        *selection = Selection { launch: selection.launch.clone(), ..Selection::default() };
     });
     let body = html! {
         if !rows.is_empty() {
@@ -156,8 +167,8 @@ fn Kernels(props: &ViewProps) -> Html {
                 {"Where the passes changed a figure, it reads input → output. Select one for its lines."}
             </p>
             <Table label="Kernels" count={rows.len()} {selected} {draw}>
-                {heading(None, *order, &on_order)}
-                {for columns.iter().map(|&index| heading(Some(index), *order, &on_order))}
+                {heading(None, order, &on_order)}
+                {for columns.iter().map(|&index| heading(Some(index), order, &on_order))}
                 <th>{"Wave size"}</th>
             </Table>
             {open.map(|(kernel, column)| lines(kernel, column, props))}
@@ -186,7 +197,7 @@ fn use_pins(open: Option<(&Kernel, &Column)>, on_action: &Callback<Action>) {
 fn sorted(kernels: &[Kernel], order: Order) -> Vec<usize> {
     let key = |kernel: &Kernel| match order {
         None => (vec![i64::from(!kernel.is_kernel)], String::new()),
-        Some((None, _)) => (Vec::new(), kernel.name.clone()),
+        Some((None, _)) => (Vec::new(), names::readable(&kernel.name)),
         Some((Some(index), _)) => {
             ([1, 0].map(|side| COLUMNS[index].values(kernel, side)).concat(), String::new())
         }
@@ -200,27 +211,33 @@ fn sorted(kernels: &[Kernel], order: Order) -> Vec<usize> {
     sorted
 }
 
-fn heading(column: Option<usize>, order: Order, on_order: &Callback<Order>) -> Html {
+fn heading(column: Option<usize>, order: Order, on_order: &Callback<String>) -> Html {
     let descending = order.filter(|(by, _)| *by == column).map(|(_, descending)| descending);
-    let next = Some((column, descending.map_or(column.is_some(), |descending| !descending)));
+    let way = |is_descending| if is_descending { "descending" } else { "ascending" };
+    let text = column.map_or("Function", |index| COLUMNS[index].heading);
+    let next = format!("{text}:{}", way(descending.map_or(column.is_some(), |it| !it)));
     html! {
-        <th aria-sort={descending.map(|it| if it { "descending" } else { "ascending" })}>
-            <button class="link" onclick={on_order.reform(move |_| next)}>
-                {column.map_or("Function", |index| COLUMNS[index].heading)}
-            </button>
+        <th aria-sort={descending.map(way)}>
+            <button class="link" onclick={on_order.reform(move |_| next.clone())}>{text}</button>
         </th>
     }
 }
 
-fn row(kernel: &Kernel, columns: &[usize], cell: &UseStateHandle<Cell>, props: &ViewProps) -> Html {
+fn row(kernel: &Kernel, columns: &[usize], cell: &Cell, props: &ViewProps) -> Html {
     let figure = |&index: &usize| {
-        let (this, text) = (Some((kernel.name.clone(), index)), COLUMNS[index].text(kernel));
-        let (is_open, cell) = (**cell == this, cell.clone());
+        let (name, text) = (kernel.name.clone(), COLUMNS[index].text(kernel));
+        let (is_open, set_cell) =
+            (*cell == Some((name.clone(), index)), props.set(Knob::KernelFigure));
+        // The row is selected too, so that it stays in sight above the figure's lines.
+        let onclick = props.select(move |selection, _| {
+            let this = format!("{}:{name}", COLUMNS[index].heading);
+            set_cell.emit(if is_open { String::new() } else { this });
+            selection.set_function(name.clone());
+        });
         html! {
             <td class={classes!(text.contains('→').then_some("marked"))}>
                 if !text.is_empty() {
-                    <button class="link" aria-pressed={is_open.to_string()}
-                        onclick={move |_| cell.set(this.clone().filter(|_| !is_open))}>{text}</button>
+                    <button class="link" aria-pressed={is_open.to_string()} {onclick}>{text}</button>
                 }
             </td>
         }
@@ -258,7 +275,7 @@ fn lines(kernel: &Kernel, column: &Column, props: &ViewProps) -> Html {
     };
     html! {
         <div class="below" data-testid="figure">
-            <p>{format!("{} of {}", column.heading, kernel.name)}</p>
+            <p>{format!("{} of {}", column.heading, names::readable(&kernel.name))}</p>
             <div class="sides">{for ["In the input", "In the output"].into_iter().enumerate().map(side)}</div>
         </div>
     }

@@ -130,7 +130,10 @@ impl Component for Listing {
             }
             listing
         });
-        if std::mem::take(&mut self.has_new_text) {
+        let has_new_text = std::mem::take(&mut self.has_new_text);
+        if has_new_text && *part == Part::Output {
+            listing.show_output(&report.output, &Part::Diff.text(report));
+        } else if has_new_text {
             let emphasis = diff.map_or(&[][..], |diff| &diff.emphasis);
             let renumbered = diff.filter(|_| *is_split).map_or(&[][..], |diff| &diff.renumbered);
             listing.show(&part.text(report), to_js(&emphasis), to_js(&renumbered), *is_split);

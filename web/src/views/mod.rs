@@ -17,6 +17,7 @@ mod partitions;
 mod pipeline;
 mod remarks;
 mod rows;
+mod tabs;
 
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -25,11 +26,14 @@ use wavepass_api::views::Question;
 use wavepass_api::{Command, Diagnostic, Extras, Position, Report, Settings};
 use yew::prelude::*;
 
-pub use self::filters::{Filter, menu as filter_menu};
+pub use self::filters::{Filter, FilterMenu};
 pub use self::listing::{Listing, Part};
 pub use self::rows::List;
+pub use self::tabs::tabs;
+use crate::knobs::{Knob, Knobs, switched};
 use crate::query::{Answer, Query};
 use crate::selection::{Selection, Spot};
+use crate::widgets::{checkbox, either};
 use crate::{glue, problems};
 
 /// How the last report without an error stands to the input and the arguments as they are now.
@@ -41,9 +45,21 @@ pub enum Freshness {
     Failed,
 }
 
+/// What became of the input's RUN lines.
+#[derive(Clone, Default, PartialEq)]
+pub struct Runs {
+    /// It has no diagnostics unless the engine failed.
+    pub report: Rc<Report>,
+    pub is_pending: bool,
+    /// Whether it is from before the IR was broken.
+    pub is_stale: bool,
+}
+
 /// What every view draws from.
 #[derive(Clone, PartialEq, Properties)]
 pub struct ViewProps {
+    /// Changes when another input takes the place of this one.
+    pub input: u32,
     /// The last report without an error.
     pub report: Rc<Report>,
     pub freshness: Freshness,
@@ -52,7 +68,12 @@ pub struct ViewProps {
     pub settings: Rc<Settings>,
     /// [`Work::split`](crate::Work::split).
     pub split: String,
+    /// [`Work::other`](crate::Work::other).
+    pub other: Rc<str>,
+    pub has_kernels_to_split: bool,
+    pub runs: Runs,
     pub selection: Selection,
+    pub knobs: Rc<Knobs>,
     pub filter: Filter,
     /// Moves the editor's cursor.
     pub on_reveal: Callback<Position>,
@@ -60,7 +81,7 @@ pub struct ViewProps {
 }
 
 impl ViewProps {
-    fn is_running(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.freshness == Freshness::Running
     }
 
@@ -68,6 +89,22 @@ impl ViewProps {
         let mut query = self.query.clone();
         query.extras.question = Some(question);
         query
+    }
+
+    pub fn set(&self, knob: Knob) -> Callback<String> {
+        self.on_action.reform(move |value| Action::Set(knob, value))
+    }
+
+    fn switch(&self, knob: Knob) -> Callback<bool> {
+        self.set(knob).reform(switched)
+    }
+
+    fn checkbox(&self, label: &'static str, knob: Knob) -> Html {
+        checkbox(label, self.knobs.is_on(knob), self.switch(knob))
+    }
+
+    fn either(&self, labels: [&'static str; 2], knob: Knob) -> Html {
+        either(labels, self.knobs.is_on(knob), self.switch(knob))
     }
 
     /// A callback that changes the selection.
@@ -94,7 +131,11 @@ pub enum Action {
     SelectAt(Selection, Option<Position>),
     /// Selects what the editor's cursor is on, and the function around it.
     Cursor(Option<String>, Spot),
-    Filter(Filter),
+    Set(Knob, String),
+    /// Sets the second module of Compare.
+    Other(String),
+    Notice(String),
+    Runs(Runs),
     /// Opens the view of this name.
     View(&'static str),
     /// Uses the first command in these lines of the input.
@@ -104,16 +145,20 @@ pub enum Action {
 
 pub struct View {
     pub name: &'static str,
-    /// Asks the main run for what only this view needs, while the view is open.
-    pub ask: fn(&mut Extras),
+    /// The heading of its tab.
+    question: &'static str,
+    /// Asks the main run, on an input of this size, for what only this view needs.
+    pub ask: fn(&mut Extras, usize),
+    /// Whether it has a tab while it is not open.
+    applies: fn(&ViewProps) -> bool,
     /// A count to show on the tab.
     count: fn(&Report) -> usize,
     draw: fn(ViewProps) -> Html,
 }
 
 impl View {
-    const fn new(name: &'static str, draw: fn(ViewProps) -> Html) -> Self {
-        Self { name, ask: |_| {}, count: |_| 0, draw }
+    const fn new(name: &'static str, question: &'static str, draw: fn(ViewProps) -> Html) -> Self {
+        Self { name, question, ask: |_, _| {}, applies: |_| true, count: |_| 0, draw }
     }
 }
 
@@ -121,61 +166,37 @@ pub const VIEWS: &[View] = &[
     output::VIEW,
     diff::VIEW,
     remarks::VIEW,
+    checks::VIEW,
     pipeline::VIEW,
+    compare::VIEW,
     flow::VIEW,
     lanes::VIEW,
     calls::VIEW,
     kernels::VIEW,
     partitions::VIEW,
-    compare::VIEW,
-    checks::VIEW,
 ];
 
 pub fn index_of(name: &str) -> usize {
     VIEWS.iter().position(|view| view.name == name).unwrap_or(0)
 }
 
-pub fn tabs(open: usize, report: &Report, on_open: &Callback<usize>) -> Html {
-    let on_arrow = on_open.clone();
-    let onkeydown = move |event: KeyboardEvent| {
-        let next = match event.key().as_str() {
-            "ArrowRight" => (open + 1) % VIEWS.len(),
-            "ArrowLeft" => (open + VIEWS.len() - 1) % VIEWS.len(),
-            "Home" => 0,
-            "End" => VIEWS.len() - 1,
-            _ => return,
-        };
-        event.prevent_default();
-        on_arrow.emit(next);
-        glue::element(&tab_id(next)).map(|tab| tab.focus());
-    };
-    let tabs = VIEWS.iter().enumerate().map(|(index, view)| {
-        // An attribute, so that the tab's name stays the same.
-        let count = Some((view.count)(report)).filter(|&count| count > 0);
-        html! {
-            <button role="tab" id={tab_id(index)} aria-controls="view"
-                aria-selected={(index == open).to_string()} aria-label={view.name}
-                tabindex={if index == open { "0" } else { "-1" }}
-                data-count={count.map(|count| count.to_string())}
-                onclick={on_open.reform(move |_| index)}>
-                {view.name}
-            </button>
-        }
-    });
-    html! { <div role="tablist" aria-label="Results" {onkeydown}>{for tabs}</div> }
+/// A view starts afresh for each input.
+pub fn panel(open: usize, is_stale: bool, props: &ViewProps) -> Html {
+    let tab = (!glue::is_embedded()).then(|| tabs::tab_id(open));
+    html! {
+        <div key={props.input} id="view" role={tab.as_ref().map(|_| "tabpanel")} aria-labelledby={tab}
+            class={classes!("panel", is_stale.then_some("stale"))}>
+            {(VIEWS[open].draw)(props.clone())}
+        </div>
+    }
 }
 
-/// A view starts afresh when `draft` changes.
-pub fn panel(open: usize, draft: u32, is_stale: bool, props: ViewProps) -> Html {
+/// It stands there so as to take no room from the view, unless the view has its own.
+pub fn explanation_below_input(open: usize, props: &ViewProps) -> Html {
     html! {
-        <div key={draft} id="view" role="tabpanel" aria-labelledby={tab_id(open)}
-            class={classes!(is_stale.then_some("stale"))}>
-            {(VIEWS[open].draw)(props.clone())}
-            // These two have details of their own beside their lines.
-            if ![flow::VIEW.name, lanes::VIEW.name].contains(&VIEWS[open].name) {
-                <flow::Explanation view={props} is_below_output={VIEWS[open].name == output::VIEW.name} />
-            }
-        </div>
+        if ![output::VIEW.name, flow::VIEW.name, lanes::VIEW.name].contains(&VIEWS[open].name) {
+            <flow::Explanation key={props.input} ..props.clone() />
+        }
     }
 }
 
@@ -188,8 +209,4 @@ fn frame(answers: &[&Answer], props: &ViewProps, body: Html) -> Html {
             {failed.map(|answer| problems::of_view(&answer.report, Some(&props.on_reveal)))}
         </div>
     }
-}
-
-fn tab_id(index: usize) -> String {
-    format!("tab-{index}")
 }

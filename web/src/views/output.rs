@@ -2,12 +2,19 @@
 
 use yew::prelude::*;
 
+use super::flow::Explanation;
 use super::listing::{Listing, Mark, Part, Value};
 use super::{View, ViewProps};
 use crate::selection::{Selection, Spot};
 use crate::widgets::{CopyButton, download_button, empty};
 
-pub const VIEW: View = View::new("Output", |props| html!(<Output ..props />));
+/// Past this size of input, finding the changes would hold up the output.
+const LARGEST_MARKED: usize = 2_000_000;
+
+pub const VIEW: View = View {
+    ask: |extras, size| extras.diff |= size <= LARGEST_MARKED,
+    ..View::new("Output", super::tabs::RESULT, |props| html!(<Output ..props />))
+};
 
 #[component]
 fn Output(props: &ViewProps) -> Html {
@@ -29,6 +36,14 @@ fn Output(props: &ViewProps) -> Html {
     html! {
         <>
             <div class="tools" hidden={report.output.is_empty()}>
+                <span class="grow">
+                    {match report.diff.as_ref().map(|diff| (diff.added, diff.removed)) {
+                        None if props.is_running() => String::new(),
+                        None => "The input is too large for marks. Diff has the changes.".to_owned(),
+                        Some((0, 0)) => "The passes changed no line.".to_owned(),
+                        Some((added, removed)) => format!("Marked lines: {added} new. Removed: {removed}."),
+                    }}
+                </span>
                 <CopyButton label="Copy" disabled={props.is_running()}
                     text={Callback::from(move |()| copied.output.clone())} />
                 {download_button("output.ll", props.is_running(), move || saved.output.clone())}
@@ -39,6 +54,7 @@ fn Output(props: &ViewProps) -> Html {
                 {empty("No output yet.")}
             }
             <Listing report={report} part={Part::Output} {mark} {on_pick} />
+            <Explanation ..props.clone() />
         </>
     }
 }

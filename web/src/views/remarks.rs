@@ -7,22 +7,21 @@ use super::filters::DEBUG_INFO;
 use super::listing::{Listing, Part};
 use super::rows::List;
 use super::{View, ViewProps};
+use crate::names;
 use crate::widgets::{download_button, empty, line_link};
 
 pub const VIEW: View = View {
-    name: "Remarks",
-    ask: |_| {},
+    ask: |extras, _| extras.all_remarks = true,
     count: |report| report.remarks.len() + report.printouts.len(),
-    draw: |props| html!(<Remarks ..props />),
+    ..View::new("Remarks", super::tabs::RESULT, |props| html!(<Remarks ..props />))
 };
 
 #[component]
 fn Remarks(props: &ViewProps) -> Html {
     let ViewProps { report, filter, .. } = props;
     if report.remarks.is_empty() && report.printouts.is_empty() {
-        return empty(
-            "These passes made no remarks. Add kernel-info to see what each kernel uses.",
-        );
+        let advice = "These passes made no remarks. Add kernel-info to see what each kernel uses.";
+        return empty(if props.is_running() { "" } else { advice });
     }
     // Each is a remark, and whether the row is the heading above it.
     let (mut rows, mut function) = (Vec::new(), None);
@@ -35,7 +34,9 @@ fn Remarks(props: &ViewProps) -> Html {
     }
     let (count, view, saved) = (rows.len(), props.clone(), report.clone());
     let draw = Callback::from(move |row: usize| match rows[row] {
-        (index, true) => html!(<h3>{format!("@{}", view.report.remarks[index].function)}</h3>),
+        (index, true) => {
+            html!(<h3>{names::view(&format!("@{}", view.report.remarks[index].function))}</h3>)
+        }
         (index, false) => remark_row(&view.report.remarks[index], &view),
     });
     let download = download_button("remarks.txt", props.is_running(), move || {

@@ -30,13 +30,15 @@ impl Window {
     }
 }
 
-/// Scrolls to the row `shown` whenever that changes.
+/// Scrolls to the row `shown` whenever that changes. A list that comes back is as it was left.
 #[hook]
-fn use_window(count: usize, height: usize, shown: Option<usize>) -> Window {
+fn use_window(label: &'static str, count: usize, height: usize, shown: Option<usize>) -> Window {
     let (node, top_row) = (use_node_ref(), use_state_eq(|| 0_usize));
     let scroller = node.clone();
     use_effect_with(shown, move |shown| {
-        if let Some((scroller, row)) = scroller.cast::<Element>().zip(*shown) {
+        let Some(scroller) = scroller.cast::<Element>() else { return };
+        let is_restored = glue::restore_scroll(&scroller, label, &format!("{shown:?}"));
+        if let Some(row) = shown.filter(|_| !is_restored) {
             // A table's heading covers the top of the frame.
             let heading = scroller.query_selector("thead").ok().flatten();
             let room = scroller.client_height() - heading.map_or(0, |it| it.client_height());
@@ -65,6 +67,9 @@ pub struct Props {
     /// Only for [`Rows`].
     #[prop_or_default]
     pub on_select: Callback<usize>,
+    /// Only for [`Rows`]. A heading can be clicked, but the keys pass over it.
+    #[prop_or_default]
+    pub is_heading: Option<Callback<usize, bool>>,
     /// The headings of a [`Table`].
     #[prop_or_default]
     pub children: Html,
@@ -72,13 +77,20 @@ pub struct Props {
 
 /// An ARIA listbox, in which one row is selected.
 #[component]
-pub fn Rows(&Props { label, count, selected, ref draw, ref on_select, .. }: &Props) -> Html {
-    let window = use_window(count, OPTION_HEIGHT, selected);
-    let on_key = on_select.clone();
+pub fn Rows(props: &Props) -> Html {
+    let &Props { label, count, selected, ref draw, ref on_select, .. } = props;
+    let is_heading = props.is_heading.clone().unwrap_or_else(|| Callback::from(|_| false));
+    let window = use_window(label, count, OPTION_HEIGHT, selected);
+    let (on_key, is_skipped) = (on_select.clone(), is_heading.clone());
     let onkeydown = move |event: KeyboardEvent| {
         if let Some(row) = moved(selected, &event.key()).filter(|_| count > 0) {
             event.prevent_default();
-            on_key.emit(row.min(count - 1));
+            let (row, is_option) = (row.min(count - 1), |&row: &usize| !is_skipped.emit(row));
+            let above = (0..=row).rev().find(is_option).filter(|_| Some(row) < selected);
+            above
+                .or_else(|| (row..count).find(is_option))
+                .into_iter()
+                .for_each(|it| on_key.emit(it));
         }
     };
     let active = selected.filter(|row| window.drawn.contains(row)).map(|row| format!("row-{row}"));
@@ -86,14 +98,19 @@ pub fn Rows(&Props { label, count, selected, ref draw, ref on_select, .. }: &Pro
         <div class="rows" role="listbox" aria-label={label} aria-activedescendant={active}
             tabindex="0" ref={&window.node} {onkeydown} onscroll={&window.onscroll}>
             <div style={window.padding()}>
-                for row in window.drawn.clone() {
-                    <div key={row} id={format!("row-{row}")} role="option"
-                        aria-selected={(selected == Some(row)).to_string()}
-                        aria-posinset={(row + 1).to_string()} aria-setsize={count.to_string()}
-                        onclick={on_select.reform(move |_| row)}>
-                        {draw.emit(row)}
-                    </div>
-                }
+                {for window.drawn.clone().map(|row| {
+                    let onclick = on_select.reform(move |_| row);
+                    if is_heading.emit(row) {
+                        return html!(<div key={row} class="heading" aria-hidden="true" {onclick}>{draw.emit(row)}</div>);
+                    }
+                    html! {
+                        <div key={row} id={format!("row-{row}")} role="option" {onclick}
+                            aria-selected={(selected == Some(row)).to_string()}
+                            aria-posinset={(row + 1).to_string()} aria-setsize={count.to_string()}>
+                            {draw.emit(row)}
+                        </div>
+                    }
+                })}
             </div>
         </div>
     }
@@ -113,7 +130,7 @@ fn moved(from: Option<usize>, key: &str) -> Option<usize> {
 
 #[component]
 pub fn List(&Props { label, count, ref draw, .. }: &Props) -> Html {
-    let window = use_window(count, ROW_HEIGHT, None);
+    let window = use_window(label, count, ROW_HEIGHT, None);
     html! {
         <div class={if count > FEW { "list long" } else { "list" }} tabindex="0"
             ref={&window.node} onscroll={&window.onscroll}>
@@ -129,7 +146,7 @@ pub fn List(&Props { label, count, ref draw, .. }: &Props) -> Html {
 
 #[component]
 pub fn Table(&Props { label, count, selected, ref draw, ref children, .. }: &Props) -> Html {
-    let window = use_window(count, ROW_HEIGHT, selected);
+    let window = use_window(label, count, ROW_HEIGHT, selected);
     let [above, below] = window
         .gaps
         .map(|gap| html!(<tbody aria-hidden="true" style={format!("--gap: {gap}px")} />));

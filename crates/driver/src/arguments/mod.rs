@@ -78,6 +78,29 @@ impl Arguments {
         Ok(arguments)
     }
 
+    /// What those of `words` mean that can be read, with the others in `refused`.
+    pub fn salvage(words: &[String]) -> Option<Settings> {
+        /// Each word is tried with all before it.
+        const MOST_WORDS: usize = 200;
+        if words.len() > MOST_WORDS {
+            return None;
+        }
+        let (mut kept, mut refused, mut rest) = (Vec::new(), Vec::new(), words);
+        while let Some(first) = rest.first() {
+            let is_taken = |next: &&[String]| Self::parse(&[&kept[..], next].concat()).is_ok();
+            // An option may need the next word as its value.
+            let taken = [1, 2].into_iter().filter_map(|count| rest.get(..count)).find(is_taken);
+            match taken {
+                Some(next) => kept.extend_from_slice(next),
+                None => refused.push(first.clone()),
+            }
+            rest = &rest[taken.map_or(1, <[_]>::len)..];
+        }
+        let mut settings = Self::parse(&kept).ok()?.settings(None);
+        settings.refused = refused;
+        Some(settings)
+    }
+
     fn add<'a>(
         &mut self,
         switch: &'static Switch,

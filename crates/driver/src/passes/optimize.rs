@@ -1,5 +1,7 @@
 //! Runs a pipeline, and puts what its passes say into the report.
 
+use std::ops::ControlFlow;
+
 use wavepass_api::{self as api, Diagnostic, OutputFile, Printout, Report, Topic};
 use wavepass_ir::{Function, Module};
 use wavepass_passes::{
@@ -37,8 +39,8 @@ pub(crate) struct Optimizer<'a> {
     running: &'static str,
 }
 
-/// It may take the remarks that have been made so far.
-type Watcher<'a> = &'a mut dyn FnMut(Event, &Module, &mut Vec<api::Remark>);
+/// It may take the remarks that have been made so far, and may stop the run.
+type Watcher<'a> = &'a mut dyn FnMut(Event, &Module, &mut Vec<api::Remark>) -> ControlFlow<()>;
 
 impl<'a> Optimizer<'a> {
     pub fn new(
@@ -146,8 +148,10 @@ fn invalid_after(culprit: &str, fault: Fault) -> Message {
 
 impl Host for Optimizer<'_> {
     fn observe(&mut self, event: Event, module: &Module) -> Result<(), Message> {
-        if let Some(watcher) = &mut self.watcher {
-            watcher(event, module, &mut self.report.remarks);
+        if let Some(watcher) = &mut self.watcher
+            && watcher(event, module, &mut self.report.remarks).is_break()
+        {
+            return Err(Message::new("the run was stopped"));
         }
         self.dumps.observe(event, module, &mut self.report.printouts);
         if let Event::Before(Step { entry: Some(entry), .. }, _) = event {

@@ -1,8 +1,10 @@
 //! Loads a module, and lets a tool watch the pipeline run on it.
 
+use std::ops::ControlFlow;
+
 use wavepass_api::{Diagnostic, Extras, Remark, Report, Request};
 use wavepass_ir::{Function, Module};
-use wavepass_passes::{Event, Options, Pipeline, Step};
+use wavepass_passes::{Event, Options, Pipeline, Step, Unit};
 
 use super::explanations::Explanations;
 use super::optimize::Optimizer;
@@ -30,7 +32,8 @@ impl<'a> Input<'a> {
         let mut module = loader.load(text, report)?;
         target::apply(&mut module, &arguments, report);
         let pipeline = super::pipeline(request, &arguments, &module.triple)?;
-        Ok(Run { module, pipeline, arguments, spans, extras: Extras::default(), explained: None })
+        let (extras, explained, last_step, ends) = Default::default();
+        Ok(Run { module, pipeline, arguments, spans, extras, explained, last_step, ends })
     }
 }
 
@@ -43,6 +46,10 @@ pub(crate) struct Run<'a> {
     pub extras: Extras,
     /// The function to explain in a watched run, with the answers so far.
     pub explained: Option<(Function, Explanations)>,
+    /// The step after which a watched run is given up.
+    pub last_step: Option<u32>,
+    /// How many steps had run when each manager of a watched run ended, and LLVM's class for it.
+    pub ends: Vec<(u32, &'static str)>,
 }
 
 /// Just before or just after a step.
@@ -52,6 +59,8 @@ pub(crate) struct Moment<'a> {
     pub step: Step<'a>,
     /// The function that the step ran on or in, if there is just one.
     pub function: Option<Function>,
+    /// Present before the step.
+    pub starts_on: Option<Unit<'a>>,
     pub is_after: bool,
     /// Whether the pass says that it changed something.
     pub changed: bool,
@@ -62,31 +71,38 @@ pub(crate) struct Moment<'a> {
 impl Run<'_> {
     pub fn watch(&mut self, watcher: &mut dyn FnMut(Moment, &Module)) -> Result<(), Diagnostic> {
         let (mut index, mut function) = (0, None);
-        let mut on_event = |event: Event, module: &Module, remarks: &mut Vec<Remark>| match event {
-            Event::Before(step, unit) if step.entry.is_some() => {
-                function = unit
-                    .functions()
-                    .and_then(|all| all.first().copied().filter(|_| all.len() == 1));
-                watcher(
-                    Moment { index, step, function, is_after: false, changed: false, remarks },
-                    module,
-                );
+        let is_done = |index| self.last_step.is_some_and(|last| index > last);
+        let mut on_event = |event: Event, module: &Module, remarks: &mut Vec<Remark>| {
+            let (step, starts_on, changed) = match event {
+                Event::Before(step, unit) => (step, Some(unit), false),
+                Event::After { step, changed, .. } => (step, None, changed),
+                Event::Managed { class, .. } => {
+                    self.ends.push((index, class));
+                    return ControlFlow::Continue(());
+                }
+            };
+            if step.entry.is_some() {
+                if let Some(unit) = starts_on {
+                    function = unit.functions().filter(|all| all.len() == 1).map(|all| all[0]);
+                }
+                let is_after = starts_on.is_none();
+                let moment =
+                    Moment { index, step, function, starts_on, is_after, changed, remarks };
+                watcher(moment, module);
+                if is_after {
+                    remarks.clear();
+                    index += 1;
+                }
             }
-            Event::After { step, changed, .. } if step.entry.is_some() => {
-                watcher(Moment { index, step, function, is_after: true, changed, remarks }, module);
-                remarks.clear();
-                index += 1;
-            }
-            _ => {}
+            if is_done(index) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let (options, report) = (&self.arguments.options, &mut Report::default());
         let printing = Printing::new(&Options::default());
         let optimizer = Optimizer::new(options, &self.extras, &printing, self.spans, report)?;
         let explained = self.explained.as_mut().map(|(function, answers)| (*function, answers));
-        optimizer
-            .explaining(explained)
-            .watched_by(&mut on_event)
-            .run(&self.pipeline, &mut self.module)
+        let optimizer = optimizer.explaining(explained).watched_by(&mut on_event);
+        let outcome = optimizer.run(&self.pipeline, &mut self.module);
+        if is_done(index) { Ok(()) } else { outcome }
     }
 
     /// Runs the passes, and reports what they say.

@@ -39,6 +39,26 @@ impl Regex {
         compile(source.as_bytes(), false).map(Self)
     }
 
+    /// As [`new`](Self::new), but refuses Perl's classes, which LLVM takes for plain letters.
+    pub fn strict(source: &str) -> Result<Self, String> {
+        let mut letters = source.chars();
+        while letters.any(|letter| letter == '\\') {
+            let letter = letters.next().unwrap_or_default();
+            let posix = match letter {
+                'd' => "[0-9]",
+                'D' => "[^0-9]",
+                'w' => "[[:alnum:]_]",
+                'W' => "[^[:alnum:]_]",
+                's' => "[[:space:]]",
+                'S' => "[^[:space:]]",
+                'b' => "[[:<:]] or [[:>:]]",
+                _ => continue,
+            };
+            return Err(format!("patterns are POSIX's, which have no \\{letter}: write {posix}"));
+        }
+        Self::new(source)
+    }
+
     /// Whether it matches anywhere in `text`. A search that would take too long is an error.
     pub fn is_match(&self, text: &[u8]) -> Result<bool, String> {
         Ok(self.find(text)?.is_some())

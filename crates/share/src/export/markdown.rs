@@ -6,17 +6,16 @@ use wavepass_api::{Catalogue, Severity, shell_line};
 
 use super::{Run, absent_from, is_caveat, own_switches};
 
+/// The most characters that GitHub takes in an issue.
+pub const LONGEST_ISSUE: usize = 65_536;
+/// GitHub takes no attachment whose name ends in `.ll`.
+pub const ATTACHMENT: &str = "input.ll.txt";
+
 impl Run<'_> {
     /// The input comes first, so the page reads that if the report is pasted into it. `link` is
     /// absent if none can hold the input.
     pub fn bug_report(&self, catalogue: &Catalogue, link: Option<&str>) -> String {
-        let Catalogue { version, llvm_version, .. } = catalogue;
-        let mut text =
-            format!("Made with wavepass {version}, which follows LLVM {llvm_version}.\n");
-        for caveat in self.caveats() {
-            _ = write!(text, "\n> **Note:** {}.\n", escaped(caveat));
-        }
-        text += &section("Command", "sh", &self.commands());
+        let mut text = self.introduction(catalogue);
         text += &section("Input", "llvm", self.ir);
         text += &section("Output", "llvm", &self.report.output);
         text += &section("Messages", "text", &self.messages());
@@ -24,6 +23,30 @@ impl Run<'_> {
             Some(link) => text + "\n[Open in wavepass](<" + link + ">)\n",
             None => text + "\nThe input is too large for a link.\n",
         }
+    }
+
+    /// A report that fits an issue, with the input left to [`attachment`](Self::attachment).
+    pub fn short_bug_report(&self, catalogue: &Catalogue) -> String {
+        let mut text = self.introduction(catalogue);
+        _ = write!(text, "\nThe input is attached, as `{ATTACHMENT}`.\n");
+        let messages = self.messages();
+        let end = messages.floor_char_boundary(LONGEST_ISSUE / 4);
+        let title = if end < messages.len() { "The first messages" } else { "Messages" };
+        text + &section(title, "text", &messages[..end])
+    }
+
+    pub fn attachment(&self) -> String {
+        format!("{}\n", self.ir)
+    }
+
+    fn introduction(&self, catalogue: &Catalogue) -> String {
+        let Catalogue { version, llvm_version, .. } = catalogue;
+        let mut text =
+            format!("Made with wavepass {version}, which follows LLVM {llvm_version}.\n");
+        for caveat in self.caveats() {
+            _ = write!(text, "\n> **Note:** {}.\n", escaped(caveat));
+        }
+        text + &section("Command", "sh", &self.commands())
     }
 
     fn commands(&self) -> String {

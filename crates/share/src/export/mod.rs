@@ -7,6 +7,7 @@ mod markdown;
 use wavepass_api::{Diagnostic, Report, Settings, Topic, shell_line};
 
 pub use self::explorer::explorer_address;
+pub use self::markdown::{ATTACHMENT, LONGEST_ISSUE};
 
 /// The one pass that is not LLVM's.
 const CLSPV_PASS: &str = "inline-func-with-read-image3d-non-literal-sampler";

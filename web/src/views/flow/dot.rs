@@ -1,5 +1,6 @@
 //! A function's blocks, for Graphviz.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use wavepass_api::views::{Flow, FlowBlock, Line};
@@ -32,16 +33,28 @@ pub fn write(flow: &Flow, is_after: bool, centre: usize, filter: &Filter) -> Str
         let diverges = lines.last().is_some_and(|line| line.divergent.is_some());
         let colour =
             if diverges { format!(", penwidth=2, color=\"{MARKED}\"") } else { String::new() };
-        let is_two_way = block.successors.len() == 2
-            && lines.last().is_some_and(|line| line.text.starts_with("  br "));
-        for (arm, &to) in
-            block.successors.iter().enumerate().filter(|(_, to)| is_drawn[**to as usize])
+        for (to, conditions) in edges_of(block).into_iter().filter(|(to, _)| is_drawn[*to as usize])
         {
-            let arm = if is_two_way { [" T", " F"][arm] } else { "" };
-            _ = writeln!(dot, "  n{id} -> n{to} [label=\"{arm}\"{colour}]");
+            let text = if conditions.is_empty() {
+                "\"\"".into()
+            } else {
+                format!("< {}>", label(&conditions))
+            };
+            _ = writeln!(dot, "  n{id} -> n{to} [label={text}{colour}]");
         }
     }
     dot + "}\n"
+}
+
+/// Each successor once, with all that leads to it.
+fn edges_of(block: &FlowBlock) -> BTreeMap<u32, String> {
+    let mut edges = BTreeMap::<_, String>::new();
+    for (arm, &to) in block.successors.iter().enumerate() {
+        let (text, condition) = (edges.entry(to).or_default(), block.conditions.get(arm));
+        *text += if text.is_empty() { "" } else { ", " };
+        *text += condition.map_or("", String::as_str);
+    }
+    edges
 }
 
 const BREAK: &str = "<br align=\"left\"/>";

@@ -13,15 +13,17 @@ use self::picked::{Picked, flows};
 use super::graph::{Graph, MAX_NODES};
 use super::rows::Rows;
 use super::{View, ViewProps, frame};
+use crate::knobs::Knob;
 use crate::query::{Answer, use_answer};
 use crate::selection::Selection;
 use crate::widgets::{Menu, either, empty, function_picker, typed};
 
-pub const VIEW: View = View::new("CFG", |props| html!(<Cfg ..props />));
+pub const VIEW: View = View::new("CFG", super::tabs::BEHAVIOUR, |props| html!(<Cfg ..props />));
 
 #[component]
 fn Cfg(props: &ViewProps) -> Html {
-    let prefers_after = use_state(|| true);
+    let side = ["before", "after"].iter().position(|&it| it == props.knobs.text(Knob::CfgSide));
+    let wants_after = side.map(|side| side == 1);
     let function = props.filter.only.clone().or_else(|| props.selection.function.clone());
     let answer = use_answer(Some(props.ask(Question::Flow(function, props.selection.step))));
     let body = match flows(&answer.report) {
@@ -29,12 +31,12 @@ fn Cfg(props: &ViewProps) -> Html {
         Some(flows) if flows.functions.is_empty() => empty("The module defines no function."),
         Some(flows) if !props.filter.keeps(&flows.function) => props.filter.nothing_left(),
         Some(flows) => {
-            let picked = Picked::find(flows, props, *prefers_after);
-            let is_after = picked.map_or(*prefers_after, |picked| picked.is_after);
-            let on_side = props.select(move |selection, is_after| {
-                prefers_after.set(is_after);
-                selection.value = None;
-            });
+            let picked = Picked::find(flows, props, wants_after.unwrap_or(true));
+            let is_after = wants_after.or(picked.map(|picked| picked.is_after)).unwrap_or(true);
+            let picked = picked.map(|picked| picked.on_side(is_after, flows));
+            let on_side = props
+                .set(Knob::CfgSide)
+                .reform(|is_after| if is_after { "after" } else { "before" }.to_owned());
             let names = flows.functions.iter().filter(|name| props.filter.keeps(name));
             html! {
                 <>
@@ -76,7 +78,7 @@ fn picture(
     if flow.blocks.is_empty() {
         return empty("The passes deleted this function.");
     }
-    let selected = picked.map(|picked| picked.line);
+    let selected = picked.filter(|picked| picked.is_after == is_after).map(|picked| picked.line);
     let block =
         selected.and_then(|line| flow.blocks.iter().rposition(|it| it.lines.0 as usize <= line));
     let (chosen, view) = (report.clone(), props.clone());

@@ -48,6 +48,12 @@ impl Picked {
         }
     }
 
+    /// The same value on that side, if it is there.
+    pub fn on_side(self, is_after: bool, flows: &Flows) -> Self {
+        let twin = self.flow(flows).lines[self.line].twin.filter(|_| is_after != self.is_after);
+        twin.map_or(self, |line| Self { is_after, line: line as usize })
+    }
+
     pub fn flow(self, flows: &Flows) -> &Flow {
         &flows.sides[usize::from(self.is_after)]
     }

@@ -50,6 +50,7 @@ pub fn view(flows: &Flows, picked: Picked, props: &ViewProps) -> Html {
             for answer in &line.answers { {answer_view(answer, picked, flows, props)} }
             {links("What took its place", heirs(flows, picked), flows, props)}
             {links("Why it diverges", chain(flows, picked, |line| &line.divergent), flows, props)}
+            {links("Why its pointer is flat", flat_access(flows, picked), flows, props)}
             {links("Why it is flat", chain(flows, picked, |line| &line.flat), flows, props)}
         </>
     }
@@ -95,6 +96,15 @@ fn heirs(flows: &Flows, picked: Picked) -> Vec<Link<'_>> {
         }
     }
     heirs
+}
+
+fn flat_access(flows: &Flows, picked: Picked) -> Vec<Link<'_>> {
+    let Some(access) = &picked.flow(flows).lines[picked.line].flat_access else {
+        return Vec::new();
+    };
+    let pointer = access.next.map(|line| Picked { line: line as usize, ..picked });
+    let rest = pointer.into_iter().flat_map(|pointer| chain(flows, pointer, |line| &line.flat));
+    [(picked, access.text.as_str())].into_iter().chain(rest).collect()
 }
 
 fn chain(flows: &Flows, start: Picked, reason: fn(&Line) -> &Option<Reason>) -> Vec<Link<'_>> {

@@ -3,6 +3,7 @@
 use wavepass_api::{Agreement, Report, Severity, Tool, Verdict};
 use yew::prelude::*;
 
+use crate::names;
 use crate::query::{Query, use_answer};
 
 pub struct Check {
@@ -77,7 +78,7 @@ fn findings(report: &Report) -> Html {
         .collect();
     html! {
         <p class={classes!((*agreement == Agreement::Differs).then_some("differs"))}>
-            <code>{function}</code>{": "}{message}{"."}
+            <code>{names::view(function)}</code>{": "}{message}{"."}
             if let Some(pass) = pass {
                 {" It first does after "}<code>{pass}</code>{"."}
             }

@@ -13,11 +13,12 @@ use yew::prelude::*;
 use self::launch::Launch;
 use super::rows::Rows;
 use super::{Action, View, ViewProps};
+use crate::knobs::Knob;
 use crate::problems;
 use crate::query::use_answer;
 use crate::widgets::{Menu, either, empty, typed};
 
-pub const VIEW: View = View::new("Lanes", |props| html!(<Wave ..props />));
+pub const VIEW: View = View::new("Lanes", super::tabs::BEHAVIOUR, |props| html!(<Wave ..props />));
 
 /// Where the user has gone. Until they do, the view is where the run stops, or else at its start.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +36,23 @@ impl From<&Site> for Cursor {
 }
 
 impl Cursor {
+    /// As [`Knob::LanesCursor`] holds it.
+    fn write(cursor: Option<Self>) -> String {
+        let Some(Self { group, wave, row, lane }) = cursor else { return String::new() };
+        let lane = lane.map(|lane| format!(".{lane}")).unwrap_or_default();
+        format!("{group}.{wave}.{row}{lane}")
+    }
+
+    fn read(text: &str) -> Option<Self> {
+        let mut numbers = text.split('.').map(|number| number.parse().ok());
+        let mut next = || numbers.next().flatten();
+        Some(Self { group: next()?, wave: next()?, row: next()?, lane: next() })
+    }
+
+    fn setter(props: &ViewProps) -> Callback<Option<Self>> {
+        props.set(Knob::LanesCursor).reform(Self::write)
+    }
+
     fn focus(self) -> Focus {
         Focus { group: self.group, wave: self.wave, page: self.row / PAGE_OF_ROWS }
     }
@@ -56,8 +74,8 @@ fn lanes_of(report: &Report) -> Option<&Lanes> {
 
 #[component]
 fn Wave(props: &ViewProps) -> Html {
-    let (shows_input, wanted) = (use_state(|| false), use_state(|| None::<Cursor>));
-    let stage = match (*shows_input, props.selection.step) {
+    let wanted = Cursor::read(props.knobs.text(Knob::LanesCursor));
+    let stage = match (props.knobs.is_on(Knob::LanesBefore), props.selection.step) {
         (true, _) => Stage::Input,
         (_, step) => step.map_or(Stage::Output, Stage::AfterStep),
     };
@@ -72,7 +90,7 @@ fn Wave(props: &ViewProps) -> Html {
     let answer = use_answer(Some(props.ask(Question::Lanes(question))));
 
     let (selection, set_side, set_cursor) =
-        (props.selection.clone(), shows_input.setter(), wanted.setter());
+        (props.selection.clone(), props.switch(Knob::LanesBefore), Cursor::setter(props));
     let check = check::use_check(
         &props.query,
         props.on_action.reform(move |fault: Verdict| {
@@ -80,8 +98,8 @@ fn Wave(props: &ViewProps) -> Html {
             selection.set_function(fault.function);
             selection.set_step(fault.step);
             selection.launch = shell_line(&fault.launch);
-            set_side.set(site.is_some_and(|it| !it.is_after));
-            set_cursor.set(site.map(Cursor::from));
+            set_side.emit(site.is_some_and(|it| !it.is_after));
+            set_cursor.emit(site.map(Cursor::from));
             Action::SelectAt(selection, site.and_then(|it| Some(it.span.as_ref()?.start)))
         }),
     );
@@ -90,19 +108,19 @@ fn Wave(props: &ViewProps) -> Html {
         if lanes.functions.is_empty() {
             return empty("The module defines no function to run.");
         }
-        let set_cursor = wanted.setter();
+        let set_cursor = Cursor::setter(props);
         let on_launch = props.select(move |selection, launch: Launch| {
             selection.launch = launch.line();
-            set_cursor.set(None);
+            set_cursor.emit(None);
         });
         // While another wave is on its way, a step counts from where the user has asked to be.
-        let shown = Cursor::within(*wanted, lanes);
+        let shown = Cursor::within(wanted, lanes);
         let cursor = wanted.filter(|_| answer.is_pending).unwrap_or(shown);
-        let on_move = mover(&answer.report, &wanted, props);
+        let on_move = mover(&answer.report, props);
         html! {
             <>
                 <div class="tools">
-                    {sides(lanes, &shows_input, &wanted, props)}
+                    {sides(lanes, props)}
                     {navigation(lanes, cursor, &on_move)}
                     {check.button}
                 </div>
@@ -122,36 +140,27 @@ fn Wave(props: &ViewProps) -> Html {
 }
 
 /// Moves the cursor, and the editor's with it.
-fn mover(
-    report: &Rc<Report>,
-    wanted: &UseStateHandle<Option<Cursor>>,
-    props: &ViewProps,
-) -> Callback<Cursor> {
+fn mover(report: &Rc<Report>, props: &ViewProps) -> Callback<Cursor> {
     let (report, set_cursor, selection) =
-        (report.clone(), wanted.setter(), props.selection.clone());
+        (report.clone(), Cursor::setter(props), props.selection.clone());
     props.on_action.reform(move |cursor: Cursor| {
-        set_cursor.set(Some(cursor));
+        set_cursor.emit(Some(cursor));
         let lanes = lanes_of(&report).filter(|lanes| lanes.focus == cursor.focus());
         let row = lanes.and_then(|lanes| lanes.rows.get((cursor.row % PAGE_OF_ROWS) as usize));
         Action::SelectAt(selection.clone(), row.and_then(|row| row.position))
     })
 }
 
-fn sides(
-    lanes: &Lanes,
-    shows_input: &UseStateHandle<bool>,
-    wanted: &UseStateHandle<Option<Cursor>>,
-    props: &ViewProps,
-) -> Html {
-    let (set_side, set_cursor) = (shows_input.setter(), wanted.setter());
+fn sides(lanes: &Lanes, props: &ViewProps) -> Html {
+    let (set_side, set_cursor) = (props.switch(Knob::LanesBefore), Cursor::setter(props));
     let on_side = Callback::from(move |is_after: bool| {
-        set_side.set(!is_after);
-        set_cursor.set(None);
+        set_side.emit(!is_after);
+        set_cursor.emit(None);
     });
     let step = props.selection.step.zip(lanes.pass.as_ref());
     html! {
         <>
-            {either(["Before", "After"], !**shows_input, on_side)}
+            {either(["Before", "After"], !props.knobs.is_on(Knob::LanesBefore), on_side)}
             if let Some((step, pass)) = step {
                 <button title="Show the run after all the passes" onclick={props.select(|selection, _| selection.set_step(None))}>
                     {format!("{}. {pass} ×", step + 1)}

@@ -12,20 +12,32 @@ use self::choices::Choices;
 use self::table::Members;
 use super::listing::{Listing, Part};
 use super::{Action, View, ViewProps};
-use crate::arguments::with_dump;
+use crate::arguments::{self, with_dump};
 use crate::command::Command;
+use crate::knobs::Knob;
 use crate::query::{Query, use_answer};
 use crate::widgets::empty;
 use crate::{glue, problems};
 
-pub const VIEW: View = View::new("Partitions", |props| html!(<Partitions ..props />));
+const DISABLE_OUTPUT: &str = "-disable-output";
+
+pub const VIEW: View = View {
+    applies: |props| !props.split.is_empty() || props.has_kernels_to_split && is_amdgcn(props),
+    ..View::new("Partitions", super::tabs::COST, |props| html!(<Partitions ..props />))
+};
 
 #[component]
 fn Partitions(props: &ViewProps) -> Html {
     let choices = Choices::read(&props.split);
-    let open_part = use_state(|| None);
-    let module = use_memo((props.report.clone(), props.query.clone()), |_| {
-        module_to_split(props).map(|ir| (ir.contains("!callees"), ir))
+    let open_part = props.knobs.parsed(Knob::OpenPart);
+    let printing = use_answer(with_output(props));
+    let printed = if printing.is_pending || printing.query.is_some() {
+        &printing.report
+    } else {
+        &props.report
+    };
+    let module = use_memo((printed.clone(), props.query.clone()), |_| {
+        module_to_split(printed, props).map(|ir| (ir.contains("!callees"), ir))
     });
     let query = |choices: &Choices| (*module).clone().map(|(_, ir)| query(ir, choices, props));
     let answer = use_answer(query(&choices));
@@ -33,16 +45,14 @@ fn Partitions(props: &ViewProps) -> Html {
     let flipped = choices.ignoring_callees(!choices.ignores_callees);
     let other_side = use_answer(query(&flipped).filter(|_| has_lists));
 
-    let (report, is_pending) = (&answer.report, answer.is_pending || props.is_running());
+    let is_busy = printing.is_pending || answer.is_pending;
+    let (report, is_pending) = (&answer.report, is_busy || props.is_running());
     let other_split = other_side.report.split.as_ref().filter(|_| !other_side.is_pending);
     // Lines of the passes' output are not the editor's.
     let on_reveal = (!runs_passes(props)).then(|| props.on_reveal.clone());
     let body = match &report.split {
         _ if !is_amdgcn(props) => {
             empty("Splitting is for AMDGPU modules. Choose an amdgcn triple.")
-        }
-        _ if runs_passes(props) && props.report.output.is_empty() => {
-            empty("-disable-output prints no module to split.")
         }
         None => Html::default(),
         Some(split) if split.functions.is_empty() => empty("The module defines no function."),
@@ -53,7 +63,7 @@ fn Partitions(props: &ViewProps) -> Html {
                 } else {
                     {summary(split, &choices, other_split)}
                 }
-                {bars(report, split, &open_part, is_pending)}
+                {bars(report, split, is_pending, props)}
                 if let Some(index) = open_part.filter(|&index| index < split.parts.len()) {
                     <Listing {report} part={Part::File(index)} />
                 } else {
@@ -68,7 +78,7 @@ fn Partitions(props: &ViewProps) -> Html {
         },
     };
     html! {
-        <div class="view" aria-busy={(answer.is_pending || other_side.is_pending).to_string()}>
+        <div class="view" aria-busy={(is_busy || other_side.is_pending).to_string()}>
             {choices.controls(&props.on_action.reform(Action::Split))}
             {problems::departure(report)}
             {body}
@@ -90,13 +100,18 @@ fn is_amdgcn(props: &ViewProps) -> bool {
     triple(props).starts_with("amdgcn")
 }
 
-fn module_to_split(props: &ViewProps) -> Option<Rc<str>> {
-    props.report.settings.as_ref().filter(|_| is_amdgcn(props))?;
-    Some(if runs_passes(props) {
-        props.report.output.as_str().into()
-    } else {
-        props.query.ir.clone()
-    })
+/// The page's run, made to print its module, if the arguments say not to.
+fn with_output(props: &ViewProps) -> Option<Query> {
+    let mut settings = props.report.settings.clone().filter(|_| runs_passes(props))?;
+    let place = settings.switches.iter().position(|it| it.starts_with(DISABLE_OUTPUT))?;
+    settings.switches.remove(place);
+    let args = arguments::words(&arguments::line(&settings))?;
+    Some(Query { args, ..props.query.clone() })
+}
+
+fn module_to_split(printed: &Report, props: &ViewProps) -> Option<Rc<str>> {
+    printed.settings.as_ref().filter(|_| is_amdgcn(props))?;
+    Some(if runs_passes(props) { printed.output.as_str().into() } else { props.query.ir.clone() })
 }
 
 fn query(ir: Rc<str>, choices: &Choices, props: &ViewProps) -> Query {
@@ -131,14 +146,10 @@ fn summary(split: &Split, choices: &Choices, other_side: Option<&Split>) -> Html
     }
 }
 
-fn bars(
-    report: &Rc<Report>,
-    split: &Split,
-    open: &UseStateHandle<Option<usize>>,
-    is_pending: bool,
-) -> Html {
+fn bars(report: &Rc<Report>, split: &Split, is_pending: bool, props: &ViewProps) -> Html {
     let bar = |(index, part): (usize, &wavepass_api::Part)| {
-        let (is_open, open, report) = (**open == Some(index), open.clone(), report.clone());
+        let (is_open, report) = (props.knobs.parsed(Knob::OpenPart) == Some(index), report.clone());
+        let next = if is_open { String::new() } else { index.to_string() };
         let download = move |_| {
             let file = &report.files[index];
             glue::save_as(&format!("{}.ll", file.name), &file.text);
@@ -150,7 +161,7 @@ fn bars(
                     value={part.cost.to_string()} />
                 <span class="figure">{part.cost}</span>
                 <button aria-label={format!("Read {}", part.file)} aria-pressed={is_open.to_string()}
-                    onclick={move |_| open.set((!is_open).then_some(index))}>{"Read"}</button>
+                    onclick={props.set(Knob::OpenPart).reform(move |_| next.clone())}>{"Read"}</button>
                 <button aria-label={format!("Download {}", part.file)} onclick={download}
                     class="of-result" disabled={is_pending}>
                     {"Download"}

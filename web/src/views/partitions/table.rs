@@ -6,8 +6,8 @@ use std::rc::Rc;
 use wavepass_api::{Placement, Position, Report, Split};
 use yew::prelude::*;
 
+use crate::names::{self, printed};
 use crate::views::ViewProps;
-use crate::views::filters::printed;
 use crate::views::rows::Table;
 use crate::widgets::line_link;
 
@@ -81,7 +81,7 @@ fn row(id: usize, split: &Split, callers: &Callers, on_pick: &Callback<String>) 
         <>
             <th scope="row">
                 <button class="link" onclick={on_pick.reform(move |_| name.clone())}>
-                    {format!("@{}", function.name)}
+                    {names::view(&format!("@{}", function.name))}
                 </button>
             </th>
             <td>{function.cost}</td>
@@ -112,14 +112,15 @@ fn reasons(id: u32, split: &Split, callers: &Callers) -> Html {
 
 fn call_path(path: &[u32], split: &Split) -> String {
     let function = |id: u32| &split.functions[id as usize];
-    let mut text = format!("@{}", function(path[0]).name);
+    let name = |id: u32| names::readable(&format!("@{}", function(id).name));
+    let mut text = name(path[0]);
     for (&caller, callee) in path.iter().zip(&path[1..]) {
         let how = match function(caller) {
             caller if caller.calls.contains(callee) => "",
             caller if caller.listed_callees.contains(callee) => " (by !callees)",
             _ => " (by an unknown indirect call)",
         };
-        text += &format!(" → @{}{how}", function(*callee).name);
+        text += &format!(" → {}{how}", name(*callee));
     }
     text
 }

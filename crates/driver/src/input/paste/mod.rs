@@ -166,7 +166,7 @@ impl Reading<'_> {
 }
 
 fn search(log: &Log, pattern: &str, report: &mut Report) -> Result<usize, Diagnostic> {
-    let regex = Regex::new(pattern).map_err(|why| {
+    let regex = Regex::strict(pattern).map_err(|why| {
         Diagnostic::error(Topic::Arguments, format!("'{pattern}' is no regular expression: {why}"))
     })?;
     let (step, appears) =

@@ -42,7 +42,7 @@ impl<'a> Condition<'a> {
         options: &'a Options,
         opt_args: &'a [String],
     ) -> Result<Self, Diagnostic> {
-        let regexes = |switch| options.every(switch).map(|it| Regex::new(it).map_err(error));
+        let regexes = |switch| options.every(switch).map(|it| Regex::strict(it).map_err(error));
         let mut condition = Self {
             options,
             opt_args,

@@ -1,18 +1,21 @@
-//! Finds where two runs on one input part.
+//! Finds where two runs on one input part, or how the output differs from another module.
 //!
 //! The runs are compared function by function, after equal numbers of passes. The stamps of
 //! `-mcpu` and `-mattr` are left out, or two targets would always part at once.
 
 use rustc_hash::FxHashMap;
-use wavepass_api::Diagnostic;
-use wavepass_api::views::{Finding, Parting};
+use wavepass_api::views::{Finding, OTHER_MODULE, Parting};
+use wavepass_api::{Diagnostic, Report, Request, Topic};
 use wavepass_ir::{Function, Module};
 use wavepass_target::TargetFlags;
 use wavepass_text::Printer;
 
 use super::{Run, printed_name};
+use crate::arguments::Arguments;
 use crate::diff;
+use crate::input::{other_file, paste};
 use crate::passes::printing::Printing;
+use crate::passes::run::Input;
 
 /// What became of one function in one run.
 #[derive(Default)]
@@ -30,8 +33,8 @@ impl History {
     }
 }
 
-pub(super) fn find([first, second]: [Run; 2]) -> Result<Finding, Diagnostic> {
-    let ((ours, our_output), (theirs, their_output)) = (record(first)?, record(second)?);
+pub(super) fn runs(mut runs: [Run; 2], only: Option<&str>) -> Result<Finding, Diagnostic> {
+    let (ours, theirs) = (record(&mut runs[0], only)?, record(&mut runs[1], only)?);
     let partings = ours.iter().zip(&theirs).filter_map(|(a, b)| {
         let mut counts = 0..=a.passes.len().max(b.passes.len());
         Some((counts.find(|&count| a.text_after(count) != b.text_after(count))?, a, b))
@@ -41,12 +44,60 @@ pub(super) fn find([first, second]: [Run; 2]) -> Result<Finding, Diagnostic> {
         passes: [a, b].map(|side| side.passes.get(count.checked_sub(1)?).cloned()),
         diff: diff::steady(a.text_after(count), b.text_after(count)),
     });
+    let [our_output, their_output] = runs.map(|run| output(run, only));
+    if let Some(name) = only.filter(|_| ours.is_empty() && our_output.is_empty()) {
+        return Err(no_such_function(name));
+    }
     Ok(Finding::Compare(parting, diff::steady(&our_output, &their_output)))
 }
 
-/// The history of each function of the input, and the output.
-fn record(mut run: Run) -> Result<(Vec<History>, String), Diagnostic> {
-    let functions: Vec<Function> = run.module.definitions().collect();
+pub(super) fn modules(
+    mut ours: Run,
+    request: &Request,
+    only: Option<&str>,
+) -> Result<Finding, Diagnostic> {
+    // Its lines are not the editor's.
+    let in_other = |mut error: Diagnostic| {
+        let line = error.span.take().map(|span| format!(", line {}", span.start.line));
+        error.message = format!("B{}: {}", line.unwrap_or_default(), error.message);
+        error
+    };
+    ours.finish()?;
+    let report = &mut Report::default();
+    let text = paste::decode(other_file(request, OTHER_MODULE)?, report).map_err(in_other)?;
+    let input = Input::new(request, &text);
+    let mut theirs = input.start(Arguments::parse(&[])?, report).map_err(in_other)?;
+    theirs.module.source_filename.clone_from(&ours.module.source_filename);
+    let (ours, theirs) = (output(ours, only), output(theirs, only));
+    match only.filter(|_| ours.is_empty() && theirs.is_empty()) {
+        Some(name) => Err(no_such_function(name)),
+        None => Ok(Finding::Compare(None, diff::steady(&ours, &theirs))),
+    }
+}
+
+fn no_such_function(name: &str) -> Diagnostic {
+    Diagnostic::error(Topic::Other, format!("the filters show only {name}, which neither side has"))
+}
+
+fn chosen(module: &Module, only: Option<&str>) -> Vec<Function> {
+    let is_chosen = |&it: &Function| only.is_none_or(|name| printed_name(module, it) == name);
+    module.definitions().filter(is_chosen).collect()
+}
+
+fn output(mut run: Run, only: Option<&str>) -> String {
+    for function in run.module.functions().collect::<Vec<_>>() {
+        TargetFlags::unstamp(&mut run.module, function);
+    }
+    let print = |function| Printing::new(&run.arguments.options).unit(&run.module, function);
+    match only {
+        None => print(None),
+        Some(_) => chosen(&run.module, only).into_iter().map(Some).map(print).collect(),
+    }
+}
+
+/// The history of each chosen function of the input.
+fn record(run: &mut Run, only: Option<&str>) -> Result<Vec<History>, Diagnostic> {
+    let functions = chosen(&run.module, only);
     let rows: FxHashMap<Function, usize> = functions.iter().copied().zip(0..).collect();
     let start = |&function: &Function| History {
         name: printed_name(&run.module, function),
@@ -65,10 +116,7 @@ fn record(mut run: Run) -> Result<(Vec<History>, String), Diagnostic> {
             }
         }
     })?;
-    for function in run.module.functions().collect::<Vec<_>>() {
-        TargetFlags::unstamp(&mut run.module, function);
-    }
-    Ok((histories, Printing::new(&run.arguments.options).unit(&run.module, None)))
+    Ok(histories)
 }
 
 /// A function without its references to attribute groups, which the stamps add and renumber.

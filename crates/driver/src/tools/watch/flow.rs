@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use wavepass_analysis::{Analyses, Cycles};
 use wavepass_api::Diagnostic;
 use wavepass_api::views::{Finding, Flow, FlowBlock, Flows, Line};
-use wavepass_ir::{Def, Function, Module, Value};
+use wavepass_ir::{Def, Function, Inst, Module, Op, Value};
 use wavepass_text::Printer;
 
 use super::{Run, answers, position, printed_name, reasons, trips};
@@ -64,6 +64,7 @@ pub(super) fn find(
         for (line, value) in flow.lines.iter_mut().zip(values) {
             let [made, removed] = lives.spans.get(value).copied().unwrap_or_default();
             (line.made_by, line.removed_by) = (pass(made), pass(removed));
+            line.twin = other.get(value).copied();
         }
         if let Some((_, explanations)) = &run.explained {
             answers::attach(explanations, function, &pictures[side].line_of, &mut flow);
@@ -139,6 +140,7 @@ fn picture(module: &Module, function: Function, spans: &Spans) -> Picture {
         FlowBlock {
             lines: (label(block), line_of[&Value::from(module.terminator(block))] + 1),
             successors: module.successors(block).map(index).collect(),
+            conditions: conditions(module, module.terminator(block), printer),
             loop_depth: cycle.map_or(0, |cycle| cycles.depth(cycle)),
             is_loop_header: cycle.is_some_and(|cycle| cycles.header(cycle) == block),
             trips: None,
@@ -148,4 +150,15 @@ fn picture(module: &Module, function: Function, spans: &Spans) -> Picture {
     let mut flow = Flow { lines, blocks: blocks.collect() };
     trips::attach(module, function, analyses, printer, &line_of, &mut flow);
     Picture { flow, line_of, values }
+}
+
+fn conditions(module: &Module, terminator: Inst, printer: &mut Printer) -> Vec<String> {
+    match module[terminator].op {
+        Op::Switch => {
+            let cases = module.case_values(terminator).iter().map(|&it| printer.operand_text(it));
+            ["default".to_owned()].into_iter().chain(cases).collect()
+        }
+        Op::Br if module.operands(terminator).len() > 1 => vec!["T".to_owned(), "F".to_owned()],
+        _ => Vec::new(),
+    }
 }

@@ -4,8 +4,9 @@
 //! own last dump, and what stands between functions is left out.
 
 use rustc_hash::FxHashMap;
-use wavepass_api::views::{Finding, Question, Step};
+use wavepass_api::views::{Finding, Outcome, Question, Sighting, Step};
 
+use super::timeline::Recorder;
 use crate::diff;
 
 const BANNER: &str = "*** IR ";
@@ -13,7 +14,7 @@ const BANNER: &str = "*** IR ";
 /// `None` unless `text` is a log of several steps, and the question is about steps.
 pub(super) fn answer(question: &Question, text: &[u8]) -> Option<Finding> {
     let wanted = match *question {
-        Question::Timeline => None,
+        Question::Timeline | Question::Sightings(_) => None,
         Question::Step(index) => Some(index as usize),
         _ => return None,
     };
@@ -23,7 +24,8 @@ pub(super) fn answer(question: &Question, text: &[u8]) -> Option<Finding> {
     if dumps.len() < 2 {
         return None;
     }
-    let (mut steps, mut latest) = (Vec::new(), FxHashMap::default());
+    let (mut recorder, mut latest) = (Recorder::default(), FxHashMap::default());
+    let mut sightings = Vec::new();
     for (title, body) in dumps {
         let (pass, unit) = title.split_once(" on ").unwrap_or((title, ""));
         let unit = unit.trim_end_matches(" omitted because no change");
@@ -33,19 +35,29 @@ pub(super) fn answer(question: &Question, text: &[u8]) -> Option<Finding> {
             after += definition;
         }
         let Some(pass) = pass.strip_prefix("Dump After ") else { continue };
-        if wanted == Some(steps.len()) {
+        let index = recorder.timeline.steps.len();
+        if wanted == Some(index) {
             return Some(Finding::Step(diff::steady(&before, &after), body.to_owned(), Vec::new()));
         }
-        let is_first = before.is_empty() && !after.is_empty();
-        steps.push(Step {
-            pass: pass.to_owned(),
-            unit: unit.to_owned(),
-            changed: before != after,
-            growth: (!is_first).then(|| size(&after) - size(&before)),
-            microseconds: None,
-        });
+        let outcome = match before.as_str() {
+            _ if before == after => Outcome::Unchanged,
+            "" => Outcome::FirstDump,
+            _ => Outcome::Changed,
+        };
+        if let Question::Sightings(text) = question
+            && before.contains(text) != after.contains(text)
+        {
+            sightings.push(Sighting { step: index as u32, appears: after.contains(text) });
+        }
+        let (pass, unit) = (recorder.name(pass), recorder.name(unit));
+        let growth = size(&after) - size(&before);
+        let step = Step { pass, unit, group: None, outcome, growth, microseconds: None };
+        recorder.timeline.steps.push(step);
     }
-    Some(Finding::Timeline(steps))
+    Some(match question {
+        Question::Sightings(_) => Finding::Sightings(sightings),
+        _ => Finding::Timeline(recorder.timeline),
+    })
 }
 
 /// What each banner says, and the text below it.

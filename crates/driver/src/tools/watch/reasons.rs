@@ -30,6 +30,7 @@ impl Explainer<'_, '_> {
         for (line, &value) in lines.iter_mut().zip(values) {
             line.divergent = uniformity.cause(value).map(|cause| self.divergence(cause));
             line.flat = spaces.as_ref().and_then(|spaces| self.flatness(spaces, value));
+            line.flat_access = spaces.as_ref().and_then(|spaces| self.access(spaces, value));
         }
     }
 
@@ -56,6 +57,16 @@ impl Explainer<'_, '_> {
             }
         };
         self.reason(text, Some(next))
+    }
+
+    fn access(&mut self, spaces: &AddressSpaces, value: Value) -> Option<Reason> {
+        let pointer = self.module.accessed_pointer(value.as_inst()?)?;
+        let why = self.flatness(spaces, pointer)?;
+        let mut text = format!("goes through {}", self.printer.operand_text(pointer));
+        if !self.line_of.contains_key(&pointer) {
+            text = format!("{text}, which {}", why.text);
+        }
+        Some(self.reason(text, Some(pointer)))
     }
 
     fn flatness(&mut self, spaces: &AddressSpaces, value: Value) -> Option<Reason> {

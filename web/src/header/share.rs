@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use wasm_bindgen_futures::{future_to_promise, spawn_local};
 use wavepass_api::{Catalogue, Report};
-use wavepass_share::export::{Run, explorer_address};
-use web_sys::HtmlDialogElement;
+use wavepass_share::export::{ATTACHMENT, LONGEST_ISSUE, Run, explorer_address};
+use web_sys::{HtmlDialogElement, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::link::Scene;
@@ -17,6 +17,7 @@ use crate::{arguments, glue, problems};
 pub struct Props {
     pub scene: Scene,
     pub catalogue: Rc<Catalogue>,
+    pub on_reduce: Callback<()>,
 }
 
 #[component]
@@ -42,15 +43,20 @@ async fn copy_link(
     set_open: Callback<bool>,
     set_label: UseStateSetter<Option<&'static str>>,
 ) {
+    let opener = set_open.clone();
     let address = future_to_promise(async move {
         let address = scene.address().await;
         if link_problem(&address).is_some() {
             // The dialog has the warning, and offers the file.
-            set_open.emit(true);
+            opener.emit(true);
         }
         Ok(address?.into())
     });
-    show_copied(glue::copy_later(address).await.is_ok(), set_label);
+    match glue::copy_later(address).await {
+        Ok(()) => show_copied(true, set_label),
+        // Without HTTPS there is no clipboard. The dialog shows the link.
+        Err(_) => set_open.emit(true),
+    }
 }
 
 fn link_problem(address: &Result<String, String>) -> Option<String> {
@@ -108,14 +114,24 @@ fn Dialog(DialogProps { shared, on_close }: &DialogProps) -> Html {
                     {problem}{" Send the session file instead."}
                 </p>
             }
+            if let Some(link) = prepared.as_ref().and_then(|it| it.link.clone().ok()) {
+                <label class="choice">
+                    <b>{"Link"}</b>
+                    <input class="grow" readonly=true value={link} onfocus={select_all} />
+                </label>
+            }
             {row(["Session file", "All that a link holds. Open it on this page.", "session.ll"], session)}
             if let Some(ready) = ready {
-                {exports(ready, &shared.catalogue)}
+                {exports(ready, shared, on_close)}
             } else {
                 <p class="empty">{"Running…"}</p>
             }
         </dialog>
     }
+}
+
+fn select_all(event: FocusEvent) {
+    event.target_unchecked_into::<HtmlInputElement>().select();
 }
 
 /// A run of its own, since the page's shows remarks that the arguments do not ask for.
@@ -126,7 +142,7 @@ fn query(scene: &Scene) -> Option<Query> {
     Some(query)
 }
 
-fn exports(prepared: &Prepared, catalogue: &Rc<Catalogue>) -> Html {
+fn exports(prepared: &Prepared, shared: &Props, on_close: &Callback<Event>) -> Html {
     let Prepared { input, report, link, explorer } = prepared;
     let Some(run) = Run::new(input, report) else {
         let message = "The other exports need arguments that wavepass can read.";
@@ -137,8 +153,10 @@ fn exports(prepared: &Prepared, catalogue: &Rc<Catalogue>) -> Html {
         let text = move |()| Run::new(&input, &report).map(&write).unwrap_or_default();
         row(labels, Callback::from(text))
     };
-    let (catalogue, link) = (catalogue.clone(), link.clone());
-    let bug_report = move |run: Run| run.bug_report(&catalogue, link.as_deref().ok());
+    let bug_report = run.bug_report(&shared.catalogue, link.as_deref().ok());
+    let length = bug_report.chars().count();
+    let (catalogue, on_close) = (shared.catalogue.clone(), on_close.clone());
+    let reduce = shared.on_reduce.reform(move |event: MouseEvent| on_close.emit(event.into()));
     html! {
         <>
             if !report.output.is_empty() {
@@ -150,7 +168,17 @@ fn exports(prepared: &Prepared, catalogue: &Rc<Catalogue>) -> Html {
                     Box::new(|run| run.lit_test()))}
             }
             {export(["Bug report", "Markdown: version, command, input, output and link.", "report.md"],
-                Box::new(bug_report))}
+                Box::new(move |_| bug_report.clone()))}
+            if length > LONGEST_ISSUE {
+                <p class="problem warning notice">
+                    {format!("That report has {length} characters, and GitHub takes {LONGEST_ISSUE}. ")}
+                    <button onclick={reduce}>{"Reduce the input"}</button>{" or attach it:"}
+                </p>
+                {export(["Short report", "The same without the input and the output.", "report.md"],
+                    Box::new(move |run| run.short_bug_report(&catalogue)))}
+                {export(["Attachment", "The input, under a name that GitHub takes.", ATTACHMENT],
+                    Box::new(|run| run.attachment()))}
+            }
             {export(["Shell command", "LLVM's opt, with the input in a here-document.", "run.sh"],
                 Box::new(|run| run.shell_command()))}
             {compiler_explorer(explorer.clone())}

@@ -1,8 +1,11 @@
 //! What the page's views ask, and what the engine finds. Not a stable interface: the two ship
 //! together. Names are as the IR prints them, with their sigil.
 
+mod timeline;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::timeline::{Group, Outcome, Sighting, Step, Timeline};
 use crate::{Diagnostic, Diff, Position, Remark, Site};
 
 /// Asked in place of the tool's output. A step is one pass on one unit, counted from 0.
@@ -10,20 +13,27 @@ use crate::{Diagnostic, Diff, Position, Remark, Site};
 pub enum Question {
     Timeline,
     Step(u32),
+    /// Where this text comes into a function, or leaves one.
+    Sightings(String),
     /// With the remarks on this function.
     Kernels(Option<String>),
-    /// The arguments of the second run.
-    Compare(Vec<String>),
+    /// The arguments of the second run, and the one function to compare.
+    Compare(Vec<String>, Option<String>),
+    /// How the output differs from the file [`OTHER_MODULE`], or one function of each.
+    CompareModules(Option<String>),
     /// A function, or else the first kernel, around a step, or else around the whole pipeline.
     Flow(Option<String>, Option<u32>),
     Calls,
     Lanes(LanesQuestion),
 }
 
+pub const OTHER_MODULE: &str = "other.ll";
+
 /// The answer to each [`Question`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Finding {
-    Timeline(Vec<Step>),
+    Timeline(Timeline),
+    Sightings(Vec<Sighting>),
     /// What the step changed, the IR after it, and its remarks, which name instcombine's rules.
     Step(Diff, String, Vec<Remark>),
     Kernels(Vec<Kernel>),
@@ -32,18 +42,6 @@ pub enum Finding {
     Flow(Flows),
     Calls(Vec<Caller>),
     Lanes(Box<Lanes>),
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Step {
-    pub pass: String,
-    /// A function, or `[module]`.
-    pub unit: String,
-    pub changed: bool,
-    /// How many instructions the unit gained; absent for its first dump in a log.
-    pub growth: Option<i32>,
-    /// Absent for the steps of a pasted log.
-    pub microseconds: Option<u32>,
 }
 
 /// What `kernel-info` says of a function. Each pair is for the input and then for the output.
@@ -143,6 +141,8 @@ pub struct FlowBlock {
     pub lines: (u32, u32),
     /// Positions in [`Flow::blocks`].
     pub successors: Vec<u32>,
+    /// What leads to each, if there is a choice: `T` and `F`, or the cases of a switch.
+    pub conditions: Vec<String>,
     pub loop_depth: u32,
     pub is_loop_header: bool,
     /// How often the loop that it heads runs, in a few words.
@@ -157,6 +157,10 @@ pub struct Line {
     pub position: Option<Position>,
     pub divergent: Option<Reason>,
     pub flat: Option<Reason>,
+    /// For an access through a flat pointer, whose own reason is the next link.
+    pub flat_access: Option<Reason>,
+    /// The line that shows the same value on the other side of the step.
+    pub twin: Option<u32>,
     pub made_by: Option<String>,
     pub removed_by: Option<String>,
     /// What passes say of their decisions on it.

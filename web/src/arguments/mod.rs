@@ -3,7 +3,9 @@
 //! The line is the only state. The engine says what it means, as `Settings`; a control changes
 //! those, and the line is written again from them.
 
-use wavepass_api::{Catalogue, PassLevel, Settings, shell_line};
+pub mod pipeline;
+
+use wavepass_api::{Catalogue, Settings, shell_line};
 
 pub const RETARGET: &str = "-wavepass-retarget";
 pub const DUMP: &str = "-wavepass-dump";
@@ -21,7 +23,7 @@ pub enum Edit {
     /// The features other than the wave size, with commas between.
     Features(String),
     AddPass(String),
-    RemovePass(usize),
+    Passes(Vec<String>),
     /// `-name` or `-name=value`, in place of any other value.
     SetSwitch(String),
     RemoveSwitch(String),
@@ -91,7 +93,9 @@ pub fn line(settings: &Settings) -> String {
     ];
     let given = values.into_iter().filter(|(_, value)| !value.is_empty());
     let flags = given.map(|(name, value)| format!("-{name}={value}"));
-    shell_line(flags.chain(settings.switches.iter().chain(&settings.input_file).cloned()))
+    // Last, so that one which lacks its value cannot take the next word for it.
+    let rest = settings.switches.iter().chain(&settings.input_file).chain(&settings.refused);
+    shell_line(flags.chain(rest.cloned()))
 }
 
 pub fn apply(edit: Edit, settings: &mut Settings, catalogue: &Catalogue) {
@@ -106,21 +110,22 @@ pub fn apply(edit: Edit, settings: &mut Settings, catalogue: &Catalogue) {
             settings.features.extend(features.map(str::to_owned));
         }
         Edit::AddPass(name) => {
-            let passes = [passes(&settings.passes), vec![&name]].concat();
-            settings.passes = pipeline(&passes, catalogue);
+            let passes = [pipeline::split(&settings.passes, catalogue), vec![&name]].concat();
+            settings.passes = pipeline::join(&passes, catalogue);
         }
-        Edit::RemovePass(index) => {
-            let mut passes = passes(&settings.passes);
-            if index < passes.len() {
-                passes.remove(index);
-            }
-            settings.passes = pipeline(&passes, catalogue);
+        Edit::Passes(passes) => {
+            let passes: Vec<&str> = passes.iter().map(String::as_str).collect();
+            settings.passes = pipeline::join(&passes, catalogue);
         }
         Edit::SetSwitch(switch) => {
             settings.switches.retain(|old| switch_name(old) != switch_name(&switch));
+            settings.refused.retain(|old| switch_name(old) != switch_name(&switch));
             settings.switches.push(switch);
         }
-        Edit::RemoveSwitch(switch) => settings.switches.retain(|old| *old != switch),
+        Edit::RemoveSwitch(switch) => {
+            settings.switches.retain(|old| *old != switch);
+            settings.refused.retain(|old| *old != switch);
+        }
         Edit::Dump(switch) => {
             settings.switches.retain(|old| !chooses_dump(old));
             settings.switches.extend(switch);
@@ -160,48 +165,9 @@ fn is_wave_size(feature: &str) -> bool {
     feature.trim_start_matches(['+', '-']).starts_with("wavefrontsize")
 }
 
-/// The outermost elements of a pipeline.
-pub fn passes(pipeline: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let at_outer_comma = |c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        c == ',' && depth == 0
-    };
-    pipeline.split(at_outer_comma).filter(|pass| !pass.is_empty()).collect()
-}
-
-/// Joins passes. The first sets the nesting, so the leading ones are wrapped if a pass over a
-/// larger unit follows.
-fn pipeline(passes: &[&str], catalogue: &Catalogue) -> String {
-    const UNITS: [(PassLevel, &str); 4] = [
-        (PassLevel::Loop, "loop"),
-        (PassLevel::Function, "function"),
-        (PassLevel::Cgscc, "cgscc"),
-        (PassLevel::Module, "module"),
-    ];
-    let rank = |pass: &str| {
-        let name = pass.split(['<', '(']).next().unwrap_or(pass);
-        let info = catalogue.passes.iter().find(|info| info.name == name || info.name == pass);
-        let level = match (info, name) {
-            (Some(info), _) => info.level,
-            (None, "module" | "cgscc" | "function" | "default") => PassLevel::Module,
-            (None, _) => PassLevel::Function,
-        };
-        UNITS.iter().position(|&(unit, _)| unit == level).unwrap_or_default()
-    };
-    let Some(first) = passes.first().map(|pass| rank(pass)) else { return String::new() };
-    match passes.iter().position(|pass| rank(pass) > first) {
-        Some(larger) => {
-            let wrapped = format!("{}({})", UNITS[first].1, passes[..larger].join(","));
-            pipeline(&[&[wrapped.as_str()], &passes[larger..]].concat(), catalogue)
-        }
-        None => passes.join(","),
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use wavepass_api::PassInfo;
+    use wavepass_api::{PassInfo, PassLevel};
 
     use super::*;
 
@@ -213,21 +179,6 @@ mod tests {
         let mut settings = Settings::default();
         edits.into_iter().for_each(|edit| apply(edit, &mut settings, &catalogue));
         settings
-    }
-
-    #[test]
-    fn leading_passes_are_wrapped_for_each_larger_unit() {
-        let mut catalogue = Catalogue::default();
-        use PassLevel::{Cgscc, Loop, Module};
-        for (name, level) in [("l", Loop), ("s", Cgscc), ("m", Module)] {
-            let mut info = PassInfo::default();
-            (info.name, info.level) = (name.into(), level);
-            catalogue.passes.push(info);
-        }
-        let joined = |passes: &[&str]| pipeline(passes, &catalogue);
-        assert_eq!(joined(&["l", "f", "m", "f"]), "function(loop(l),f),m,f");
-        assert_eq!(joined(&["s", "f", "m"]), "cgscc(s,f),m");
-        assert_eq!(joined(&["f", "l"]), "f,l");
     }
 
     #[test]
@@ -246,7 +197,7 @@ mod tests {
     fn a_module_pass_can_follow_function_passes() {
         let adds = ["sroa", "dce", "always-inline", "dce"].map(|name| Edit::AddPass(name.into()));
         let settings = edited(adds);
-        assert_eq!(passes(&settings.passes), ["function(sroa,dce)", "always-inline", "dce"]);
+        assert_eq!(settings.passes, "function(sroa,dce),always-inline,dce");
     }
 
     #[test]
