@@ -7,12 +7,15 @@ import { createInterface } from "node:readline";
 
 import { filesOf, host } from "../host";
 import { EnginePage, type Run } from "./engine";
-import { coldLoads, edits, firstFiles, lanes } from "./page";
+import { edits, firstFiles, lanes, loads, longestTasks } from "./page";
 
 type Question =
   | ({ kind: "run" } & Run)
   | { kind: "texts"; run: Run }
-  | { kind: "edits" | "coldLoads" | "firstFiles" | "lanes" };
+  | { kind: "edits"; passes: string }
+  | { kind: "loads"; isSecond: boolean }
+  | { kind: "longestTasks"; file: string }
+  | { kind: "firstFiles" | "lanes" };
 
 const browser = await chromium.launch({ executablePath: env.CHROMIUM });
 const serve = async (folder: string): Promise<string> => (await host(filesOf(folder), { gzip: true })).url;
@@ -22,7 +25,10 @@ const engine = await EnginePage.open(browser, npm);
 function answer(question: Question): Promise<unknown> {
   if (question.kind === "run") return engine.time(question);
   if (question.kind === "texts") return engine.texts(question.run);
-  return { edits, coldLoads, firstFiles, lanes }[question.kind](browser, site);
+  if (question.kind === "edits") return edits(browser, site, question.passes);
+  if (question.kind === "loads") return loads(browser, site, question.isSecond);
+  if (question.kind === "longestTasks") return longestTasks(browser, site, question.file);
+  return { firstFiles, lanes }[question.kind](browser, site);
 }
 
 for await (const line of createInterface({ input: stdin })) {

@@ -39,15 +39,19 @@ export function firstFiles(browser: Browser, site: string): Promise<string[]> {
   });
 }
 
-export async function coldLoads(browser: Browser, site: string): Promise<number[]> {
-  const coldLoad = async (page: Page): Promise<number> => {
+export async function loads(browser: Browser, site: string, isSecond: boolean): Promise<number[]> {
+  const load = async (page: Page): Promise<number> => {
+    if (isSecond) {
+      await firstResult(page, site);
+      await page.goto("about:blank");
+    }
     const session = await page.context().newCDPSession(page);
     await session.send("Network.enable");
     await session.send("Network.emulateNetworkConditions", TEN_MEGABITS);
     return firstResult(page, site);
   };
   const times: number[] = [];
-  while (times.length < 5) times.push(await visit(browser, coldLoad));
+  while (times.length < 5) times.push(await visit(browser, load));
   return times;
 }
 
@@ -69,9 +73,9 @@ function kernel(): string {
 }
 
 /** From each key's going down to the painting of the output that shows it. */
-export function edits(browser: Browser, site: string): Promise<number[]> {
+export function edits(browser: Browser, site: string, passes: string): Promise<number[]> {
   return visit(browser, async (page) => {
-    const args = "-mcpu=gfx1100 -passes=sroa,early-cse,instcombine,simplifycfg";
+    const args = `-mcpu=gfx1100 '-passes=${passes}'`;
     await firstResult(page, `${site}#ir=${encodeURIComponent(kernel())}&args=${encodeURIComponent(args)}`);
     const editor = page.getByRole("textbox", { name: "Input IR" });
     for (const key of ["ControlOrMeta+Home", "End", "ArrowLeft"]) await editor.press(key);
@@ -121,5 +125,37 @@ export async function lanes(browser: Browser, site: string): Promise<number[]> {
   };
   const times: number[] = [];
   while (times.length < 5) times.push(await visit(browser, open));
+  return times;
+}
+
+/** The longest task on the main thread, from opening Pipeline under `-O3` to the end of some work in it. */
+export async function longestTasks(browser: Browser, site: string, file: string): Promise<number[]> {
+  const work = async (page: Page): Promise<number> => {
+    const settled = (): Promise<void> => page.locator("[aria-busy=true]").first().waitFor({ state: "detached", timeout: 300_000 });
+    await firstResult(page, `${site}#ir=&args=-O3`);
+    await page.getByLabel("Open file").setInputFiles(file);
+    await page.evaluate(painted, [OUTPUT, "define"] as const);
+    await settled();
+    // The browser reports only tasks of over 50 ms.
+    const longest = await page.evaluateHandle(() => {
+      const found = { time: 0 };
+      const note = (list: PerformanceObserverEntryList): unknown => (found.time = Math.max(found.time, ...list.getEntries().map((it) => it.duration)));
+      new PerformanceObserver(note).observe({ type: "longtask" });
+      return found;
+    });
+    for (const act of [
+      () => page.getByRole("tab", { name: "Pipeline" }).click(),
+      () => page.locator(".timeline .rows").press("End"),
+      () => page.getByLabel("Unchanged steps").check(),
+      () => page.getByLabel("Filter by pass or function").fill("gvn"),
+      () => page.getByLabel("Where a line appears or goes").fill("phi float"),
+    ]) {
+      await act();
+      await settled();
+    }
+    return longest.evaluate(({ time }) => time);
+  };
+  const times: number[] = [];
+  while (times.length < 3) times.push(await visit(browser, work));
   return times;
 }

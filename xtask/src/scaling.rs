@@ -81,6 +81,7 @@ const PIPELINES: &[&str] = &[
     "inferattrs,called-value-propagation,rpo-function-attrs,constmerge,elim-avail-extern",
     "internalize,globaldce",
     "strip",
+    "default<O3>",
 ];
 
 /// With no argument, measures reading. With `passes`, the pipelines that hold the next one.

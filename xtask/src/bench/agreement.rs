@@ -55,7 +55,7 @@ pub fn score(
         Job::Split => {
             pairs(&through_bitcode(&theirs.parts)?, &through_bitcode(&ours.parts)?, "parts")
         }
-        Job::CleanUp | Job::Structurize => {
+        Job::CleanUp | Job::Structurize | Job::O3 => {
             let untouched = read(Command::new("opt-22").args(["-S", file]))?;
             let Score { equal, total } = Score::of(&untouched, &theirs.output, &ours.output);
             (equal, total, "functions")

@@ -17,6 +17,7 @@ use crate::{oclgrind, site};
 const ROUNDS: usize = 11;
 /// Chromium optimises a function only once it is hot.
 const WARM_UP_RUNS: usize = 5;
+const FEW_PASSES: &str = "sroa,early-cse,instcombine,simplifycfg";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Job {
@@ -26,6 +27,7 @@ enum Job {
     Uniformity,
     Split,
     ReadBitcode,
+    O3,
 }
 
 /// What is run for a folder of conformance inputs. A file gets every job.
@@ -40,11 +42,21 @@ const STANDARD: &[(Job, &str)] = &[
     (Job::Structurize, "kernels/opt/basic.ll"),
     (Job::Uniformity, "kernels/opt/basic.ll"),
     (Job::Split, "kernels/raw/basic.ll"),
+    (Job::O3, "kernels/linked/basic.ll"),
+    (Job::O3, "kernels/ptx/basic.ll"),
+    (Job::O3, "kernels/debug/basic.ll"),
 ];
 
 impl Job {
-    const ALL: [Job; 6] =
-        [Job::Print, Job::CleanUp, Job::Structurize, Job::Uniformity, Job::Split, Job::ReadBitcode];
+    const ALL: [Job; 7] = [
+        Job::Print,
+        Job::CleanUp,
+        Job::Structurize,
+        Job::Uniformity,
+        Job::Split,
+        Job::ReadBitcode,
+        Job::O3,
+    ];
 
     fn name(self) -> &'static str {
         [
@@ -54,6 +66,7 @@ impl Job {
             "uniformity",
             "split",
             "read bitcode, verify",
+            "`-O3`",
         ][self as usize]
     }
 
@@ -70,6 +83,8 @@ impl Job {
             Job::Uniformity => &["-disable-output", "-passes=print<uniformity>"],
             Job::Split => &["-mtriple=amdgcn-amd-amdhsa", "-j", "8"],
             Job::ReadBitcode => &["-disable-output"],
+            // LLVM gets the same work.
+            Job::O3 => &["-S", "-O3", "-opt-disable=slp-vectorizer,loop-vectorize"],
         }
     }
 }
@@ -81,16 +96,22 @@ pub fn report(paths: &[String]) -> Result<()> {
     let mut bench = Bench { wavepass, browser: Browser::start()? };
     println!("| Job | Input | LLVM | Native | Chromium | Peak memory, LLVM and native | Equal |");
     println!("|---|---|--:|--:|--:|--:|--:|");
-    for (job, file, label) in cases {
-        let row = bench.row(job, &file).with_context(|| format!("{} on {label}", job.name()))?;
+    for (job, file, label) in &cases {
+        let row = bench.row(*job, file).with_context(|| format!("{} on {label}", job.name()))?;
         println!("| {} | `{label}` | {row} |", job.name());
     }
-    let mut page = |kind| -> Result<f64> {
-        Ok(median(bench.browser.ask::<Vec<f64>>(&json!({ "kind": kind }))?))
-    };
-    println!("\nEdit to painted output, for a 200-line kernel: {:.0} ms", page("edits")?);
-    println!("First result on a cold load at 10 Mbit/s: {:.0} ms", page("coldLoads")?);
-    println!("Opening Lanes, for 256 lanes of a 200-line kernel: {:.0} ms", page("lanes")?);
+    println!("\n| Wait | Median |\n|---|--:|");
+    let large = cases.iter().find(|(job, ..)| *job == Job::O3).map(|(_, file, _)| file);
+    for (wait, question) in [
+        ("From a key to the painted output", json!({ "kind": "edits", "passes": FEW_PASSES })),
+        ("The same under `-O3`", json!({ "kind": "edits", "passes": "default<O3>" })),
+        ("First result on a cold load", json!({ "kind": "loads", "isSecond": false })),
+        ("First result on a second visit", json!({ "kind": "loads", "isSecond": true })),
+        ("Opening Lanes", json!({ "kind": "lanes" })),
+        ("The longest task in Pipeline", json!({ "kind": "longestTasks", "file": large })),
+    ] {
+        println!("| {wait} | {:.0} ms |", median(bench.browser.ask::<Vec<f64>>(&question)?));
+    }
     oclgrind::bench(bench.wavepass.as_ref())
 }
 
