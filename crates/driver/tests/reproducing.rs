@@ -87,7 +87,7 @@ fn a_default_pipeline_is_partial_and_follows_the_target() {
         let warnings = report.diagnostics.iter().filter(|it| it.topic == Topic::Partial);
         assert_eq!(warnings.count(), 1);
         let lacks = |name: &str| report.left_out.iter().any(|it| it == name);
-        assert!(lacks("amdgpu-attributor") && !lacks("sroa"));
+        assert!(lacks("loop-vectorize") && !lacks("sroa"));
     }
     let report = run(&Request::new("", ["-S", "-O3", "-mtriple=nvptx64"]));
     assert!(report.succeeded() && !report.left_out.iter().any(|it| it.starts_with("amdgpu")));
