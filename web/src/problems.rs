@@ -6,6 +6,8 @@ use yew::prelude::*;
 use crate::widgets::line_link;
 
 const MAX_SHOWN: usize = 100;
+/// A longer warning or note shows one line until it is opened.
+const LONGEST_UNFOLDED: usize = 200;
 
 /// Where on the page a diagnostic belongs.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,8 +48,18 @@ fn place_of(topic: Topic) -> Option<Place> {
 
 fn view(problem: &Diagnostic, on_reveal: Option<&Callback<Position>>) -> Html {
     let severity = problem.severity.to_string();
+    let class = classes!("problem", &severity);
+    let is_long = problem.message.len() > LONGEST_UNFOLDED;
+    if is_long && problem.severity != Severity::Error && problem.span.is_none() {
+        return html! {
+            <details {class}>
+                <summary><b>{severity}</b>{" "}{&problem.message}</summary>
+                <span class="hint">{&problem.hint}</span>
+            </details>
+        };
+    }
     html! {
-        <p class={classes!("problem", &severity)}>
+        <p {class}>
             <b>{severity}</b>{" "}
             {on_reveal.map(|on_reveal| line_link(problem.span.as_ref(), on_reveal))}{" "}
             {&problem.message}

@@ -44,7 +44,7 @@ test.describe("with LLVM's own tools", () => {
 for (const example of ["keep-load-metadata", "read-image3d"]) {
   test(`a result that LLVM cannot give has our own command: ${example}`, async ({ page, ui }) => {
     await page.goto(`./#example=${example}&view=output`);
-    await expect(page.getByRole("contentinfo")).toContainText(/^Unlike LLVM\s*wavepass opt /);
+    await expect(page.locator("footer .command")).toContainText(/^Unlike LLVM\s*wavepass opt /);
     const output = await ui.copy(ui.button("Copy"));
     expect(runInShell(await ui.copy(ui.button("Copy command")), await ui.savedInput())).toBe(output);
   });

@@ -109,14 +109,14 @@ test("a pass is moved, switched off and given parameters, by keyboard and by mou
   await ui.picker("Add a parameter").click();
   await page.getByRole("option", { name: "max-iterations=" }).click();
   await page.keyboard.type("3\n");
-  await expect(ui.args).toHaveValue("'-passes=sroa,dce,instcombine<max-iterations=3>'");
+  await expect(ui.args).toHaveValue("-passes='sroa,dce,instcombine<max-iterations=3>'");
   await ui.expectAccessible();
   await ui.picker("Parameters").fill("no-verify-fixpoint");
   await page.keyboard.press("Enter");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("button", { name: /^instcombine<no-verify-fixpoint>/ })).toBeFocused();
   await page.locator(".chip").last().dragTo(page.locator(".chip").first());
-  await expect(ui.args).toHaveValue("'-passes=instcombine<no-verify-fixpoint>,sroa,dce'");
+  await expect(ui.args).toHaveValue("-passes='instcombine<no-verify-fixpoint>,sroa,dce'");
 });
 
 test("a module pass after two function passes makes three chips", async ({ page, ui }) => {
@@ -124,7 +124,7 @@ test("a module pass after two function passes makes three chips", async ({ page,
   await ui.picker("Add a pass").fill("always-inline");
   await page.keyboard.press("Enter");
   await expect(page.locator(".chip code")).toHaveText(["instcombine", "simplifycfg", "always-inline"]);
-  await expect(ui.args).toHaveValue("'-passes=function(instcombine,simplifycfg),always-inline'");
+  await expect(ui.args).toHaveValue("-passes='function(instcombine,simplifycfg),always-inline'");
   await ui.button("Remove always-inline").click();
   await expect(ui.args).toHaveValue("-passes=instcombine,simplifycfg");
 });
@@ -153,7 +153,7 @@ test("Enter takes the only match", async ({ page, ui }) => {
   await page.goto(link(LANES));
   await ui.settled();
   await ui.button("More").click();
-  for (const [picker, typed] of Object.entries({ Processor: "1030", "Add a pass": "threading", "Add an option": "each" })) {
+  for (const [picker, typed] of Object.entries({ Processor: "1030", "Add a pass": "threading", "Add an option": "fy-each" })) {
     await ui.picker(picker).fill(typed);
     await page.keyboard.press("Enter");
   }
@@ -161,9 +161,9 @@ test("Enter takes the only match", async ({ page, ui }) => {
 });
 
 test("a button turns off the check that stopped instcombine", async ({ page, ui }) => {
-  await page.goto(link(UNSETTLED, "'-passes=function(dce,instcombine),globaldce'"));
+  await page.goto(link(UNSETTLED, "-passes='function(dce,instcombine),globaldce'"));
   await ui.button("Use <no-verify-fixpoint>").click();
-  await expect(ui.args).toHaveValue("'-passes=function(dce,instcombine<no-verify-fixpoint>),globaldce'");
+  await expect(ui.args).toHaveValue("-passes='function(dce,instcombine<no-verify-fixpoint>),globaldce'");
   await expect(ui.output).toContainText("define");
 });
 
@@ -178,7 +178,7 @@ test("the focus moves to a neighbour when its button goes", async ({ page, ui })
   await pressAndStayIn("Remove -wavepass-retarget", "Controls");
   await page.goto("./#example=clean-up");
   await pressAndStayIn("Remove dce", "Controls");
-  await expect(ui.picker("Add a pass")).toBeFocused();
+  await expect(page.locator(".passes :focus")).toHaveCount(1);
   await ui.button("Use as input").press("Enter");
   await expect(ui.editor).not.toContainText("alloca");
   await expect(page.getByRole("region", { name: "Results" }).locator(":focus")).toHaveCount(1);

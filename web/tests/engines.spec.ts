@@ -68,7 +68,8 @@ for (const [name, browser] of Object.entries(BROWSERS)) {
       await click("[role=tab][aria-label=Output]");
       await find("input[type=file]").sendKeys(file);
       await shows("[data-testid=output]", "@lanes");
-      await find("#arguments").sendKeys(Key.chord(Key.CONTROL, "a"), "-mcpu=gfx900");
+      await find("#arguments").sendKeys(Key.CONTROL, "a");
+      await find("#arguments").sendKeys("-mcpu=gfx900");
       await find("#add-pass").sendKeys("default<O3>", Key.ENTER);
       await expect.poll(() => text("[data-testid=output]")).toBe(commandLine(LANES, "-O3", "-mcpu=gfx900"));
       await click(".cm-line:nth-child(5)");

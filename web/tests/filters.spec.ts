@@ -54,7 +54,7 @@ test("the filters fold the editor, and never change its text", async ({ page, ui
 
 test("the filters apply to the graphs, the tables and the lists", async ({ page, ui }) => {
   const calls = `declare void @outer()\ndefine void @third() {\n  call void @outer(), !note !0\n  ret void\n}\n`;
-  await page.goto(link(`target triple = "amdgcn-amd-amdhsa"\n${IR}${calls}`, "-passes=dce,kernel-info", "call-graph"));
+  await page.goto(link(`target triple = "amdgcn-amd-amdhsa"\n${IR}${calls}`, "-passes=dce,kernel-info", "call-graph&split=-j%3D2"));
   const nodes = page.locator(".canvas .node");
   await expect(nodes).toHaveCount(4);
   await ui.button("Filters").click();

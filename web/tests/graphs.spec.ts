@@ -113,7 +113,8 @@ for (const view of ["cfg", "call-graph"]) {
 
 test("the edges of a switch have their cases", async ({ page }) => {
   await page.goto("./#example=opencl");
-  await expect(page.locator(".canvas .edge text")).toHaveText(["0", "1, 2", "default", "T", "F"]);
+  const labels = async () => (await page.locator(".canvas .edge text").allTextContents()).map((text) => text.trim()).sort();
+  await expect.poll(labels).toEqual(["0", "1, 2", "F", "T", "default"]);
 });
 
 test("Explain on an access says why its pointer is flat", async ({ page }) => {

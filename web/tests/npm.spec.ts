@@ -62,7 +62,7 @@ test("it has the other commands too, and reads bitcode", () => {
   expect(old.output).toBe(readFileSync("tests/bitcode/old.expected", "utf8"));
   expect(checked).toMatchObject({ succeeded: false, checks: [{ status: "passed" }, { status: "failed" }] });
   expect(lit).toMatchObject({ succeeded: true, runs: [{ status: "passed" }] });
-  expect(reduced.output).toBe("@needle = external global i8\n");
+  expect(reduced.output).toBe('target triple = "amdgcn-amd-amdhsa"\n\n@needle = external global i8\n');
   expect(ran.output).toBe("ret = -3\n");
   expect(compared.verdicts).toMatchObject([{ function: "@f", agreement: "differs" }]);
   expect(link).toMatch(/^https:\/\/localhost\/#./);

@@ -80,11 +80,11 @@ test("a session file and a bug report paste back", async ({ page, ui }) => {
   await expect(ui.tab("Pipeline")).toHaveAttribute("aria-selected", "true");
   await expect(ui.editor).not.toContainText("wavepass session");
 
-  await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx1100 -wavepass-retarget"));
+  await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx1100 -wavepass-keep-amdgpu-load-metadata"));
   await expect(ui.output).toContainText("store i32 32");
   const report = await ui.exported("Bug report");
   await page.goto(link(""));
   await ui.paste(report);
-  await expect(ui.args).toHaveValue(/-wavepass-retarget/);
+  await expect(ui.args).toHaveValue(/-wavepass-keep-amdgpu-load-metadata/);
   await expect(ui.output).toContainText("store i32 32");
 });

@@ -144,7 +144,7 @@ test("under Only this function, which suggests names, Compare reports on that on
   await only.fill("k1");
   await expect(page.getByText("They first part at instcombine, in @k1.")).toBeVisible();
   await expect(page.getByTestId("diff")).toContainText("@k1");
-  expect(await only.evaluate(({ list }) => Array.from(list.options, ({ label }) => label))).toEqual(["@k0", "@k1", "plain()"]);
+  expect(await only.evaluate(({ list }) => Array.from(list.options, ({ label, value }) => label || value))).toEqual(["@k0", "@k1", "plain()"]);
   await only.fill("@_Z5plainv");
   await expect(page.getByText("plain() is the same after every pass.")).toBeVisible();
   await only.fill("absent");

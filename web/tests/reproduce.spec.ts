@@ -191,7 +191,7 @@ for (const run of ["", "; RUN: opt -S %s | FileCheck %s\n", "; RUN: opt -S -pass
   test(`a malformed check is marked on its line, after "${run.trim()}"`, async ({ page }) => {
     await page.goto(link(`${run}; CHECK: @lanes\n; CHECK: store {{(}}\n${LANES}`));
     await expect(page.locator(".cm-line:has(.cm-lintRange-error, .cm-lintPoint-error)")).toHaveText("; CHECK: store {{(}}");
-    await expect(page.getByTestId("input").locator(".verdict").last()).toHaveAttribute("title", /paren/);
+    await expect(page.getByTestId("input").locator(".verdict").last()).toHaveAttribute("title", /has a '\(' without/);
   });
 }
 

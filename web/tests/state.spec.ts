@@ -105,7 +105,7 @@ test("Checks keeps its place and its marks through a typo and a change of tab", 
   await list.evaluate((node) => node.scrollTo(0, 1100));
   await expect(list).toContainText("@k90(");
   await ui.editor.press("ControlOrMeta+Home");
-  await page.keyboard.insertText("typo ");
+  await page.keyboard.insertText("@typo = nonsense\n");
   await expect(page.getByText("Before the error in the IR")).toBeVisible();
   await ui.settled();
   await expect(page.getByTestId("input").locator(".verdict")).toHaveText(["✓"]);

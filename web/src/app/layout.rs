@@ -54,6 +54,7 @@ impl App {
             scene: self.scene(),
             drafts: &self.drafts,
             current: self.draft.id(),
+            filters: html!(<views::FilterMenu ..view.clone() />),
             on_example: link.callback(Message::OpenExample),
             on_draft: self.callbacks.draft.clone(),
             on_reduce: view.set(Knob::ReduceOpen).reform(|()| switched(true)),
@@ -163,7 +164,6 @@ impl App {
                 aria-busy={self.started.is_some().to_string()}>
                 <div class="bar">
                     {views::tabs(self.view, view, &link.callback(Message::OpenView))}
-                    <views::FilterMenu ..view.clone() />
                     {maximiser("results", view)}
                 </div>
                 <div role="status">

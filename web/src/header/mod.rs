@@ -22,6 +22,7 @@ pub struct Header<'a> {
     pub drafts: &'a Rc<[Summary]>,
     /// The id of the draft on the page.
     pub current: String,
+    pub filters: Html,
     pub on_example: Callback<String>,
     pub on_draft: Callback<DraftRequest>,
     pub on_reduce: Callback<()>,
@@ -39,6 +40,7 @@ impl Header<'_> {
                 </p>
                 {gallery(self.on_example)}
                 <Drafts drafts={self.drafts} current={self.current} on_request={self.on_draft} />
+                {self.filters}
                 <Share scene={self.scene} catalogue={self.catalogue} on_reduce={self.on_reduce} />
                 <a href="manual/page.html" target="_blank">{"Manual"}</a>
             </header>

@@ -37,7 +37,7 @@ pub fn Changes(Props { view, report, part, about, if_same, is_pending, children 
                     if *is_pending {
                         {"Running…"}
                     } else {
-                        {format!("{about}: {} added, {} removed.", diff.added, diff.removed)}
+                        {format!("{about}: +{} −{}", diff.added, diff.removed)}
                     }
                 </span>
                 {view.checkbox("Side by side", Knob::SideBySide)}

@@ -33,18 +33,23 @@ impl Picked {
             let line = usize::try_from(first_label(flow).checked_add(row)?).ok()?;
             (line < flow.lines.len()).then_some(Self { is_after, line })
         };
-        let from_input = |is_after: bool, number: u32| {
-            let is_it = |it: &Line| it.made_by.is_none() && input_line(it) == Some(number);
-            // An unnamed block shares the place of its first instruction, which is the one meant.
+        let from_input = |(is_after, is_label): (bool, bool), number: u32| {
+            let is_it = |it: &Line| {
+                it.made_by.is_none()
+                    && input_line(it) == Some(number)
+                    && it.text.ends_with(':') == is_label
+            };
             let line = flows.sides[usize::from(is_after)].lines.iter().rposition(is_it)?;
             Some(Self { is_after, line })
         };
         match selection.value? {
             Spot::Before(row) => at_row(false, row),
             Spot::After(row) => at_row(true, row),
-            Spot::Input(number) => {
-                from_input(prefers_after, number).or_else(|| from_input(!prefers_after, number))
-            }
+            // An unnamed block shares the place of its first instruction, which is the one meant.
+            Spot::Input(number) => [false, true]
+                .into_iter()
+                .flat_map(|is_label| [(prefers_after, is_label), (!prefers_after, is_label)])
+                .find_map(|wanted| from_input(wanted, number)),
         }
     }
 
