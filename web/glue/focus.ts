@@ -38,8 +38,10 @@ export function keepFocus(): void {
     if (!(target instanceof Node && focused?.contains(target))) focused = undefined;
   });
   new MutationObserver(() => {
-    if (!focused || focused.isConnected || document.activeElement !== document.body) return;
+    if (!focused || document.activeElement !== document.body) return;
+    // One that was only moved, as the rows of a long list are, has lost the focus too.
+    const places = [focused, ...(focused.isConnected ? [] : surroundings)];
     focused = undefined;
-    focusFirst(surroundings);
+    focusFirst(places);
   }).observe(document.documentElement, { childList: true, subtree: true });
 }

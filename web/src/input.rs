@@ -4,7 +4,7 @@ use gloo_events::{EventListener, EventListenerOptions};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use wavepass_api::{BROWSER_INPUT_LIMIT, Position, Report, Request, Settings, Severity};
+use wavepass_api::{BROWSER_INPUT_LIMIT, Position, Report, Request, Settings, Severity, Topic};
 use web_sys::{File, FileReader, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
@@ -79,7 +79,8 @@ fn read_binary(file: File, text: String, on_open: Callback<Opened>) {
         (request.file_name, request.extras.bare_input) = (Some(file.name()), true);
         query::ask_once(request, move |report| {
             let error = report.diagnostics.iter().find(|it| it.severity == Severity::Error);
-            on_open.emit(match (report.bare_input, error) {
+            let is_foreign = error.is_some_and(|error| error.topic == Topic::Input);
+            on_open.emit(match (report.bare_input.filter(|_| !is_foreign), error) {
                 (Some(printed), _) => Ok(printed),
                 (None, Some(error)) if error.span.is_none() => {
                     let hint = error.hint.iter().map(|hint| format!("; {hint}"));

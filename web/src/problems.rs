@@ -54,7 +54,7 @@ fn view(problem: &Diagnostic, on_reveal: Option<&Callback<Position>>) -> Html {
         return html! {
             <details {class}>
                 <summary><b>{severity}</b>{" "}{&problem.message}</summary>
-                <span class="hint">{&problem.hint}</span>
+                <span class="hint">{problem.hint.clone()}</span>
             </details>
         };
     }

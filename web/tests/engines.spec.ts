@@ -47,6 +47,7 @@ for (const [name, browser] of Object.entries(BROWSERS)) {
       await driver.manage().window().setRect({ width: 1260, height: 900 });
       await driver.get(dist.url);
       await shows("[data-testid=output]", "store i32 32");
+      await driver.executeScript("window.faults = []; onerror = (message) => faults.push(message)");
       await click("[role=radiogroup] label:last-child input");
       await shows("[data-testid=output]", "store i32 64");
       for (const [view, wanted] of Object.entries({
@@ -76,6 +77,7 @@ for (const [name, browser] of Object.entries(BROWSERS)) {
       await shows("[data-testid=why]", "store i32");
       await driver.actions().sendKeys(Key.END, " ; typed").perform();
       await shows(".cm-content", "; typed");
+      expect(await driver.executeScript("return faults")).toEqual([]);
       await driver.navigate().refresh();
       await shows(".cm-content", "; typed");
 

@@ -68,6 +68,7 @@ test("the filters apply to the graphs, the tables and the lists", async ({ page,
   await ui.button("Filters").click();
   await page.getByLabel("Metadata", { exact: true }).check();
   await expect(page.getByRole("tabpanel")).not.toContainText("!note");
+  await page.keyboard.press("Escape");
   for (const view of ["Kernels", "Partitions"]) {
     await ui.tab(view).click();
     await expect(page.getByRole("rowheader")).toHaveText(["@third"]);

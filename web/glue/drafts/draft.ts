@@ -36,7 +36,8 @@ export function giveToTab(id: string): void {
 
 /** Or else the browser may clear the drafts when its disk is full. Firefox asks the user. */
 function askToPersist(): void {
-  if (isSecureContext && !hasAskedToPersist) void navigator.storage.persist();
+  // WebKitGTK has no such API.
+  if (!hasAskedToPersist) void (navigator.storage as StorageManager | undefined)?.persist();
   hasAskedToPersist = true;
 }
 

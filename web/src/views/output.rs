@@ -41,7 +41,7 @@ fn Output(props: &ViewProps) -> Html {
                         None if props.is_running() => String::new(),
                         None => "The input is too large for marks. Diff has the changes.".to_owned(),
                         Some((0, 0)) => "The passes changed no line.".to_owned(),
-                        Some((added, removed)) => format!("Lines: +{added}, which are marked, and −{removed}."),
+                        Some((added, removed)) => format!("New lines are marked: +{added} −{removed}"),
                     }}
                 </span>
                 <CopyButton label="Copy" disabled={props.is_running()}
