@@ -1,7 +1,5 @@
 //! An `amdgcn` processor with a function's features applied.
 
-use std::cell::RefCell;
-
 use wavepass_ir::{Function, Module, Os};
 
 use crate::tables::AMDGCN_PROCESSORS;
@@ -60,18 +58,6 @@ pub struct Amdgcn {
 
 impl Amdgcn {
     pub fn new(os: Os, processor: &str, feature_string: &str) -> Amdgcn {
-        // The functions of a module nearly always agree, and clang's string has dozens of features.
-        thread_local!(static LAST: RefCell<Option<(Os, String, String, Amdgcn)>> = const { RefCell::new(None) });
-        LAST.with_borrow_mut(|last| match last {
-            Some((a, b, c, gpu)) if (*a, &**b, &**c) == (os, processor, feature_string) => *gpu,
-            _ => {
-                let gpu = Self::work_out(os, processor, feature_string);
-                last.insert((os, processor.to_owned(), feature_string.to_owned(), gpu)).3
-            }
-        })
-    }
-
-    fn work_out(os: Os, processor: &str, feature_string: &str) -> Amdgcn {
         let lower_case = feature_string.to_ascii_lowercase();
         let mut features = FeatureSet::of_processor(processor);
         features.apply("+promote-alloca,+load-store-opt,+enable-ds128,+enable-prt-strict-null");

@@ -1,5 +1,7 @@
 //! The target of one function.
 
+use std::cell::RefCell;
+
 use wavepass_ir::{CallingConv, Function, Module, Os, Triple, Type};
 
 use crate::address_space::{amdgpu, nvptx, spirv};
@@ -23,14 +25,27 @@ pub enum Subtarget {
 impl Subtarget {
     /// Reads the triple and two attributes, so ask once for a function and not for each instruction.
     pub fn of(module: &Module, function: Function) -> Subtarget {
-        let triple = Triple::parse(&module.triple);
-        let attribute = |key| {
-            String::from_utf8_lossy(module.function_string_attr(function, key).unwrap_or_default())
-        };
+        // The functions of a module nearly always agree, and clang's string has dozens of features.
+        thread_local! {
+            static LAST: RefCell<Option<([Vec<u8>; 3], Subtarget)>> = const { RefCell::new(None) };
+        }
+        let attribute = |key| module.function_string_attr(function, key).unwrap_or_default();
+        let texts = [&module.triple[..], attribute(CPU_ATTRIBUTE), attribute(FEATURES_ATTRIBUTE)];
+        LAST.with_borrow_mut(|last| match last {
+            Some((known, subtarget)) if *known == texts => *subtarget,
+            _ => {
+                let subtarget = Self::read(texts);
+                *last = Some((texts.map(<[u8]>::to_vec), subtarget));
+                subtarget
+            }
+        })
+    }
+
+    fn read([triple, processor, features]: [&[u8]; 3]) -> Subtarget {
+        let triple = Triple::parse(triple);
         match Family::of(&triple) {
             Some(Family::Amdgcn) => {
-                let (processor, features) =
-                    (attribute(CPU_ATTRIBUTE), attribute(FEATURES_ATTRIBUTE));
+                let [processor, features] = [processor, features].map(String::from_utf8_lossy);
                 Subtarget::Amdgcn(Amdgcn::new(triple.os, &processor, &features))
             }
             Some(Family::R600) => Subtarget::R600,

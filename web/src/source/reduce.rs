@@ -69,7 +69,9 @@ impl Component for Reduce {
             if context.props().knobs.is_on(Knob::ReduceOpen) {
                 <section class="reduce" aria-label="Reduce">
                     {self.form(context)}
-                    {self.reduction.as_ref().map(|it| result(it, context))}
+                    if let Some(reduction) = &self.reduction {
+                        {result(reduction, context)}
+                    }
                 </section>
             }
         }
@@ -188,8 +190,10 @@ fn result(reduction: &Reduction, context: &Context<Reduce>) -> Html {
             <p class="summary" role="status" aria-busy={reduction.is_running().to_string()}>
                 {progress(reduction, reduction.best.as_deref())}
             </p>
-            {reduction.failure.as_ref().map(|report| problems::of_view(report, None))}
-            {best}
+            if let Some(report) = &reduction.failure {
+                {problems::of_view(report, None)}
+            }
+            {best.unwrap_or_default()}
         </>
     }
 }

@@ -171,7 +171,9 @@ fn Kernels(props: &ViewProps) -> Html {
                 {for columns.iter().map(|&index| heading(Some(index), order, &on_order))}
                 <th>{"Wave size"}</th>
             </Table>
-            {open.map(|(kernel, column)| lines(kernel, column, props))}
+            if let Some((kernel, column)) = open {
+                {lines(kernel, column, props)}
+            }
         } else if !all.is_empty() {
             {props.filter.nothing_left()}
         } else if answer.report.finding.is_some() {

@@ -206,7 +206,9 @@ fn frame(answers: &[&Answer], props: &ViewProps, body: Html) -> Html {
     html! {
         <div class="view" aria-busy={answers.iter().any(|answer| answer.is_pending).to_string()}>
             {body}
-            {failed.map(|answer| problems::of_view(&answer.report, Some(&props.on_reveal)))}
+            if let Some(answer) = failed {
+                {problems::of_view(&answer.report, Some(&props.on_reveal))}
+            }
         </div>
     }
 }

@@ -15,6 +15,8 @@ use crate::shell::{root, run};
 use crate::{oclgrind, site};
 
 const ROUNDS: usize = 11;
+/// For jobs of several seconds, which also warm up in the one run that checks them.
+const FEW_ROUNDS: usize = 3;
 /// Chromium optimises a function only once it is hot.
 const WARM_UP_RUNS: usize = 5;
 const FEW_PASSES: &str = "sroa,early-cse,instcombine,simplifycfg";
@@ -163,12 +165,14 @@ impl Bench {
         ensure!(ours.holds(job, texts)?, "the engine in Chromium differs from the command line");
 
         let (llvm, native, question) = runs(job.args());
-        for _ in 0..WARM_UP_RUNS {
+        let (warm_up_runs, rounds) =
+            if job == Job::O3 { (0, FEW_ROUNDS) } else { (WARM_UP_RUNS, ROUNDS) };
+        for _ in 0..warm_up_runs {
             self.browser.ask::<f64>(&question)?;
         }
 
         let (mut llvm_costs, mut native_costs, mut wasm_times) = (vec![], vec![], vec![]);
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds {
             llvm_costs.push(measure::cost(&llvm, 0)?);
             native_costs.push(measure::cost(&native, 0)?);
             wasm_times.push(self.browser.ask(&question)?);

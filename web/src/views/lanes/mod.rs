@@ -134,7 +134,9 @@ fn Wave(props: &ViewProps) -> Html {
     html! {
         <div class="view lanes" aria-busy={(answer.is_pending || check.is_pending).to_string()}>
             {body}
-            {(!answer.report.succeeded()).then(|| problems::of_view(&answer.report, Some(&props.on_reveal)))}
+            if !answer.report.succeeded() {
+                {problems::of_view(&answer.report, Some(&props.on_reveal))}
+            }
         </div>
     }
 }

@@ -201,6 +201,9 @@ impl Facts<'_> {
     ) -> KnownFpClass {
         let keeping = |classes: FpClass| known.without(classes.complement());
         if let Some((predicate, left, right)) = self.as_fcmp(condition) {
+            if left != value && !is!(self, left, fabs(&value)) {
+                return known;
+            }
             let test = classes_implied(
                 self.m,
                 self.function(value),
@@ -209,7 +212,6 @@ impl Facts<'_> {
                 left != value,
             );
             return test
-                .filter(|test| test.value == value)
                 .map_or(known, |test| keeping(if holds { test.if_true } else { test.if_false }));
         }
         if let Some(mask) = find!(self, condition, call(IS_FPCLASS, &value, int(mask)) => mask) {
