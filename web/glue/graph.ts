@@ -41,6 +41,7 @@ export class Graph {
     Object.assign(this.#canvas, { tabIndex: 0, role: "img", ariaLabel: "The graph. The text below it says the same." });
     parent.append(element("div", "buttons", ...tools, ...this.#downloads), this.#canvas);
     this.#listen(onSelect);
+    new ResizeObserver(() => this.#markSelection("n0")).observe(this.#canvas);
   }
 
   #listen(onSelect: (node: number) => void): void {

@@ -123,6 +123,8 @@ export class Listing {
       { root: parent, rootMargin: "600px" },
     );
     filterEvents.addEventListener("change", this.#refilter);
+    // An explanation that opens below must not cover the line that it is about.
+    new ResizeObserver(() => this.#marked && this.#reveal(this.#drawMark())).observe(parent);
   }
 
   show(text: string, emphasis: Emphasis[], renumbered: [number, string][], isSplit: boolean): void {
@@ -201,7 +203,10 @@ export class Listing {
     if (first === undefined && !this.#marked) return;
     this.#marked = first === undefined ? undefined : [first, last];
     const bottom = this.#drawMark();
-    if (!isNew || first === undefined) return;
+    if (isNew && first !== undefined) this.#reveal(bottom);
+  }
+
+  #reveal(bottom: number): void {
     const { scrollTop, clientHeight } = this.#parent;
     const margin = 2 * LINE_HEIGHT;
     this.#parent.scrollTop = Math.min(Math.max(scrollTop, bottom + margin - clientHeight), bottom - LINE_HEIGHT);

@@ -94,7 +94,7 @@ impl Column {
             numbers.join(between) + if self.may_be_more(kernel, side) { "+" } else { "" }
         });
         match after.as_str() {
-            _ if before == after => before,
+            _ if before == after || is_deleted(kernel) => before,
             "" => format!("{before} → gone"),
             _ => format!("{before} → {after}"),
         }
@@ -106,6 +106,10 @@ impl Column {
             None => (self.counts)(&remark.name),
         })
     }
+}
+
+fn is_deleted(kernel: &Kernel) -> bool {
+    kernel.figures[1].is_empty()
 }
 
 /// A column, or the names, and whether the order is descending.
@@ -249,6 +253,7 @@ fn row(kernel: &Kernel, columns: &[usize], cell: &Cell, props: &ViewProps) -> Ht
             <th scope="row">
                 {position_link(&kernel.name, kernel.position, &props.on_reveal)}
                 if kernel.is_kernel { <small>{" kernel"}</small> }
+                if is_deleted(kernel) { <small>{" deleted"}</small> }
             </th>
             {for columns.iter().map(figure)}
             if let Some((size, source)) = &kernel.wave_size {
