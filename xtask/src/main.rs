@@ -72,7 +72,7 @@ const TASKS: &[Task] = &[
         lowering::generate,
     ),
     ("size", "check the gzipped size of the engine and of the first load", size::report),
-    ("pipelines", "regenerate the -O pipelines from LLVM 22, or --check them", pipelines::generate),
+    ("pipelines", "record the -O pipelines of LLVM 22, or --check them", pipelines::generate),
     ("filecheck", "compare with FileCheck-22 on the lit tests in a folder", filecheck::compare),
     (
         "intrinsics",

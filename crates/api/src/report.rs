@@ -39,7 +39,7 @@ pub struct Report {
     pub diff: Option<Diff>,
     /// The dumps to choose from, if the input is a log that holds several.
     pub dumps: Vec<Dump>,
-    /// The passes and parameters that `default<On>` left out. With any, the result is partial.
+    /// The passes of a default pipeline that wavepass lacks, and that could have applied.
     pub left_out: Vec<String>,
     /// The RUN lines and pasted commands in the input, if
     /// [`Extras::commands`](crate::Extras::commands) asks for them.

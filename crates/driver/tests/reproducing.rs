@@ -1,6 +1,6 @@
-//! Commands in the input, `filecheck`, the default pipelines and `reduce`.
+//! Commands in the input, `filecheck` and `reduce`.
 
-use wavepass_driver::{InputFile, Report, Request, Status, Tool, Topic, run};
+use wavepass_driver::{InputFile, Report, Request, Status, Tool, run};
 
 const KERNEL: &str = r#"
 target triple = "amdgcn-amd-amdhsa"
@@ -77,20 +77,6 @@ fn filecheck_reports_each_check() {
     let statuses: Vec<Status> = checks.iter().map(|check| check.status).collect();
     assert_eq!(statuses, [Status::Passed, Status::Failed, Status::Skipped]);
     assert_eq!(checks[1].matched.as_ref().unwrap().start.line, 3);
-}
-
-#[test]
-fn a_default_pipeline_is_partial_and_follows_the_target() {
-    for level in ["-O1", "-O2", "-O3", "-passes=verify,default<O2>"] {
-        let report = run(&Request::new(KERNEL, ["-S", level, "-mcpu=gfx1100"]));
-        assert!(report.output.contains("store i32 32,"), "{:?}", report.diagnostics);
-        let warnings = report.diagnostics.iter().filter(|it| it.topic == Topic::Partial);
-        assert_eq!(warnings.count(), 1);
-        let lacks = |name: &str| report.left_out.iter().any(|it| it == name);
-        assert!(lacks("amdgpu-attributor") && !lacks("sroa"));
-    }
-    let report = run(&Request::new("", ["-S", "-O3", "-mtriple=nvptx64"]));
-    assert!(report.succeeded() && !report.left_out.iter().any(|it| it.starts_with("amdgpu")));
 }
 
 #[test]

@@ -4,12 +4,15 @@
 //!
 //! Internal to wavepass: the interface may change in any release.
 
+mod absent;
+
 use wavepass_analysis::calls::CallGraph;
 use wavepass_analysis::evolution::Evolutions;
 use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Cycles, Loops, Uniformity};
 use wavepass_ir::{DomTree, PostDomTree};
 
+pub use self::absent::ABSENT;
 pub use wavepass_gpu::amdgpu::lds;
 pub use wavepass_gpu::split;
 pub use wavepass_pipeline::*;
@@ -170,6 +173,7 @@ static ANALYSES: &[AnalysisEntry] = &[
     AnalysisEntry::uncached("memdep", "MemoryDependenceAnalysis", Level::Function),
     AnalysisEntry::uncached("opt-remark-emit", "OptimizationRemarkEmitterAnalysis", Level::Function),
     AnalysisEntry::uncached("phi-values", "PhiValuesAnalysis", Level::Function),
+    AnalysisEntry::uncached("profile-summary", "ProfileSummaryAnalysis", Level::Module),
     AnalysisEntry::uncached("target-ir", "TargetIRAnalysis", Level::Function),
     AnalysisEntry::of::<CallGraph>("LazyCallGraphAnalysis"),
     AnalysisEntry::of::<Cycles>("CycleAnalysis"),
@@ -187,4 +191,4 @@ static ANALYSES: &[AnalysisEntry] = &[
 ];
 
 pub static REGISTRY: Registry =
-    Registry { passes: PASSES, analyses: ANALYSES, loop_form: &["loop-simplify", "lcssa"] };
+    Registry { passes: PASSES, absent: ABSENT, analyses: ANALYSES, loop_form: &["loop-simplify", "lcssa"] };

@@ -40,11 +40,14 @@ pub struct PassEntry {
     pub description: &'static str,
     /// What a subset of LLVM's pass leaves out; `None` if the pass is exact.
     pub left_out: Option<&'static str>,
+    /// Whether it only keeps the place of a pass of LLVM's default pipelines.
+    pub is_absent: bool,
     pub parameters: &'static [&'static str],
     pub switches: &'static [&'static Switch],
     pub(crate) defaults: Option<&'static str>,
     pub(crate) goes_by_class: bool,
-    pub(crate) required: bool,
+    pub(crate) counts_twice: bool,
+    pub required: bool,
     constructor: Constructor,
 }
 
@@ -134,6 +137,8 @@ impl PassEntry {
             class,
             description: "",
             left_out: None,
+            is_absent: false,
+            counts_twice: false,
             parameters,
             switches: &[],
             defaults: None,
@@ -151,6 +156,16 @@ impl PassEntry {
     /// Marks the pass as a subset of LLVM's. `left_out` ends the sentence "It leaves out ...".
     pub const fn subset(self, left_out: &'static str) -> Self {
         Self { left_out: Some(left_out), ..self }
+    }
+
+    /// Marks a pass that wavepass lacks. It runs only to say if LLVM's could have applied.
+    pub const fn absent(self) -> Self {
+        Self { is_absent: true, ..self }
+    }
+
+    /// For a function pass that asks once more whether it may run, as under LLVM's old manager.
+    pub const fn counting_twice(self) -> Self {
+        Self { counts_twice: true, ..self }
     }
 
     /// Declares the command-line options that the pass reads.

@@ -23,6 +23,9 @@ pub trait Host {
     /// Call it while the values that it names still exist.
     fn explain(&mut self, explanation: Explanation, module: &Module);
 
+    /// Says that the running pass, which is absent, could have applied.
+    fn miss_pass(&mut self);
+
     fn warn(&mut self, message: Message);
 
     fn note(&mut self, message: Message);

@@ -124,7 +124,11 @@ impl Options {
 
     /// Whether a flag is on, for one whose default may be true.
     pub fn flag_or(&self, switch: &Switch, default: bool) -> bool {
-        self.text(switch).and_then(parse_flag).unwrap_or(default)
+        self.given_flag(switch.name).unwrap_or(default)
+    }
+
+    pub(crate) fn given_flag(&self, name: &str) -> Option<bool> {
+        parse_flag(self.iter().filter(|(switch, _)| switch.name == name).last()?.1.unwrap_or(""))
     }
 
     pub fn count(&self, switch: &Switch) -> Option<u32> {

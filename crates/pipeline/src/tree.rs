@@ -10,14 +10,12 @@ use crate::{Level, PassEntry};
 #[derive(Default)]
 pub struct Pipeline {
     pub(crate) nodes: Vec<Node>,
-    pub(crate) left_out: Vec<String>,
+    pub(crate) lacks_target: bool,
 }
 
 /// The passes in a list are all of that list's level.
 pub(crate) enum Node {
     Pass(Instance),
-    /// A pass of a default pipeline that wavepass lacks, as LLVM writes it.
-    Absent(String),
     Nested(Nested),
 }
 
@@ -44,10 +42,14 @@ pub(crate) struct Nested {
     pub preparation: Vec<Node>,
     /// Whether the list was written out. A lone pass in a list of a larger level has none.
     pub is_listed: bool,
+    /// Whether `-print-pipeline-passes` shows it.
+    pub is_printed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Manager {
+    /// The inliner with what comes before and after it, which can be turned off as one pass.
+    Inlining,
     Components,
     /// `devirt<N>`: runs its list up to N times more on a component while it makes calls direct.
     Repeat(u32),
@@ -55,6 +57,8 @@ pub(crate) enum Manager {
     Loops {
         keeps_memory_ssa: bool,
     },
+    /// Runs its list on a loop that an earlier pass has found worth unswitching again.
+    WhenInvited,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -69,17 +73,18 @@ impl Manager {
     /// The level of the passes in its list.
     pub fn level(self) -> Level {
         match self {
+            Self::Inlining => Level::Module,
             Self::Components | Self::Repeat(_) => Level::Cgscc,
             Self::Functions(_) => Level::Function,
-            Self::Loops { .. } => Level::Loop,
+            Self::Loops { .. } | Self::WhenInvited => Level::Loop,
         }
     }
 }
 
 impl Pipeline {
-    /// The passes and parameters of LLVM's `default<On>` that will not run.
-    pub fn left_out(&self) -> &[String] {
-        &self.left_out
+    /// Whether it holds a default pipeline for a target to which LLVM may add unknown passes.
+    pub fn lacks_target(&self) -> bool {
+        self.lacks_target
     }
 
     /// A pass that LLVM prints under a name which it cannot read back.
@@ -105,10 +110,13 @@ impl fmt::Display for Pipeline {
 }
 
 fn write_list(f: &mut fmt::Formatter<'_>, nodes: &[Node]) -> fmt::Result {
-    for (index, node) in nodes.iter().enumerate() {
+    let printed = nodes.iter().filter(|it| !matches!(it, Node::Nested(it) if !it.is_printed));
+    for (index, node) in printed.enumerate() {
         f.write_str(if index == 0 { "" } else { "," })?;
         match node {
-            Node::Pass(Instance { in_full: text, .. }) | Node::Absent(text) => f.write_str(text)?,
+            Node::Pass(pass) => f.write_str(&pass.in_full)?,
+            Node::Nested(Nested { manager: Manager::Inlining, nodes, .. }) => write_list(f, nodes)?,
+            Node::Nested(Nested { manager: it @ Manager::WhenInvited, .. }) => write!(f, "{it}")?,
             Node::Nested(Nested { manager, nodes, .. }) => {
                 write!(f, "{manager}(")?;
                 write_list(f, nodes)?;
@@ -123,6 +131,8 @@ impl fmt::Display for Manager {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match *self {
             Self::Repeat(limit) => return write!(f, "devirt<{limit}>"),
+            Self::Inlining => "inliner-wrapper",
+            Self::WhenInvited => "extra-simple-loop-unswitch-passes",
             Self::Components => "cgscc",
             Self::Functions(mode) => match (mode.forgets, mode.skips_settled) {
                 (false, false) => "function",

@@ -27,6 +27,7 @@ define internal void @g() {
 }";
 
 static REGISTRY: Registry = Registry {
+    absent: &[],
     passes: &[
         &PassEntry::on_loops("look", "", |_, _| Ok(Preserved::all())),
         &PassEntry::on_loops("delete", "", |_, visit| {
@@ -111,6 +112,8 @@ impl Host for Log {
     }
 
     fn explain(&mut self, _: wavepass_pipeline::Explanation, _: &Module) {}
+
+    fn miss_pass(&mut self) {}
 
     fn warn(&mut self, _: Message) {}
 

@@ -1,6 +1,6 @@
 //! The options of `opt` itself. Those that belong to a pass are declared beside the pass.
 
-use wavepass_passes::{PASSES, SWITCHES, Switch};
+use wavepass_passes::{ABSENT, PASSES, SWITCHES, Switch};
 
 /// Declares each option as a constant, and lists them all in the order of `--help`.
 macro_rules! switches {
@@ -63,7 +63,7 @@ switches! {
 /// Every option, with those of the passes last, each once.
 pub(crate) fn all() -> Vec<&'static Switch> {
     let mut all = OWN.to_vec();
-    for &switch in SWITCHES.into_iter().chain(PASSES.iter().map(|pass| pass.switches)).flatten() {
+    for &switch in SWITCHES.into_iter().chain(PASSES.iter().chain(ABSENT).map(|pass| pass.switches)).flatten() {
         if all.iter().all(|known| known.name != switch.name) {
             all.push(switch);
         }

@@ -1,5 +1,6 @@
 //! Runs a pipeline for any tool, and collects what it says and prints.
 
+mod absences;
 mod dumps;
 pub(crate) mod explanations;
 pub(crate) mod optimize;
@@ -26,13 +27,9 @@ pub(crate) fn pipeline(
 }
 
 pub(crate) fn note_if_partial(pipeline: &Pipeline, report: &mut Report) {
-    let left_out = pipeline.left_out();
-    if !left_out.is_empty() {
-        let names = left_out.join(", ");
-        let message =
-            format!("the result is partial: of LLVM's default pipeline, wavepass left out {names}");
+    if pipeline.lacks_target() {
+        let message = "the result is partial: wavepass lacks what LLVM's default pipeline does for a CPU";
         report.diagnostics.push(Diagnostic::warning(Topic::Partial, message));
-        report.left_out = left_out.to_vec();
     }
 }
 

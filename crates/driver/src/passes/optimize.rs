@@ -12,6 +12,7 @@ use crate::arguments::switches::{
     DISABLE_OUTPUT, DISABLE_VERIFY, EXPLAIN, REMARKS_OUTPUT, TEXT, VERIFY_EACH,
 };
 use crate::input::spans::Spans;
+use crate::passes::absences;
 use crate::passes::dumps::Dumps;
 use crate::passes::explanations::Explanations;
 use crate::passes::printing::{LentPrinter, Printing, name_of};
@@ -27,6 +28,8 @@ pub(crate) struct Optimizer<'a> {
     all_remarks: bool,
     yaml: Option<OutputFile>,
     subsets_run: Vec<&'static str>,
+    /// The absent passes that could have applied.
+    missed: Vec<&'static str>,
     last_words: Vec<Printout>,
     changed: bool,
     watcher: Option<Watcher<'a>>,
@@ -57,6 +60,7 @@ impl<'a> Optimizer<'a> {
             all_remarks: extras.all_remarks,
             yaml: options.text(&REMARKS_OUTPUT).map(|name| OutputFile::new(name, "")),
             subsets_run: Vec::new(),
+            missed: Vec::new(),
             last_words: Vec::new(),
             changed: false,
             watcher: None,
@@ -80,6 +84,7 @@ impl<'a> Optimizer<'a> {
             pipeline.run(module, self.options, &mut self).and_then(|()| self.close(module));
         self.report.printouts.append(&mut self.last_words);
         self.report.diagnostics.extend(self.spoken.notes(self.spans));
+        absences::note(&self.missed, self.options, self.report);
         self.note_subsets();
         outcome.map_err(|message| self.spans.diagnostic(Diagnostic::error, message))?;
         self.report.files.extend(self.yaml);
@@ -202,6 +207,12 @@ impl Host for Optimizer<'_> {
     fn explain(&mut self, explanation: Explanation, module: &Module) {
         let answers = self.explained.as_mut().map_or(&mut self.spoken, |(_, answers)| answers);
         answers.add(self.running, explanation, module);
+    }
+
+    fn miss_pass(&mut self) {
+        if !self.missed.contains(&self.running) {
+            self.missed.push(self.running);
+        }
     }
 
     fn warn(&mut self, message: Message) {

@@ -44,7 +44,7 @@ pub(crate) fn run(
     }
     report.diagnostics.extend(arguments.notes());
     // A bad pipeline is refused before the input, which names the target, is read.
-    let mut pipeline = passes::pipeline(request, arguments, b"")?;
+    passes::pipeline(request, arguments, b"")?;
 
     let text = paste::decode(&request.ir, report)?;
     let spans = Spans::new(&text);
@@ -52,9 +52,7 @@ pub(crate) fn run(
         Loader { request, arguments, spans: &spans, runs_passes: !arguments.passes.is_empty() };
     let mut module = loader.load(&text, report)?;
     target::apply(&mut module, arguments, report);
-    if !pipeline.left_out().is_empty() {
-        pipeline = passes::pipeline(request, arguments, &module.triple)?;
-    }
+    let pipeline = passes::pipeline(request, arguments, &module.triple)?;
     if options.flag(&PRINT_PIPELINE) {
         return print_pipeline(&pipeline, arguments, report).map(|()| Some(module));
     }

@@ -8,13 +8,13 @@ use wavepass_ir::{
     Access, Align, AttrKind, AttrPlace, Builder, CallingConv, CastOp, Flags, Function, Inst,
     Intrinsic, Linkage, Module, Op, Position, Symbol, Triple, Type, Value, Values, Visibility,
 };
-use wavepass_pipeline::{Context, Message, PassEntry, PassResult, Preserved, Switch};
+use wavepass_pipeline::{Context, Message, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch};
 use wavepass_transform::{add_transfer, declare_like, move_body};
 
 use crate::signature::{call_with_type, is_must_tail};
 
-pub const PASS: PassEntry = PassEntry::module("expand-variadics", "ExpandVariadicsPass", run)
-    .describe("Passes variable arguments in a buffer, if -expand-variadics-override asks for it")
+pub const PASS: PassEntry = PassEntry::module_with("expand-variadics", "ExpandVariadicsPass", &["optimize"], build)
+    .describe("Passes variable arguments in a buffer, in lto<On> or if -expand-variadics-override asks for it")
     .subset("WebAssembly")
     .switches(&[&MODE]);
 
@@ -43,8 +43,14 @@ struct Slot {
     copied: Option<u64>,
 }
 
-fn run(cx: &mut Context) -> PassResult {
-    let (m, mode) = (&mut *cx.module, cx.options.text(&MODE));
+fn build(parameters: &Parameters) -> Result<ModulePass, String> {
+    let mode = parameters.has("optimize").then_some("optimize");
+    Ok(Box::new(move |cx| run(cx, mode)))
+}
+
+fn run(cx: &mut Context, usual_mode: Option<&str>) -> PassResult {
+    let mode = cx.options.text(&MODE).filter(|&it| it != "unspecified").or(usual_mode);
+    let m = &mut *cx.module;
     let triple = Triple::parse(&m.triple);
     if !matches!(mode, Some("optimize" | "lowering")) || !triple.is_amdgpu() && !triple.is_nvptx() {
         return Ok(Preserved::all());

@@ -1,107 +1,97 @@
-//! `default<On>`: LLVM's pipeline for the target, in which what wavepass lacks is absent.
-//!
-//! A pass joins as soon as it is in the registry.
+//! Spells out `default<O3>` and its like for a target, from the outline in `default-pipelines.txt`.
 
 use wavepass_ir::Triple;
 
-use super::Builder;
-use super::registry::controlled_analysis;
 use super::syntax::parameters_of;
-use crate::tree::{Instance, Node};
-use crate::{COPY_ARGUMENTS_EARLY, INTERNALIZE_SYMBOLS, Level, Options, PROCESSOR};
+use crate::{Options, PROCESSOR, Switch};
 
-/// A line for each target and level.
-const TABLE: &str = include_str!("default-pipelines.txt");
+const OUTLINE: &str = include_str!("default-pipelines.txt");
 
-/// LLVM's pipeline, if `text` names one in the table.
-pub(super) fn look_up(text: &str, triple: &Triple, options: &Options) -> Option<String> {
-    match text {
-        "inliner-wrapper" => return Some("cgscc(inline<only-mandatory>,inline)".into()),
-        "inliner-wrapper-no-mandatory-first" => return Some("cgscc(inline)".into()),
-        _ => {}
-    }
-    let target = match triple {
-        _ if triple.is_amdgcn() => "amdgcn",
-        _ if triple.is_nvptx() => "nvptx",
-        _ => "other",
+const KINDS: [&str; 5] = ["default", "lto-pre-link", "lto", "thinlto-pre-link", "thinlto"];
+const LEVELS: [&str; 6] = ["O0", "O1", "O2", "O3", "Os", "Oz"];
+
+/// The flags that only the outline reads.
+pub(crate) const SWITCHES: &[&Switch] = &[
+    &Switch::flag("disable-loop-unrolling", "Makes -O1 and above unroll only for a pragma"),
+    &Switch::flag("vectorize-loops", "Whether LLVM vectorises loops without a pragma (true)"),
+    &Switch::flag("interleave-loops", "Whether LLVM interleaves loops without a pragma (true)"),
+    &Switch::flag("enable-constraint-elimination", "Whether -O2 runs that pass (true)"),
+    &Switch::flag("no-kernel-info-end-lto", "Makes lto<On> end without kernel-info"),
+    &Switch::flag("amdgpu-attributor-enable", "Whether lto<On> runs amdgpu-attributor (true)"),
+    &Switch::flag("amdgpu-early-inline-all", "Runs amdgpu-always-inline early, if calls are off"),
+    &Switch::flag("amdgpu-enable-lower-exec-sync", "Whether lto<On> runs that pass (true)"),
+    &Switch::flag("amdgpu-enable-promote-kernel-arguments", "Whether -O2 runs that pass (true)"),
+    &Switch::flag("amdgpu-enable-sw-lower-lds", "Whether lto<On> holds that pass (true)"),
+    &Switch::flag("amdgpu-enable-uniform-intrinsic-combine", "Whether -O1 runs that pass (true)"),
+    &Switch::flag("amdgpu-link-time-closed-world", "Tells lto<On> that it sees every function"),
+    &Switch::flag("amdgpu-simplify-libcall", "Whether -O1 runs amdgpu-simplifylib (true)"),
+];
+
+/// The passes that `text` stands for, if it names a part of the outline that a user may name.
+pub(super) fn spell_out(text: &str, triple: &Triple, options: &Options) -> Option<String> {
+    let (kind, level) = match text {
+        "inliner-wrapper" | "inliner-wrapper-no-mandatory-first" => (text, ""),
+        _ => KINDS.into_iter().find_map(|kind| {
+            Some((kind, parameters_of(text, kind).filter(|it| LEVELS.contains(it))?))
+        })?,
     };
-    let key = format!("{target} {} ", parameters_of(text, "default")?);
-    let line = TABLE.lines().find_map(|line| line.strip_prefix(&key))?;
-    // Questions about the processor stay open until there is one.
-    let knows_processor = options.text(&PROCESSOR).is_some_and(|it| !it.is_empty());
-    let additions = [
-        (knows_processor, "function(nvvm-intr-range", "nvvm-reflect,function(nvvm-intr-range"),
-        (
-            options.flag(&COPY_ARGUMENTS_EARLY),
-            "nvvm-intr-range",
-            "nvvm-intr-range,nvptx-copy-byval-args",
-        ),
-        (
-            options.flag(&INTERNALIZE_SYMBOLS),
-            "runtime-binding,ipsccp",
-            "runtime-binding,internalize,globaldce,ipsccp",
-        ),
-    ];
-    let wanted = additions.into_iter().filter(|&(is_wanted, ..)| is_wanted);
-    Some(wanted.fold(line.to_owned(), |line, (_, plain, longer)| line.replacen(plain, longer, 1)))
+    let mut speller = Speller { kind, level, triple, options, text: String::new() };
+    speller.add_part(kind);
+    Some(speller.text.replace("$level", level))
 }
 
-/// The parameters that `pipeline` gives a pass, though LLVM's text does not show them.
-fn unprinted_words(pipeline: &str, pass: &str) -> Option<&'static str> {
-    let level =
-        ["O0", "O1", "O2", "O3", "Os", "Oz"].into_iter().find(|it| pipeline.contains(it))?;
-    match (pass, level) {
-        ("inline", _) => Some(level),
-        ("extra-simple-loop-unswitch-passes", "O3") => Some("nontrivial"),
-        ("extra-simple-loop-unswitch-passes", _) => Some("trivial"),
-        ("nvvm-reflect", _) => Some("for-processor"),
-        ("internalize", _) => Some("for-amdgpu"),
-        ("always-inline", "O0") => Some("no-lifetimes"),
-        ("ipsccp", _) if matches!(level, "Os" | "Oz") || pipeline.contains("pre-link") => {
-            Some("no-func-spec")
-        }
-        _ => None,
-    }
+struct Speller<'a> {
+    kind: &'a str,
+    level: &'a str,
+    triple: &'a Triple,
+    options: &'a Options,
+    text: String,
 }
 
-impl Builder<'_> {
-    /// The pass with those of its parameters that wavepass has.
-    pub(super) fn default_pass(&mut self, text: &str, level: Level) -> Node {
-        let (name, words) = text.split_once('<').unwrap_or((text, ""));
-        let spell = |words: &str| match words {
-            "" => name.to_owned(),
-            _ => format!("{name}<{words}>"),
-        };
-        let registry = self.registry;
-        let with = |words: &str| registry.instance(&spell(words), level).ok();
-        // LLVM prints its two runs of `vector-combine` alike, though the first does less.
-        self.has_vectorized =
-            name == "loop-vectorize" || (self.has_vectorized && name != "forceattrs");
-        let is_early = name == "vector-combine" && !self.has_vectorized;
-        let words = if is_early { "early" } else { words.trim_end_matches('>') };
-        let words = unprinted_words(&self.default_name, text).unwrap_or(words);
-        let instance = with(words).or_else(|| {
-            with("")?;
-            let (kept, lacking): (Vec<&str>, Vec<&str>) =
-                words.split_terminator(';').partition(|word| with(word).is_some());
-            lacking.into_iter().for_each(|word| self.leave_out(&spell(word)));
-            with(&kept.join(";"))
-        });
-        match instance {
-            Some(instance) => Node::Pass(Instance { in_full: text.to_owned(), ..instance }),
-            None => {
-                // These only fill or empty the cache, for passes that are absent too.
-                if controlled_analysis(text).is_none() {
-                    self.leave_out(name);
-                }
-                Node::Absent(text.to_owned())
+impl Speller<'_> {
+    fn add_part(&mut self, name: &str) {
+        let (_, part) = OUTLINE.split_once(&format!("\n[{name}]\n")).expect("the outline has it");
+        let mut has_pass = false;
+        for line in part.lines().take_while(|line| !line.is_empty()) {
+            let mut words = line.split_ascii_whitespace();
+            let passes = words.next().unwrap_or_default();
+            let counts = words.all(|either| either.split('|').any(|it| self.holds(it)));
+            if !passes.starts_with([';', '+']) {
+                has_pass = counts;
+            }
+            if counts && has_pass {
+                passes.split_inclusive([',', '(', ')']).for_each(|piece| self.add(piece));
             }
         }
     }
 
-    pub(super) fn leave_out(&mut self, name: &str) {
-        if !self.left_out.iter().any(|known| known == name) {
-            self.left_out.push(name.to_owned());
+    /// `piece` is a name, with the comma or the parenthesis that follows it.
+    fn add(&mut self, piece: &str) {
+        let piece = piece.trim_end_matches(',');
+        if let Some(part) = piece.strip_prefix('@') {
+            self.add_part(part.trim_end_matches(')'));
+            self.text.extend(part.ends_with(')').then_some(')'));
+        } else if !piece.is_empty() {
+            let is_first = self.text.is_empty() || self.text.ends_with('(');
+            self.text.extend((!is_first && !piece.starts_with([';', '+', ')'])).then_some(','));
+            self.text += piece;
+        }
+    }
+
+    fn holds(&self, condition: &str) -> bool {
+        if let Some(opposite) = condition.strip_prefix('!') {
+            return !self.holds(opposite);
+        } else if let Some(flag) = condition.strip_prefix('-') {
+            let name = flag.trim_end_matches("=false");
+            return self.options.given_flag(name) == Some(name == flag);
+        }
+        match condition {
+            "amdgpu" => self.triple.is_amdgpu(),
+            "amdgcn" => self.triple.is_amdgcn(),
+            "nvptx" => self.triple.is_nvptx(),
+            "mcpu" => self.options.text(&PROCESSOR).is_some_and(|it| !it.is_empty()),
+            "pre-link" => self.kind.ends_with(condition),
+            _ => condition == self.kind || condition == self.level,
         }
     }
 }

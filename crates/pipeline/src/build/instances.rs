@@ -17,21 +17,18 @@ impl Registry {
             return self.control(text, name, level).ok_or_else(|| PipelineError::missing(text));
         }
         let (entry, words) = self.find(text, level).ok_or_else(|| PipelineError::missing(text))?;
-        let parameters =
-            Parameters::check(words, entry.parameters).map_err(|word| no_parameter(entry, word))?;
-        let run = entry.instantiate(&parameters).map_err(|problem| {
-            PipelineError::new(format!("in the parameters of '{}': {problem}", entry.name))
-        })?;
-        let name = if entry.goes_by_class { entry.class } else { entry.name };
-        Ok(Instance {
-            entry: Some(entry),
-            text: text.to_owned(),
-            in_full: name.to_owned() + &parameters.in_full(entry.defaults),
-            name: name.into(),
-            class: entry.class.into(),
-            is_required: entry.required,
-            run,
-        })
+        Ok(Instance { text: text.to_owned(), ..instantiate(entry, words, "")? })
+    }
+
+    /// A pass of a default pipeline, which is written `name;printed;words+unprinted+words`.
+    pub(super) fn default_instance(&self, text: &str, level: Level) -> Built<Instance> {
+        let (shown, unprinted) = text.split_once('+').unwrap_or((text, ""));
+        let (name, printed) = shown.split_once(';').unwrap_or((shown, ""));
+        let mut entries = self.passes.iter().chain(self.absent);
+        match entries.find(|it| it.name == name && it.level() == level) {
+            Some(entry) => instantiate(entry, printed, &unprinted.replace('+', ";")),
+            None => self.instance(text, level),
+        }
     }
 
     /// `require<name>` or `invalidate<name>`.
@@ -67,6 +64,30 @@ impl Registry {
             run,
         })
     }
+}
+
+fn instantiate(entry: &'static PassEntry, printed: &str, unprinted: &str) -> Built<Instance> {
+    let check = |words| {
+        Parameters::check(words, entry.parameters).map_err(|word| no_parameter(entry, word))
+    };
+    let separator = if printed.is_empty() || unprinted.is_empty() { "" } else { ";" };
+    let all = [printed, separator, unprinted].concat();
+    let run = entry.instantiate(&check(&all)?).map_err(|problem| {
+        PipelineError::new(format!("in the parameters of '{}': {problem}", entry.name))
+    })?;
+    let name = if entry.goes_by_class { entry.class } else { entry.name };
+    Ok(Instance {
+        entry: Some(entry),
+        text: match printed {
+            "" => entry.name.to_owned(),
+            _ => format!("{}<{printed}>", entry.name),
+        },
+        in_full: name.to_owned() + &check(printed)?.in_full(entry.defaults),
+        name: name.into(),
+        class: entry.class.into(),
+        is_required: entry.required,
+        run,
+    })
 }
 
 fn invalidate_all(level: Level) -> Instance {

@@ -9,6 +9,7 @@ mod syntax;
 
 use wavepass_ir::Triple;
 
+pub(crate) use self::defaults::SWITCHES;
 pub use self::error::PipelineError;
 pub use self::registry::Registry;
 use self::syntax::{Element, parameters_of};
@@ -36,18 +37,11 @@ impl Registry {
         let elements = syntax::parse(text)?;
         let first = elements[0].text;
         let level = self.level_of(first).unwrap_or(Level::Module);
-        let mut builder = Builder {
-            registry: self,
-            triple,
-            options,
-            left_out: Vec::new(),
-            is_in_default: false,
-            has_vectorized: false,
-            default_name: String::new(),
-        };
+        let mut builder = Builder { registry: self, triple, options, has_default: false };
         let list = builder.list(&elements, level)?;
         let nodes = builder.descend(Level::Module, level, first, list, true)?;
-        Ok(Pipeline { nodes, left_out: builder.left_out })
+        let is_known = triple.is_empty() || triple.is_gpu();
+        Ok(Pipeline { nodes, lacks_target: builder.has_default && !is_known })
     }
 
     /// The outermost kind of list in which `text` is at home, in wavepass or in LLVM.
@@ -66,13 +60,7 @@ struct Builder<'a> {
     registry: &'a Registry,
     triple: &'a Triple,
     options: &'a Options,
-    left_out: Vec<String>,
-    /// Within `default<On>`, what wavepass lacks is left out and listed, not refused.
-    is_in_default: bool,
-    /// Whether the current `default<On>` is past its loop vectorizer.
-    has_vectorized: bool,
-    /// The current `default<On>`, as it was written.
-    default_name: String,
+    has_default: bool,
 }
 
 impl Builder<'_> {
@@ -95,10 +83,6 @@ impl Builder<'_> {
             return self.list(&element.inner, level);
         }
         let Some(manager) = manager_named(text) else {
-            if self.is_in_default {
-                self.leave_out(text);
-                return Ok(vec![Node::Absent(element.to_string())]);
-            }
             return Err(match self.registry.level_of(text) {
                 _ if text == Level::Module.name() => PipelineError::misplaced_group(text, level),
                 _ if text == "machine-function" => PipelineError::missing(text),
@@ -113,30 +97,54 @@ impl Builder<'_> {
                 level == Level::Cgscc || level == Level::Module && !mode.skips_settled
             }
             Manager::Loops { .. } => level == Level::Function,
+            Manager::Inlining | Manager::WhenInvited => false,
         };
         if !fits {
             return Err(PipelineError::misplaced_group(text, level));
         }
         let nodes = self.list(&element.inner, manager.level())?;
-        Ok(vec![self.nest(manager, nodes, true)?])
+        Ok(vec![Node::Nested(self.nest(manager, nodes, true)?)])
     }
 
     fn pass(&mut self, text: &str, level: Level) -> Built<Vec<Node>> {
         if level == Level::Module
-            && let Some(whole) = defaults::look_up(text, self.triple, self.options)
+            && let Some(whole) = defaults::spell_out(text, self.triple, self.options)
         {
-            self.is_in_default = true;
-            self.default_name = text.to_owned();
-            let nodes = self.list(&syntax::parse(&whole)?, level);
-            self.is_in_default = false;
-            return nodes;
-        }
-        if self.is_in_default {
-            return Ok(vec![self.default_pass(text, level)]);
+            self.has_default |= text.ends_with('>');
+            return self.default_list(&syntax::parse(&whole)?, level);
         }
         let home = self.registry.home_of(text, level).ok_or_else(|| self.registry.refuse(text))?;
         let node = Node::Pass(self.registry.instance(text, home)?);
         self.descend(level, home, text, vec![node], false)
+    }
+
+    /// As [`Self::list`], for the text that [`defaults::spell_out`] gives.
+    fn default_list(&self, elements: &[Element], level: Level) -> Built<Vec<Node>> {
+        let mut nodes = Vec::new();
+        for element in elements {
+            let (name, note) = element.text.split_once('+').unwrap_or((element.text, ""));
+            let manager = match name {
+                "inliner-wrapper" => Some(Manager::Inlining),
+                "extra-simple-loop-unswitch-passes" => Some(Manager::WhenInvited),
+                _ => manager_named(name),
+            };
+            nodes.push(match manager {
+                Some(manager) => {
+                    let inner = self.default_list(&element.inner, manager.level())?;
+                    let is_listed = inner.len() > 1 || note == "listed";
+                    let nested = self.nest(manager, inner, is_listed)?;
+                    Node::Nested(Nested { is_printed: note != "unprinted", ..nested })
+                }
+                None => {
+                    let mut pass = self.registry.default_instance(element.text, level)?;
+                    if !element.inner.is_empty() {
+                        pass.in_full = element.to_string();
+                    }
+                    Node::Pass(pass)
+                }
+            });
+        }
+        Ok(nodes)
     }
 
     /// Puts `nodes`, which are of the level `to`, in the managers that lead there from `from`.
@@ -157,7 +165,7 @@ impl Builder<'_> {
                 Manager::Loops { keeps_memory_ssa: NEED_MEMORY_SSA.contains(&name) }
             }
         };
-        let nodes = vec![self.nest(manager, nodes, is_listed)?];
+        let nodes = vec![Node::Nested(self.nest(manager, nodes, is_listed)?)];
         if to == Level::Loop {
             self.descend(from, Level::Function, first, nodes, is_listed)
         } else {
@@ -165,11 +173,11 @@ impl Builder<'_> {
         }
     }
 
-    fn nest(&self, manager: Manager, nodes: Vec<Node>, is_listed: bool) -> Built<Node> {
-        let names = if manager.level() == Level::Loop { self.registry.loop_form } else { &[] };
+    fn nest(&self, manager: Manager, nodes: Vec<Node>, is_listed: bool) -> Built<Nested> {
+        let names = if matches!(manager, Manager::Loops { .. }) { self.registry.loop_form } else { &[] };
         let instance = |name: &&str| self.registry.instance(name, Level::Function).map(Node::Pass);
         let preparation = names.iter().map(instance).collect::<Built<_>>()?;
-        Ok(Node::Nested(Nested { manager, nodes, preparation, is_listed }))
+        Ok(Nested { manager, nodes, preparation, is_listed, is_printed: true })
     }
 }
 

@@ -7,6 +7,8 @@ use crate::{AnalysisEntry, Level, PassEntry, closest};
 /// All that a pipeline can name.
 pub struct Registry {
     pub passes: &'static [&'static PassEntry],
+    /// What only a default pipeline can name.
+    pub absent: &'static [&'static PassEntry],
     pub analyses: &'static [AnalysisEntry],
     /// The function passes that give loops the form which loop passes rely on.
     pub loop_form: &'static [&'static str],

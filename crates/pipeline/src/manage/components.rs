@@ -5,7 +5,7 @@ use wavepass_analysis::calls::{CallGraph, Callee, call_sites};
 use wavepass_analysis::{Preserved, WholeModule};
 use wavepass_ir::{Function, Module};
 
-use super::{Runner, passed_over};
+use super::{Runner, misplaced};
 use crate::entry::Run;
 use crate::tree::{FunctionMode, Instance, Manager, Nested, Node};
 use crate::worklist::Worklist;
@@ -92,7 +92,7 @@ impl Runner<'_> {
                     self.managed("DevirtSCCRepeatedPass", unit(visit))?;
                     preserved
                 }
-                _ => passed_over(node)?,
+                _ => misplaced(),
             });
             if visit.functions().is_empty() {
                 break;

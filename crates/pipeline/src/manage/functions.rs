@@ -3,7 +3,7 @@
 use wavepass_analysis::{Analyses, Analysis, Preserved, Reads};
 use wavepass_ir::{Function, Module};
 
-use super::{Runner, passed_over};
+use super::{Runner, misplaced};
 use crate::entry::Run;
 use crate::tree::{FunctionMode, Instance, Nested, Node};
 use crate::{PassResult, Unit};
@@ -68,7 +68,13 @@ impl Runner<'_> {
                     if !self.begin(pass, unit)? {
                         continue;
                     }
-                    let preserved = run(&mut self.cx, function)?;
+                    let asks_again = pass.entry.is_some_and(|it| it.counts_twice);
+                    let preserved =
+                        if asks_again && !self.gate.admits_again(&pass.name, function, &mut self.cx) {
+                            Preserved::all()
+                        } else {
+                            run(&mut self.cx, function)?
+                        };
                     self.cx.analyses.invalidate(function, &preserved);
                     self.end(pass, Some(unit), &preserved)?;
                     preserved
@@ -78,7 +84,7 @@ impl Runner<'_> {
                     self.managed("FunctionToLoopPassAdaptor", Some(unit))?;
                     preserved
                 }
-                _ => passed_over(node)?,
+                _ => misplaced(),
             });
         }
         if is_listed {

@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use wavepass_ir::AttrKind;
+use wavepass_ir::{AttrKind, Function, Module};
 
-use crate::tree::Instance;
 use crate::{Context, Message, Options, Switch, Unit};
 
 const LIMIT: Switch = Switch::text(
@@ -53,30 +52,38 @@ impl<'a> Gate<'a> {
     }
 
     /// A pass is numbered even where `optnone` stops it. As in LLVM, `-opt-disable` ends bisection.
-    pub fn admits(&mut self, pass: &Instance, unit: Unit, cx: &mut Context) -> bool {
+    pub fn admits(&mut self, name: &str, unit: Unit, cx: &mut Context) -> bool {
+        let is_optnone = |it| cx.module.function_has_attr(it, AttrKind::OptimizeNone);
+        let is_left_alone = unit.function().is_some_and(is_optnone);
+        self.decide(name, &|m| unit.name(m), cx) && !is_left_alone
+    }
+
+    /// For the second question of a pass that counts twice.
+    pub fn admits_again(&mut self, name: &str, function: Function, cx: &mut Context) -> bool {
+        self.decide(name, &|m| format!("function ({})", Unit::Function(function).name(m)), cx)
+    }
+
+    fn decide(&mut self, name: &str, unit: &dyn Fn(&Module) -> String, cx: &mut Context) -> bool {
         let verb = |runs| if runs { "running" } else { "NOT running" };
-        let (mut runs, name) = (true, &*pass.name);
+        let mut runs = true;
         if !self.disabled.is_empty() {
             runs = !self.disabled.contains(&name);
             if cx.options.flag(&LISTS_DISABLED) {
-                let line =
-                    format!("OptDisable: {} pass {name} on {}\n", verb(runs), unit.name(cx.module));
+                let line = format!("OptDisable: {} pass {name} on {}\n", verb(runs), unit(cx.module));
                 cx.host.print(name, line);
             }
         } else if !self.chosen.is_empty() {
             self.steps += 1;
             runs = self.chosen.iter().any(|range| range.contains(&self.steps));
             if cx.options.flag_or(&LISTS_BISECTION, true) {
-                let (step, unit) = (self.steps, unit.name(cx.module));
+                let (step, unit) = (self.steps, unit(cx.module));
                 cx.host.print(
                     name,
                     format!("BISECT: {} pass ({step}) {name} on {unit}\n", verb(runs)),
                 );
             }
         }
-        runs && !unit
-            .function()
-            .is_some_and(|it| cx.module.function_has_attr(it, AttrKind::OptimizeNone))
+        runs
     }
 }
 

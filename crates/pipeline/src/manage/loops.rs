@@ -7,7 +7,7 @@ use wavepass_analysis::memory::MemorySsa;
 use wavepass_analysis::{Loops, Preserved};
 use wavepass_ir::{DomTree, Function};
 
-use super::{Runner, passed_over};
+use super::{Runner, misplaced};
 use crate::entry::Run;
 use crate::tree::{Instance, Manager, Nested, Node};
 use crate::worklist::Worklist;
@@ -15,6 +15,7 @@ use crate::{LoopVisit, PassResult, Unit};
 
 const LIST_CLASS: &str =
     "PassManager<Loop, LoopAnalysisManager, LoopStandardAnalysisResults &, LPMUpdater &>";
+const INVITED_CLASS: &str = "ExtraLoopPassManager<llvm::ShouldRunExtraSimpleLoopUnswitch>";
 
 impl Runner<'_> {
     pub(super) fn over_loops(&mut self, nested: &Nested, function: Function) -> PassResult {
@@ -52,8 +53,10 @@ impl Runner<'_> {
     }
 
     fn on_loop(&mut self, node: &Node, visit: &mut LoopVisit) -> PassResult {
-        let Node::Pass(pass @ Instance { run: Run::Loop(run), .. }) = node else {
-            return passed_over(node);
+        let (pass, run) = match node {
+            Node::Pass(pass @ Instance { run: Run::Loop(run), .. }) => (pass, run),
+            Node::Nested(nested) => return self.when_invited(nested, visit),
+            Node::Pass(_) => misplaced(),
         };
         let (function, cycle) = (visit.function, visit.cycle);
         // The pass may take the loops out of the cache, which must then be their only holder.
@@ -72,6 +75,18 @@ impl Runner<'_> {
         self.cx.analyses.invalidate(function, &preserved);
         let loops = self.loops_of(visit);
         self.end(pass, unit(visit, &loops), &preserved)?;
+        Ok(preserved)
+    }
+
+    fn when_invited(&mut self, nested: &Nested, visit: &mut LoopVisit) -> PassResult {
+        let mut preserved = Preserved::all();
+        if std::mem::take(&mut visit.invites_unswitching) {
+            for node in &nested.nodes {
+                preserved.intersect(&self.on_loop(node, visit)?);
+            }
+        }
+        let loops = self.loops_of(visit);
+        self.managed(INVITED_CLASS, unit(visit, &loops))?;
         Ok(preserved)
     }
 

@@ -16,7 +16,7 @@ use self::gate::Gate;
 use crate::entry::Run;
 use crate::shared_switches::{FLATTENED_TERMS, HUGE_EXPRESSION, SIMULATED_TRIPS};
 use crate::tree::{Instance, Manager, Nested, Node};
-use crate::{Context, Event, Host, Message, Options, PassResult, Pipeline, Step, Switch, Unit};
+use crate::{Context, Event, Host, Message, Options, Pipeline, Step, Switch, Unit};
 
 pub const ALIASES: Switch =
     Switch::text("aa-pipeline", "analyses", "The alias analyses to ask, in order (default)");
@@ -31,12 +31,13 @@ const SEPARATE_STORAGE: Switch =
 const WITHOUT_BASIC: Switch =
     Switch::flag("disable-basic-aa", "Does nothing, as in LLVM 22: use -aa-pipeline");
 
-/// The options that the managers read.
-pub const SWITCHES: [&[&Switch]; 4] = [
+/// The options that the managers and the default pipelines read.
+pub const SWITCHES: [&[&Switch]; 5] = [
     &[&ALIASES, &MAX_USES, &MAX_WRITES, &SEPARATE_STORAGE, &WITHOUT_BASIC],
     &[&SIMULATED_TRIPS, &FLATTENED_TERMS, &HUGE_EXPRESSION],
     gate::SWITCHES,
     checks::SWITCHES,
+    crate::build::SWITCHES,
 ];
 
 impl Pipeline {
@@ -69,6 +70,9 @@ fn alias_stack(module: &Module, options: &Options) -> Result<AliasStack, Message
     Ok(stack)
 }
 
+/// LLVM's options know the inliner's wrapper by the last name under which it is registered.
+const INLINING_NAME: &str = "inliner-ml-advisor-release";
+
 struct Runner<'a> {
     cx: Context<'a>,
     gate: Gate<'a>,
@@ -91,18 +95,25 @@ impl Runner<'_> {
                 self.cx.analyses.invalidate_module(&preserved);
                 self.managed("ModuleToFunctionPassAdaptor", Some(Unit::Module))
             }
+            Node::Nested(Nested { manager: Manager::Inlining, nodes, .. }) => {
+                if !self.gate.admits(INLINING_NAME, Unit::Module, &mut self.cx) {
+                    return Ok(());
+                }
+                nodes.iter().try_for_each(|node| self.on_module(node))?;
+                self.managed("ModuleInlinerWrapperPass", Some(Unit::Module))
+            }
             Node::Nested(nested) => {
                 let preserved = self.over_components(nested)?;
                 self.cx.analyses.invalidate_module(&preserved);
                 self.managed("ModuleToPostOrderCGSCCPassAdaptor", Some(Unit::Module))
             }
-            _ => passed_over(node).map(drop),
+            Node::Pass(_) => misplaced(),
         }
     }
 
     /// Whether `pass` is to run on `unit`. If so, [`end`](Self::end) must follow.
     fn begin(&mut self, pass: &Instance, unit: Unit) -> Result<bool, Message> {
-        if !pass.is_required && !self.gate.admits(pass, unit, &mut self.cx) {
+        if !pass.is_required && !self.gate.admits(&pass.name, unit, &mut self.cx) {
             return Ok(false);
         }
         self.checks.before(self.cx.module, unit);
@@ -137,8 +148,6 @@ fn step(pass: &Instance) -> Step<'_> {
     Step { entry: pass.entry, name: &pass.name, class: &pass.class, text: &pass.text }
 }
 
-/// For a node that is neither a pass nor a manager of the list's level.
-fn passed_over(node: &Node) -> PassResult {
-    assert!(matches!(node, Node::Absent(_)), "a list holds only passes of its own level");
-    Ok(Preserved::all())
+fn misplaced() -> ! {
+    unreachable!("a list holds only passes of its own level")
 }

@@ -73,8 +73,8 @@ impl<'a> Dumps<'a> {
 
     pub fn observe(&mut self, event: Event, module: &Module, out: &mut Vec<Printout>) {
         match event {
-            Event::Before(step, _) if only_verifies(step) => {}
-            Event::After { step, unit, .. } if only_verifies(step) => {
+            Event::Before(step, _) if is_never_shown(step) => {}
+            Event::After { step, unit, .. } if is_never_shown(step) => {
                 self.ignore(step.class, module, unit, out)
             }
             Event::Managed { class, unit } => self.ignore(class, module, unit, out),
@@ -177,8 +177,8 @@ impl<'a> Dumps<'a> {
     }
 }
 
-fn only_verifies(step: Step) -> bool {
-    step.class.ends_with("VerifierPass")
+fn is_never_shown(step: Step) -> bool {
+    step.class.ends_with("VerifierPass") || step.class.contains("PassManager<")
 }
 
 /// Where LLVM knows a pass only by its class, its name in a pipeline serves too.

@@ -14,7 +14,8 @@ use super::clobbers::is_clobbered;
 
 pub const PASS: PassEntry =
     PassEntry::function("amdgpu-promote-kernel-arguments", "AMDGPUPromoteKernelArgumentsPass", run)
-        .describe("Marks the flat pointers that a kernel gets from the host as global");
+        .describe("Marks the flat pointers that a kernel gets from the host as global")
+        .counting_twice();
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
     require_amdgcn(cx.module, PASS.name)?;

@@ -37,6 +37,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
         "O1",
         "O2",
         "O3",
+        "only-forced",
     ],
     build,
 )
@@ -46,7 +47,7 @@ pub const PASS: PassEntry = PassEntry::function_with(
 .switches(SWITCHES);
 
 pub const FULL_PASS: PassEntry =
-    PassEntry::on_loops_with("loop-unroll-full", "LoopFullUnrollPass", &[], build_full)
+    PassEntry::on_loops_with("loop-unroll-full", "LoopFullUnrollPass", &["O3", "only-forced"], build_full)
         .describe("Unrolls loops that then are no loops any more, and peels others")
         .subset(LEFT_OUT)
         .switches(SWITCHES);

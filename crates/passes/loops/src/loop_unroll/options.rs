@@ -8,6 +8,7 @@ use crate::shared::EXPANSION_BUDGET;
 #[derive(Clone, Copy)]
 pub(super) struct Request {
     pub is_aggressive: bool,
+    pub needs_pragma: bool,
     pub is_only_full: bool,
     pub partial: Option<bool>,
     pub peeling: Option<bool>,
@@ -25,6 +26,7 @@ impl Request {
         let has_most = parameters.values("full-unroll-max").next().is_some();
         Ok(Self {
             is_aggressive: parameters.has("O3"),
+            needs_pragma: parameters.has("only-forced"),
             is_only_full: false,
             partial: given("partial"),
             peeling: given("peeling"),

@@ -51,14 +51,16 @@ pub const PASS: PassEntry =
             &versions::DROP_IMPLICIT_CHECKS,
         ]);
 
-/// LLVM's list is empty when it is named in a pipeline. The default pipelines give it a parameter.
-pub const EXTRA_PASS: PassEntry = PassEntry::on_loops_with(
+/// Only a default pipeline puts a pass in this list, as in LLVM.
+pub const EXTRA_PASS: PassEntry = PassEntry::on_loops(
     "extra-simple-loop-unswitch-passes",
     "ExtraLoopPassManager<llvm::ShouldRunExtraSimpleLoopUnswitch>",
-    &["nontrivial", "trivial"],
-    build_extra,
+    |_, visit| {
+        visit.invites_unswitching = false;
+        Ok(Preserved::all())
+    },
 )
-.describe("Unswitches a loop again if indvars has made one of its conditions invariant")
+.describe("In -O2 and above, unswitches a loop again if indvars has made one of its conditions invariant")
 .required();
 
 const FORCE_COPIES: Switch = Switch::flag(
@@ -78,15 +80,6 @@ fn build(parameters: &Parameters) -> Result<LoopPass, String> {
     let (may_move, may_copy) =
         (parameters.flag("trivial", true), parameters.flag("nontrivial", false));
     Ok(Box::new(move |cx, visit| run(cx, visit, may_move, may_copy)))
-}
-
-fn build_extra(parameters: &Parameters) -> Result<LoopPass, String> {
-    let may_copy = parameters.has("nontrivial");
-    let has_pass = may_copy || parameters.has("trivial");
-    Ok(Box::new(move |cx, visit| match std::mem::take(&mut visit.invites_unswitching) {
-        true if has_pass => run(cx, visit, true, may_copy),
-        _ => Ok(Preserved::all()),
-    }))
 }
 
 struct Unswitcher<'a> {

@@ -142,6 +142,7 @@ impl<'a> Planner<'_, 'a> {
         let reason = match (hints.wish(m, "unroll"), hints.loops.simple_form(m, self.cycle)) {
             (Some(false), _) => "its metadata forbids it",
             (None, _) if is_to_be_jammed => "it is marked for unroll-and-jam",
+            (None, _) if self.request.needs_pragma => "only a loop with a pragma is to be unrolled",
             (_, None) => "it cannot be given a preheader, one latch and exits of its own",
             (_, shape) => return shape,
         };
