@@ -48,7 +48,10 @@ fn a_pass_with_nothing_to_do_is_not_named() {
     assert!(report.left_out.is_empty() && !is_partial(&report));
     assert_eq!(command(report), "opt '-passes=default<O3>' -S");
     for args in ["-S -O1", "-S -O3 -vectorize-loops=false", "-S -O3 -opt-disable=loop-vectorize"] {
-        assert!(!optimised(NARROW_LOOP, args).left_out.contains(&"loop-vectorize".into()), "{args}");
+        assert!(
+            !optimised(NARROW_LOOP, args).left_out.contains(&"loop-vectorize".into()),
+            "{args}"
+        );
     }
 }
 

@@ -37,6 +37,8 @@ pub struct Module {
     /// Module-level assembly. Each line ends in a line feed.
     pub assembly: Vec<u8>,
     pub named_metadata: IndexMap<Symbol, Vec<Md>, FxBuildHasher>,
+    /// What the folder has just got wrong, as LLVM's does, for the pass manager to warn of.
+    pub wrong_fold: Option<&'static str>,
 
     pub(crate) symbols: Interner<[u8]>,
     pub(crate) types: Types,
@@ -92,6 +94,7 @@ impl Default for Module {
             data_layout: DataLayout::default(),
             assembly: Vec::new(),
             named_metadata: IndexMap::default(),
+            wrong_fold: None,
             symbols: Interner::default(),
             types: Types::default(),
             attributes: AttributeStore::default(),

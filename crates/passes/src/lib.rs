@@ -190,5 +190,9 @@ static ANALYSES: &[AnalysisEntry] = &[
     AnalysisEntry::of::<wavepass_analysis::LazyRanges>("LazyValueAnalysis"),
 ];
 
-pub static REGISTRY: Registry =
-    Registry { passes: PASSES, absent: ABSENT, analyses: ANALYSES, loop_form: &["loop-simplify", "lcssa"] };
+pub static REGISTRY: Registry = Registry {
+    passes: PASSES,
+    absent: ABSENT,
+    analyses: ANALYSES,
+    loop_form: &["loop-simplify", "lcssa"],
+};

@@ -6,4 +6,4 @@ mod parse;
 mod print;
 
 pub use parse::{ParseError, ParseErrorKind, ParseOptions, Translation, parse, parse_translating};
-pub use print::{PrintOptions, Printer, print, print_annotated, print_function};
+pub use print::{PrintOptions, Printer, print, print_annotated, print_function, print_member};

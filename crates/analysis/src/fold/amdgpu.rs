@@ -21,6 +21,12 @@ pub(super) fn fold(
         | I::AMDGCN_WAVE_REDUCE_OR => {
             return m.as_int(args[0]).map(|_| args[0]);
         }
+        I::AMDGCN_WAVE_REDUCE_ADD | I::AMDGCN_WAVE_REDUCE_SUB | I::AMDGCN_WAVE_REDUCE_XOR => {
+            if !m.as_int(args[0])?.is_zero() {
+                m.wrong_fold = Some("a constant that is summed over a wave is counted only once");
+            }
+            return Some(args[0]);
+        }
         I::AMDGCN_PERM | I::AMDGCN_S_WQM | I::AMDGCN_S_QUADMASK | I::AMDGCN_S_BITREPLICATE => {
             return fold_bits(m, intrinsic, ty, args);
         }

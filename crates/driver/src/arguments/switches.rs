@@ -63,7 +63,9 @@ switches! {
 /// Every option, with those of the passes last, each once.
 pub(crate) fn all() -> Vec<&'static Switch> {
     let mut all = OWN.to_vec();
-    for &switch in SWITCHES.into_iter().chain(PASSES.iter().chain(ABSENT).map(|pass| pass.switches)).flatten() {
+    for &switch in
+        SWITCHES.into_iter().chain(PASSES.iter().chain(ABSENT).map(|pass| pass.switches)).flatten()
+    {
         if all.iter().all(|known| known.name != switch.name) {
             all.push(switch);
         }

@@ -28,7 +28,8 @@ pub(crate) fn pipeline(
 
 pub(crate) fn note_if_partial(pipeline: &Pipeline, report: &mut Report) {
     if pipeline.lacks_target() {
-        let message = "the result is partial: wavepass lacks what LLVM's default pipeline does for a CPU";
+        let message =
+            "the result is partial: wavepass lacks what LLVM's default pipeline does for a CPU";
         report.diagnostics.push(Diagnostic::warning(Topic::Partial, message));
     }
 }

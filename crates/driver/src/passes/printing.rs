@@ -2,7 +2,7 @@
 
 use wavepass_ir::{Function, Inst, Module, Type, Value};
 use wavepass_passes::{Options, ValuePrinter};
-use wavepass_text::{PrintOptions, Printer, print, print_annotated, print_function};
+use wavepass_text::{PrintOptions, Printer, print, print_annotated, print_function, print_member};
 
 use crate::arguments::switches::USE_ORDER;
 
@@ -20,6 +20,10 @@ impl Printing {
             None => print(module, &self.0),
         })
     }
+}
+
+pub(crate) fn member_text(module: &Module, function: Function) -> String {
+    into_string(print_member(module, function))
 }
 
 pub(crate) fn name_of(module: &Module, function: Function) -> String {

@@ -8,7 +8,9 @@ use wavepass_ir::{
     Access, Align, AttrKind, AttrPlace, Builder, CallingConv, CastOp, Flags, Function, Inst,
     Intrinsic, Linkage, Module, Op, Position, Symbol, Triple, Type, Value, Values, Visibility,
 };
-use wavepass_pipeline::{Context, Message, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch};
+use wavepass_pipeline::{
+    Context, Message, ModulePass, Parameters, PassEntry, PassResult, Preserved, Switch,
+};
 use wavepass_transform::{add_transfer, declare_like, move_body};
 
 use crate::signature::{call_with_type, is_must_tail};

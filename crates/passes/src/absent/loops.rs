@@ -139,7 +139,8 @@ fn reads_what_it_wrote(m: &Module, loops: &Loops, cycle: Cycle) -> bool {
         let pointer = m.accessed_pointer(inst).filter(|&it| !loops.is_invariant(m, cycle, it))?;
         Some((underlying_object(m, pointer), pointer))
     };
-    let stores = code_of(m, loops, cycle).into_iter().filter(|&it| matches!(m[it].op, Op::Store(_)));
+    let stores =
+        code_of(m, loops, cycle).into_iter().filter(|&it| matches!(m[it].op, Op::Store(_)));
     let mut written = rustc_hash::FxHashMap::default();
     for (object, pointer) in stores.filter_map(moving) {
         // `None` stands for several pointers.
@@ -147,5 +148,7 @@ fn reads_what_it_wrote(m: &Module, loops: &Loops, cycle: Cycle) -> bool {
         *known = known.filter(|&it| it == pointer);
     }
     let loads = m.insts(loops.header(cycle)).filter(|&it| matches!(m[it].op, Op::Load(_)));
-    loads.filter_map(moving).any(|(object, at)| written.get(&object).is_some_and(|&it| it != Some(at)))
+    loads
+        .filter_map(moving)
+        .any(|(object, at)| written.get(&object).is_some_and(|&it| it != Some(at)))
 }

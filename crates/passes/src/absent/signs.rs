@@ -17,7 +17,9 @@ pub fn marks_a_function(m: &Module, kind: AttrKind) -> bool {
 }
 
 fn has_call(m: &Module, fits: &dyn Fn(Inst) -> bool) -> bool {
-    m.definitions().flat_map(|it| m.function_insts(it)).any(|it| m[it].op.call_site().is_some() && fits(it))
+    m.definitions()
+        .flat_map(|it| m.function_insts(it))
+        .any(|it| m[it].op.call_site().is_some() && fits(it))
 }
 
 pub fn has_coroutines(m: &Module) -> bool {
@@ -52,7 +54,8 @@ pub fn has_entry_counts(m: &Module) -> bool {
 pub fn has_heap_profile(m: &Module) -> bool {
     has_call(m, &|call| {
         [MdKind::MEMPROF, MdKind::CALLSITE].into_iter().any(|it| m.attachment(call, it).is_some())
-            || m.string_attr(m[m.call_site(call).attrs].at(AttrPlace::Function), "memprof").is_some()
+            || m.string_attr(m[m.call_site(call).attrs].at(AttrPlace::Function), "memprof")
+                .is_some()
     })
 }
 
@@ -81,7 +84,9 @@ pub fn calls_math_for_errno(m: &Module, function: Function) -> bool {
 
 pub fn has_table_of_addresses(m: &Module) -> bool {
     let is_address = |ty| matches!(m[ty], TypeData::Ptr { .. }) && m.size_in_bits(ty) == 64;
-    let is_table = |it| matches!(m[m.ty(it)], TypeData::Array { element, .. } if is_address(element));
+    let is_table =
+        |it| matches!(m[m.ty(it)], TypeData::Array { element, .. } if is_address(element));
     let is_private = |&it: &_| m.global(it).linkage.is_local() && m.has_one_use(it);
-    !m.triple.is_empty() && m.variables().filter(is_private).filter_map(|it| m.initializer(it)).any(is_table)
+    !m.triple.is_empty()
+        && m.variables().filter(is_private).filter_map(|it| m.initializer(it)).any(is_table)
 }

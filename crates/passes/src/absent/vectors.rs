@@ -1,5 +1,6 @@
 //! `slp-vectorizer`, which is absent: could a block's scalars have become vectors?
 
+use wavepass_analysis::tracking::underlying_object;
 use wavepass_ir::{BinOp, Block, Flags, Function, Inst, Intrinsic, Module, Op, Type};
 use wavepass_pipeline::{Context, PassEntry, PassResult, Switch};
 use wavepass_target::Subtarget;
@@ -13,7 +14,8 @@ const ENABLED: Switch = Switch::flag("vectorize-slp", "Whether LLVM vectorises b
 
 fn run(cx: &mut Context, function: Function) -> PassResult {
     let (m, target) = (&*cx.module, Subtarget::of(cx.module, function));
-    let has_work = |block| has_pair(m, target, block) || m.insts(block).any(|it| ends_fold(m, it));
+    let is_seed = |it| ends_fold(m, it) || target != Subtarget::Nvptx && joins_loads(m, it);
+    let has_work = |block| has_pair(m, target, block) || m.insts(block).any(is_seed);
     pass_over(cx, cx.options.flag_or(&ENABLED, true) && m.blocks(function).any(has_work))
 }
 
@@ -37,6 +39,17 @@ fn has_pair(m: &Module, target: Subtarget, block: Block) -> bool {
         seen.extend((!is_repeat && packs(m, target, ty)).then_some(kind));
         is_repeat
     })
+}
+
+/// Whether both operands of `inst` are loaded from one object, so that one load may do for both.
+fn joins_loads(m: &Module, inst: Inst) -> bool {
+    let source = |index| {
+        let load = m.operand(inst, index).as_inst().filter(|&it| !m.is_vector(m.ty(it)))?;
+        matches!(m[load].op, Op::Load(_)).then(|| underlying_object(m, m.operand(load, 0)))
+    };
+    matches!(m[inst].op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_))
+        && m.operand(inst, 0) != m.operand(inst, 1)
+        && source(0).is_some_and(|it| source(1) == Some(it))
 }
 
 /// Whether `inst` is the last of three like steps that fold four values, in any order, into one.

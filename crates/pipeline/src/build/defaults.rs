@@ -17,7 +17,7 @@ pub(crate) const SWITCHES: &[&Switch] = &[
     &Switch::flag("interleave-loops", "Whether LLVM interleaves loops without a pragma (true)"),
     &Switch::flag("enable-constraint-elimination", "Whether -O2 runs that pass (true)"),
     &Switch::flag("no-kernel-info-end-lto", "Makes lto<On> end without kernel-info"),
-    &Switch::flag("amdgpu-attributor-enable", "Whether lto<On> runs amdgpu-attributor (true)"),
+    &Switch::flag("amdgpu-attributor-enable", "Whether -O1 runs amdgpu-attributor (true)"),
     &Switch::flag("amdgpu-early-inline-all", "Runs amdgpu-always-inline early, if calls are off"),
     &Switch::flag("amdgpu-enable-lower-exec-sync", "Whether lto<On> runs that pass (true)"),
     &Switch::flag("amdgpu-enable-promote-kernel-arguments", "Whether -O2 runs that pass (true)"),

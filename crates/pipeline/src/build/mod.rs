@@ -174,7 +174,8 @@ impl Builder<'_> {
     }
 
     fn nest(&self, manager: Manager, nodes: Vec<Node>, is_listed: bool) -> Built<Nested> {
-        let names = if matches!(manager, Manager::Loops { .. }) { self.registry.loop_form } else { &[] };
+        let names =
+            if matches!(manager, Manager::Loops { .. }) { self.registry.loop_form } else { &[] };
         let instance = |name: &&str| self.registry.instance(name, Level::Function).map(Node::Pass);
         let preparation = names.iter().map(instance).collect::<Built<_>>()?;
         Ok(Nested { manager, nodes, preparation, is_listed, is_printed: true })

@@ -69,12 +69,13 @@ impl Runner<'_> {
                         continue;
                     }
                     let asks_again = pass.entry.is_some_and(|it| it.counts_twice);
-                    let preserved =
-                        if asks_again && !self.gate.admits_again(&pass.name, function, &mut self.cx) {
-                            Preserved::all()
-                        } else {
-                            run(&mut self.cx, function)?
-                        };
+                    let preserved = if asks_again
+                        && !self.gate.admits_again(&pass.name, function, &mut self.cx)
+                    {
+                        Preserved::all()
+                    } else {
+                        run(&mut self.cx, function)?
+                    };
                     self.cx.analyses.invalidate(function, &preserved);
                     self.end(pass, Some(unit), &preserved)?;
                     preserved

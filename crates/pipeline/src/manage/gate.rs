@@ -69,7 +69,8 @@ impl<'a> Gate<'a> {
         if !self.disabled.is_empty() {
             runs = !self.disabled.contains(&name);
             if cx.options.flag(&LISTS_DISABLED) {
-                let line = format!("OptDisable: {} pass {name} on {}\n", verb(runs), unit(cx.module));
+                let line =
+                    format!("OptDisable: {} pass {name} on {}\n", verb(runs), unit(cx.module));
                 cx.host.print(name, line);
             }
         } else if !self.chosen.is_empty() {

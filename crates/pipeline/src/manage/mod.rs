@@ -8,7 +8,7 @@ mod loops;
 
 use wavepass_analysis::alias::AliasStack;
 use wavepass_analysis::{Analyses, Preserved};
-use wavepass_ir::{Module, Triple};
+use wavepass_ir::{Module, Origin, Triple};
 
 use self::checks::Checks;
 pub use self::functions::Settled;
@@ -129,6 +129,12 @@ impl Runner<'_> {
         preserved: &Preserved,
     ) -> Result<(), Message> {
         self.cx.warn_if_evolutions_gave_up(&pass.name);
+        if let Some(effect) = self.cx.module.wrong_fold.take() {
+            let text = format!("{} may miscompile this, as LLVM 22 does: {effect}", pass.name);
+            let function = unit.and_then(|it| it.function());
+            let origin = function.map_or(Origin::UNKNOWN, |it| self.cx.module.origin(it));
+            self.cx.host.warn(Message::new(text).at(origin));
+        }
         let changed = !preserved.is_all() && pass.entry.is_some();
         self.cx.host.observe(Event::After { step: step(pass), unit, changed }, self.cx.module)?;
         let fault = self.checks.after(&self.cx, preserved);

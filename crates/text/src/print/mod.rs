@@ -54,6 +54,15 @@ pub fn print_function(module: &Module, function: Function, options: &PrintOption
     printer.out.0
 }
 
+/// As [`print_function`], but only this function's metadata has numbers, as in a dump of a
+/// component of the call graph.
+pub fn print_member(module: &Module, function: Function) -> Vec<u8> {
+    let mut printer = Printer::within(module, function);
+    printer.numbering.number_module(module);
+    printer.function(function);
+    printer.out.0
+}
+
 /// As [`print_function`], with a comment for each block and instruction for which `note` has one.
 pub fn print_annotated(
     module: &Module,

@@ -6,7 +6,7 @@ use wavepass_passes::{Options, Unit};
 use wavepass_text::Printer;
 
 use crate::arguments::switches::{FILTER_FUNCTIONS, PRINT_MODULE_SCOPE};
-use crate::passes::printing::Printing;
+use crate::passes::printing::{Printing, member_text};
 
 pub(super) struct Scope<'a> {
     printing: &'a Printing,
@@ -50,7 +50,10 @@ impl<'a> Scope<'a> {
             _ if self.is_whole_module => self.whole(m),
             Unit::Module if self.includes_module() => self.whole(m),
             Unit::Module => m.functions().filter_map(each).collect(),
-            Unit::Component(functions) => functions.iter().copied().filter_map(each).collect(),
+            Unit::Component(functions) => {
+                let shown = functions.iter().filter(|&&it| self.includes(m, it));
+                shown.map(|&it| member_text(m, it)).collect()
+            }
             Unit::Function(function) => self.printing.unit(m, Some(function)),
             Unit::Loop { function, loops, cycle } => loop_text(m, function, loops, cycle),
         }

@@ -12,6 +12,7 @@ use crate::linkage::in_dead_comdats;
 
 pub const PASS: PassEntry = PassEntry::module_with("always-inline", "AlwaysInlinerPass", &["[no-]lifetimes"], build)
     .describe("Inlines the calls and functions that are marked alwaysinline")
+    .required()
     .subset(
         "calls that involve llvm.experimental.deoptimize, an Objective-C bundle or a change to strictfp, which it refuses",
     )

@@ -46,11 +46,15 @@ pub const PASS: PassEntry = PassEntry::function_with(
 .defaults("O2|O0|O1|O3")
 .switches(SWITCHES);
 
-pub const FULL_PASS: PassEntry =
-    PassEntry::on_loops_with("loop-unroll-full", "LoopFullUnrollPass", &["O3", "only-forced"], build_full)
-        .describe("Unrolls loops that then are no loops any more, and peels others")
-        .subset(LEFT_OUT)
-        .switches(SWITCHES);
+pub const FULL_PASS: PassEntry = PassEntry::on_loops_with(
+    "loop-unroll-full",
+    "LoopFullUnrollPass",
+    &["O3", "only-forced"],
+    build_full,
+)
+.describe("Unrolls loops that then are no loops any more, and peels others")
+.subset(LEFT_OUT)
+.switches(SWITCHES);
 
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
     let request = Request::of(parameters)?;

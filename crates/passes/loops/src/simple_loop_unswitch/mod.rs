@@ -60,7 +60,9 @@ pub const EXTRA_PASS: PassEntry = PassEntry::on_loops(
         Ok(Preserved::all())
     },
 )
-.describe("In -O2 and above, unswitches a loop again if indvars has made one of its conditions invariant")
+.describe(
+    "In -O2 and above, unswitches a loop again if indvars has made one of its conditions invariant",
+)
 .required();
 
 const FORCE_COPIES: Switch = Switch::flag(

@@ -126,8 +126,10 @@ fn keep_profitable(m: &Module, rows: &mut Vec<Row>, choices: &Choices) {
     let sunk = all_of(rows);
     rows.truncate(rows.iter().take_while(|row| is_profitable(row, &sunk)).count());
     let mut sunk = all_of(rows);
-    while let Some(row) = rows.pop_if(|row| !is_profitable(row, &sunk)) {
-        row.into_iter().for_each(|inst| _ = sunk.remove(&inst.into()));
+    for index in (0..rows.len()).rev() {
+        if !is_profitable(&rows[index], &sunk) {
+            rows.drain(index..).flatten().for_each(|inst| _ = sunk.remove(&inst.into()));
+        }
     }
 }
 

@@ -6,11 +6,16 @@ use crate::instcombine::prelude::*;
 #[rule]
 pub fn extend_unsigned(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        cast(op @ (SExt | SIToFP), x) if c.facts().is_non_negative(x) => {
+        cast(op @ (SExt | SIToFP), x) if has_clear_sign(c, op, x) => {
             c.make_cast((if op == SExt { ZExt } else { UIToFP }, Flags::NNEG), x)
         }
         nneg(zext(boolean(_))) => Some(Replaced(c.int(value, 0))),
     }
+}
+
+/// Only an extension learns from the branches between `x` and itself, as in LLVM.
+fn has_clear_sign(c: &Combiner, op: wavepass_ir::CastOp, x: Value) -> bool {
+    if matches!(op, SExt | ZExt) { c.facts() } else { c.facts_anywhere() }.is_non_negative(x)
 }
 
 /// `zext (trunc x + c)` → `(x + c) & mask`, for any expression that allows it; `sext` shifts instead
@@ -188,12 +193,12 @@ pub fn extend_shifted_pair(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn infer_non_negative(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        cast(ZExt | UIToFP, x) if !c.has_flags(value, Flags::NNEG) => {
+        cast(op @ (ZExt | UIToFP), x) if !c.has_flags(value, Flags::NNEG) => {
             // With the sign bit of `x` set, the shift would be poison.
             let is_shift_amount = c.width(x) > c.width(value).next_power_of_two().ilog2()
                 && c.sole_use(value)
                     .is_some_and(|slot| is!(c, c.user(slot), binary(Shl | LShr | AShr, _, &value)));
-            (is_shift_amount || c.facts().is_non_negative(x)).then(|| c.add_flags(Flags::NNEG))?
+            (is_shift_amount || has_clear_sign(c, op, x)).then(|| c.add_flags(Flags::NNEG))?
         }
     }
 }

@@ -15,6 +15,11 @@ impl Combiner<'_> {
         Query::new(self.dominators, &self.conditions).at(self.current).facts(self.m)
     }
 
+    /// What holds for a value wherever it is used, whatever branch leads to the current instruction.
+    pub fn facts_anywhere(&self) -> Facts<'_> {
+        Query::new(self.dominators, &self.conditions).facts(self.m)
+    }
+
     pub(super) fn with_query<T>(&mut self, ask: impl FnOnce(&mut Module, &Query) -> T) -> T {
         ask(self.m, &Query::new(self.dominators, &self.conditions).at(self.current))
     }

@@ -225,6 +225,7 @@ pub fn into_entries(c: &mut Combiner, phi: Value, if_shared: bool) -> Outcome {
             .or_else(|| done.iter().find_map(|&(copy, block)| (block == from).then_some(copy)))
             .unwrap_or_else(|| {
                 let copy = c.new_copy(user, &translated(c, user, block, from));
+                c.drop_undefined_behaviour_promises(copy);
                 c.place_before(copy.into(), c.terminator(from))
             });
         done.push((result, from));

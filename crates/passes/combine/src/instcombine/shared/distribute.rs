@@ -120,7 +120,7 @@ pub fn join_selects(c: &mut Combiner, value: Value) -> Outcome {
                 [Some(yes), None] if may_build => (yes, c.emit((op, flags), x, z)),
                 _ => return None,
             };
-            replace!(c, select(p, yes, no), flags)
+            choose_under_same_name(c, p, yes, no)
         }
         binary(op, chosen @ once(select(p, yes, no)), b) if !is!(c, b, select(&p, _, _)) => {
             let known = simplified_arms(c, op, [[yes, b], [no, b]]);
@@ -140,6 +140,18 @@ fn simplified_arms(c: &mut Combiner, op: BinOp, pairs: [[Value; 2]; 2]) -> [Opti
     pairs.map(|pair| c.simplified(Op::Binary(op), flags, ty, &pair))
 }
 
+/// The `select` first clashes with the name that it then takes over, which uses up a number.
+fn choose_under_same_name(c: &mut Combiner, p: Value, yes: Value, no: Value) -> Outcome {
+    let (old, name) = (c.current, c.suffixed(Value::from(c.current), ""));
+    let outcome = replace!(c, select(p, yes, no).named(name), c.flags(old).fast_math());
+    if let Some(Replaced(new)) = outcome
+        && ![yes, no].contains(&new)
+    {
+        c.take_name(new, old);
+    }
+    outcome
+}
+
 /// A choice between what the arms of `chosen` give with `other`. In a sum, one may be a negation.
 fn choose_results(
     c: &mut Combiner,
@@ -151,7 +163,7 @@ fn choose_results(
     let negated = |arm| find!(c, arm, neg(x) if c.is_binary(value, Add) => x);
     let name = c.suffixed(value, "");
     match known {
-        [Some(yes), Some(no)] => replace!(c, select(p, yes, no), c.flags(value).fast_math()),
+        [Some(yes), Some(no)] => choose_under_same_name(c, p, yes, no),
         [Some(yes), None] => replace!(c, select(p, yes, sub(other, negated(no)?)).named(name)),
         [None, Some(no)] => replace!(c, select(p, sub(other, negated(yes)?), no).named(name)),
         [None, None] => None,
