@@ -43,3 +43,24 @@ join:
   %clamped = call noundef float @llvm.maximumnum.f32(float %merged, float 1.0)
   ret float %clamped
 }
+
+define void @guarded_difference(i32 %x, i32 %y) {
+entry:
+  %is_less = icmp slt i32 %x, %y
+  br i1 %is_less, label %exit, label %then
+then:
+  %difference = sub nsw i32 %x, %y
+  %signed = sitofp i32 %difference to float
+  call void @use(float %signed, float %signed)
+  br label %exit
+exit:
+  ret void
+}
+
+; `samesign` lets an unsigned comparison use `nsw`.
+define i1 @same_sign(i32 %x, ptr %out) {
+  %sum = add nsw i32 %x, 16
+  store i32 %sum, ptr %out
+  %is_small = icmp samesign ult i32 %sum, 100
+  ret i1 %is_small
+}

@@ -1,5 +1,6 @@
 ; A call's `!range` counts only if no attribute gives it a range.
 ; ARGS: -passes=sccp
+; ARGS: -passes=correlated-propagation
 declare range(i32 0, 1000) i32 @bounded()
 declare i32 @unbounded()
 

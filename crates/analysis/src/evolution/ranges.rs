@@ -5,7 +5,7 @@ use wavepass_ir::{ApInt, BinOp, CastOp, Flags, Inst, Value, Values};
 
 use super::{Expr, Kind, Solver, Wrap};
 use crate::pattern::{Inspect, MinMax};
-use crate::tracking::{declared_range, dereferenceable_bytes, pointer_alignment};
+use crate::tracking::{dereferenceable_bytes, pointer_alignment, range_by_metadata_first};
 use crate::{ConstantRange, KnownBits, Prefer, Query};
 
 /// From this depth on, the parts are listed and done from the inside out.
@@ -226,7 +226,9 @@ impl Solver<'_> {
         let Some(value) = self[expr].value().filter(|&it| !self.m.is_erased(it)) else {
             return range;
         };
-        if let Some(declared) = declared_range(self.m, value).filter(|it| it.bits() == bits) {
+        if let Some(declared) =
+            range_by_metadata_first(self.m, value).filter(|it| it.bits() == bits)
+        {
             range = range.intersect_preferring(&declared, prefer);
         }
         let phi = self.phi_of(expr);

@@ -9,7 +9,7 @@ use wavepass_ir::{
 
 use super::LazyRanges;
 use crate::pattern::{Inspect, MinMax, is};
-use crate::tracking::{declared_range, is_null_defined, underlying_object};
+use crate::tracking::{is_null_defined, range_by_attributes_first, underlying_object};
 use crate::{Belief, ConstantRange, Query};
 
 /// After this many steps, a question gets "anything" for an answer.
@@ -336,5 +336,8 @@ fn negate(range: &ConstantRange) -> ConstantRange {
 pub(super) fn declared(m: &Module, value: Value) -> Belief {
     let is_vector_load = matches!(m.op(value), Some(Op::Load(_))) && m.is_vector(m.ty(value));
     let is_integer = m.is_int_like(m.ty(value)) && !is_vector_load;
-    is_integer.then(|| declared_range(m, value)).flatten().map_or(Belief::Overdefined, Belief::from)
+    is_integer
+        .then(|| range_by_attributes_first(m, value))
+        .flatten()
+        .map_or(Belief::Overdefined, Belief::from)
 }

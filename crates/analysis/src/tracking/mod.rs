@@ -43,7 +43,7 @@ pub use self::poison::{
     Undefined, can_create, checked_operation, has_poison_annotations, implies_poison,
     intrinsic_propagates_poison, propagates_poison, traps_on,
 };
-pub use self::ranges::declared_range;
+pub use self::ranges::{declared_range, range_by_attributes_first, range_by_metadata_first};
 pub use self::readable::{are_loads_watched, is_dereferenceable, is_safe_to_load, is_same_address};
 pub use self::relations::{are_negations, sign_test};
 pub use self::speculate::{

@@ -8,15 +8,30 @@ use super::{Facts, value_attrs};
 use crate::pattern::{Inspect, MinMax, is};
 use crate::{ConstantRange, Overflow, Prefer};
 
-/// The range that attributes or metadata give `value`.
+/// The range that attributes and metadata together give `value`.
 pub fn declared_range(m: &Module, value: Value) -> Option<ConstantRange> {
-    let node = value.as_inst().and_then(|inst| m.attachment(inst, MdKind::RANGE));
-    let from_metadata =
-        node.and_then(|node| ConstantRange::pieces_of(m, node).reduce(|a, b| a.union(&b)));
+    let both = attribute_range(m, value).into_iter().chain(metadata_range(m, value));
+    both.reduce(|a, b| a.intersect(&b))
+}
+
+/// Most of LLVM's analyses read only one of the two, though the other may say more.
+pub fn range_by_attributes_first(m: &Module, value: Value) -> Option<ConstantRange> {
+    attribute_range(m, value).or_else(|| metadata_range(m, value))
+}
+
+pub fn range_by_metadata_first(m: &Module, value: Value) -> Option<ConstantRange> {
+    metadata_range(m, value).or_else(|| attribute_range(m, value))
+}
+
+fn attribute_range(m: &Module, value: Value) -> Option<ConstantRange> {
     let bounds = value_attrs(m, value).filter_map(|attrs| attrs.range());
-    let from_attributes =
-        bounds.map(|(lower, upper)| ConstantRange::new(lower.clone(), upper.clone()));
-    from_attributes.chain(from_metadata).reduce(|a, b| a.intersect(&b))
+    let ranges = bounds.map(|(lower, upper)| ConstantRange::new(lower.clone(), upper.clone()));
+    ranges.reduce(|a, b| a.intersect(&b))
+}
+
+fn metadata_range(m: &Module, value: Value) -> Option<ConstantRange> {
+    let node = m.attachment(value.as_inst()?, MdKind::RANGE)?;
+    ConstantRange::pieces_of(m, node).reduce(|a, b| a.union(&b))
 }
 
 impl Facts<'_> {

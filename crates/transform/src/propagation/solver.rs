@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use wavepass_analysis::tracking::{declared_range, is_null_defined};
-use wavepass_analysis::{Belief, ConstantRange};
+use wavepass_analysis::Belief;
+use wavepass_analysis::tracking::{is_null_defined, range_by_attributes_first};
 use wavepass_ir::{
     AttrKind, AttrPlace, Block, Constant, Def, Function, Inst, MdKind, Module, Op, Type, Value,
 };
@@ -200,12 +200,7 @@ impl<'a> Solver<'a> {
         if is_not_null && m.is_ptr(m.ty(value)) {
             Belief::NotNull
         } else {
-            // Beside an attribute, LLVM does not look at `!range`, though that may say more.
-            let bounds = sets.iter().flatten().filter_map(|set| set.range());
-            let ranges =
-                bounds.map(|(lower, upper)| ConstantRange::new(lower.clone(), upper.clone()));
-            let range = ranges.reduce(|a, b| a.intersect(&b)).or_else(|| declared_range(m, value));
-            range.map_or(Belief::Overdefined, Belief::from)
+            range_by_attributes_first(m, value).map_or(Belief::Overdefined, Belief::from)
         }
     }
 

@@ -8,7 +8,7 @@ use crate::fold::fold_cast;
 use crate::simplify::algebra;
 use crate::simplify::prelude::*;
 use crate::tracking::{
-    declared_range, object_size, sign_test, strip_constant_offsets, underlying_object,
+    object_size, range_by_metadata_first, sign_test, strip_constant_offsets, underlying_object,
 };
 use crate::{ConstantRange, Query};
 
@@ -114,8 +114,8 @@ fn compare_by_range(s: &mut Simplifier, test: &Operation) -> Option<Value> {
                     plain.range(x, predicate.is_signed()).compare(predicate, &bound.into())?
                 }
                 None => {
-                    let right = declared_range(s, y).filter(|_| s.trusts_flags())?;
-                    declared_range(s, x)?.compare(predicate, &right)?
+                    let right = range_by_metadata_first(s, y).filter(|_| s.trusts_flags())?;
+                    range_by_metadata_first(s, x)?.compare(predicate, &right)?
                 }
             };
             s.verdict(x, holds)

@@ -13,7 +13,7 @@ pub fn extend_unsigned(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
-/// Only an extension learns from the branches between `x` and itself, as in LLVM.
+/// Only an extension learns from the branches that lead to it, as in LLVM.
 fn has_clear_sign(c: &Combiner, op: wavepass_ir::CastOp, x: Value) -> bool {
     if matches!(op, SExt | ZExt) { c.facts() } else { c.facts_anywhere() }.is_non_negative(x)
 }

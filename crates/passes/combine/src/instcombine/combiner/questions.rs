@@ -15,9 +15,10 @@ impl Combiner<'_> {
         Query::new(self.dominators, &self.conditions).at(self.current).facts(self.m)
     }
 
-    /// What holds for a value wherever it is used, whatever branch leads to the current instruction.
+    /// What holds without the help of any branch or assumption, as at the start of the function.
     pub fn facts_anywhere(&self) -> Facts<'_> {
-        Query::new(self.dominators, &self.conditions).facts(self.m)
+        let start = self.first_inst(self.dominators.entry()).unwrap_or(self.current);
+        self.facts().at(start)
     }
 
     pub(super) fn with_query<T>(&mut self, ask: impl FnOnce(&mut Module, &Query) -> T) -> T {

@@ -152,6 +152,12 @@ pub fn compare_sum(c: &mut Combiner, test: Value) -> Outcome {
         {
             c.make(predicate, x, moved_term(c, sum, predicate, &bound, &addend)?)
         }
+        icmp(predicate @ (Ult | Ugt), sum @ sum(x, int(addend)), int(bound))
+            if c.is_binary(sum, Add) && c.has_flags(test, Flags::SAMESIGN) =>
+        {
+            let signed = predicate.signed();
+            c.make(signed, x, moved_term(c, sum, signed, &bound, &addend)?)
+        }
         icmp(predicate @ (Ult | Ugt), nsw(add(x, int(addend))), int(bound))
             if !bound.is_negative() =>
         {
