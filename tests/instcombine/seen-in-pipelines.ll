@@ -64,3 +64,15 @@ define i1 @same_sign(i32 %x, ptr %out) {
   %is_small = icmp samesign ult i32 %sum, 100
   ret i1 %is_small
 }
+
+; A branch that shows a length not to be zero gives the pointer no attributes.
+define void @guarded_fill(ptr %out, i64 %length) {
+entry:
+  %is_empty = icmp eq i64 %length, 0
+  br i1 %is_empty, label %exit, label %fill
+fill:
+  call void @llvm.memset.p0.i64(ptr %out, i8 0, i64 %length, i1 false)
+  br label %exit
+exit:
+  ret void
+}

@@ -46,7 +46,7 @@ fn each_is_listed_as_llvm_lists_it() {
 fn a_pass_with_nothing_to_do_is_not_named() {
     let report = optimised(&NARROW_LOOP.replace("i8", "i64"), "-S -O3");
     assert!(report.left_out.is_empty() && !is_partial(&report));
-    assert_eq!(command(report), "opt '-passes=default<O3>' -S");
+    assert_eq!(command(report), "opt -passes='default<O3>' -S");
     for args in ["-S -O1", "-S -O3 -vectorize-loops=false", "-S -O3 -opt-disable=loop-vectorize"] {
         assert!(
             !optimised(NARROW_LOOP, args).left_out.contains(&"loop-vectorize".into()),
@@ -60,22 +60,22 @@ fn the_command_turns_off_what_could_have_applied() {
     let report = optimised(&format!("{NARROW_LOOP}\n{OPENMP}"), "-S -Oz");
     assert!(is_partial(&report));
     assert_eq!(report.left_out, ["openmp-opt"]);
-    assert_eq!(command(report), "opt -opt-disable=openmp-opt '-passes=default<Oz>' -S");
+    assert_eq!(command(report), "opt -opt-disable=openmp-opt -passes='default<Oz>' -S");
     let command = command(optimised(NARROW_LOOP, "-S -Os"));
-    assert_eq!(command, "opt -opt-disable=loop-vectorize '-passes=default<Os>' -S");
+    assert_eq!(command, "opt -opt-disable=loop-vectorize -passes='default<Os>' -S");
 }
 
 #[test]
 fn the_command_keeps_a_bisection() {
     let command = command(optimised(NARROW_LOOP, "-S -Os -opt-bisect-limit=-1"));
-    assert!(command.starts_with("opt -vectorize-loops=false '-passes="), "{command}");
+    assert!(command.starts_with("opt -vectorize-loops=false -passes="), "{command}");
 }
 
 #[test]
 fn a_required_pass_is_named_though_no_flag_turns_it_off() {
     let report = optimised("declare i1 @llvm.coro.done(ptr)", "-S -O0");
     assert_eq!(report.left_out, ["coro-cond"]);
-    assert_eq!(command(report), "opt '-passes=default<O0>' -S");
+    assert_eq!(command(report), "opt -passes='default<O0>' -S");
 }
 
 #[test]
