@@ -186,7 +186,8 @@ pub fn describe_accessed_bytes(c: &mut Combiner, call: Value) -> Outcome {
     match call {
         call(MEMCPY | MEMMOVE | MEMSET, _, _, length) if !c.is_no_builtin(c.current) => {
             let inst = c.current;
-            let size = c.as_u64(length).or_else(|| c.facts_anywhere().is_non_zero(length).then_some(1))?;
+            let size =
+                c.as_u64(length).or_else(|| c.facts_anywhere().is_non_zero(length).then_some(1))?;
             for index in pointer_places(c, call) {
                 let (place, excludes_null) = (
                     AttrPlace::Param(index),
