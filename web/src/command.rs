@@ -33,9 +33,6 @@ pub fn Command(props: &Props) -> Html {
     let settings = report.settings.as_ref().filter(|_| !is_pending).unwrap_or(settings);
     let (lead, command) = match wavepass_share::export::own_command(settings) {
         Some(command) => ("Unlike LLVM", command),
-        None if !report.left_out.is_empty() => {
-            ("With LLVM, which leaves out no pass", settings.command.clone())
-        }
         None => ("With LLVM", settings.command.clone()),
     };
     let subject = match report.bare_input {

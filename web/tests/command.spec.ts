@@ -33,6 +33,15 @@ test.describe("with LLVM's own tools", () => {
     });
   }
 
+  test("the command turns off a vectoriser that LLVM would use", async ({ page, ui }) => {
+    const ir = readFileSync("web/examples/hip.ll", "utf8");
+    await page.goto(link(ir, "-O3 -mcpu=gfx942"));
+    await expect(page.getByText(/wavepass lacks .*loop-vectorize/)).toBeVisible();
+    const output = await ui.copy(ui.button("Copy"));
+    expect(runInShell("opt -S -O3 -mcpu=gfx942", ir)).not.toBe(output);
+    expect(runInShell(await ui.copy(ui.button("Copy command")), ir)).toBe(output);
+  });
+
   test("plain IR needs no other input", async ({ page, ui }) => {
     await page.goto(link(LANES, "-passes=instcombine -mcpu=gfx900 -wavepass-retarget"));
     const output = await ui.copy(ui.button("Copy"));
@@ -53,11 +62,6 @@ for (const example of ["keep-load-metadata", "read-image3d"]) {
 test("so does a split that ignores !callees", async ({ page }) => {
   await page.goto("./#example=ignore-callees");
   await expect(page.getByTestId("split-command")).toHaveText(/^wavepass split -wavepass-ignore-callees /);
-});
-
-test("a partial pipeline's command is marked as doing more", async ({ page }) => {
-  await page.goto(link(LANES, "-O2"));
-  await expect(page.getByRole("contentinfo")).toContainText("With LLVM, which leaves out no pass");
 });
 
 test("the dump that is chosen is the one that is split", async ({ page, ui }) => {

@@ -70,7 +70,7 @@ test("Compare names the pass at which wave32 and wave64 part", async ({ page, ui
 
 for (const [args, warning] of [
   ["-passes=dce -mcpu=gfx9999", /^warning.* B: .*no processor 'gfx9999'/],
-  ["-O2", /^warning.* B: .*the result is partial/],
+  ["-O2", /^note.* B: .*are subsets/],
   ["-passes=instcombine", /^note.* B: instcombine is a subset/],
   ["-mcpu=gfx900", /^note.* B: .*beats -mcpu=gfx900/],
   ["-passes=verfy", /^error.* B: .*verfy/],
@@ -98,6 +98,9 @@ test("the steps of -O3 nest, and a group unfolds its unchanged ones", async ({ p
   await ui.expectAccessible();
   await list.locator(".heading", { hasText: "▾" }).click();
   await expect(unchanged).toHaveCount(0);
+  await page.getByLabel("Unchanged steps").check();
+  await page.getByLabel("Filter by pass or function").fill("slp");
+  await expect(list.getByRole("option")).toHaveText([/slp-vectorizer .* absent/]);
 });
 
 test("a search finds where a line appears and goes, in a run and in a log", async ({ page }) => {

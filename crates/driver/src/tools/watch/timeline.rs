@@ -112,7 +112,10 @@ pub(super) fn steps(mut run: Run, clock: Clock) -> Result<Finding, Diagnostic> {
                 Unit::Module => (0, None),
                 Unit::Component(_) => (1, None),
                 Unit::Function(_) => (2, None),
-                Unit::Loop { .. } => (3, Some(loop_name(unit, module))),
+                Unit::Loop { function, loops, cycle } => {
+                    let header = loops.header(cycle).into();
+                    (3, Some(Printer::within(module, function).operand_text(header)))
+                }
             };
             let name = match moment.function {
                 Some(function) => {
@@ -121,11 +124,12 @@ pub(super) fn steps(mut run: Run, clock: Clock) -> Result<Finding, Diagnostic> {
                 None => recorder.name(&unit.name(module)),
             };
             places.push((depth, own_name.map_or(name, |it| recorder.name(&it))));
+            let is_absent = moment.step.entry.is_some_and(|entry| entry.is_absent);
             let step = Step {
                 pass: recorder.name(moment.step.text),
                 unit: name,
                 group: None,
-                outcome: Outcome::Unchanged,
+                outcome: if is_absent { Outcome::Absent } else { Outcome::Unchanged },
                 growth: 0,
                 microseconds: None,
             };
@@ -137,19 +141,13 @@ pub(super) fn steps(mut run: Run, clock: Clock) -> Result<Finding, Diagnostic> {
                 if places.last().is_some_and(|&(depth, _)| depth == 0) {
                     functions = module.definitions().collect();
                 }
+                // An absent pass may still put loops into form, as LLVM's does.
                 (step.outcome, step.growth) = (Outcome::Changed, size(&functions) - size_before);
             }
         }
     })?;
     recorder.nest(&places, &run.ends);
     Ok(Finding::Timeline(recorder.timeline))
-}
-
-/// The label of its header, without the words around it in a banner.
-fn loop_name(unit: Unit, module: &Module) -> String {
-    let name = unit.name(module);
-    let name = name.strip_prefix("loop ").unwrap_or(&name);
-    name.split_once(" in function ").map_or(name, |(header, _)| header).to_owned()
 }
 
 pub(super) fn step(mut run: Run, index: u32) -> Result<Finding, Diagnostic> {
