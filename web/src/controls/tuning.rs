@@ -73,7 +73,7 @@ fn parameters(row: &Row, index: usize, known: Option<&PassInfo>) -> Html {
         false => ("Parameters", pipeline::parameters(text), rewrite(pipeline::with_parameters)),
     };
     let offered: Rc<[Choice]> =
-        known.iter().flat_map(|it| &it.parameters).flat_map(forms).collect();
+        known.iter().flat_map(|it| &it.parameters).flat_map(|it| forms(it)).collect();
     html! {
         <div class="field">
             <label for="parameters">{label}</label>
@@ -88,11 +88,11 @@ fn parameters(row: &Row, index: usize, known: Option<&PassInfo>) -> Html {
 }
 
 /// The ways to write a parameter that the catalogue gives as `[no-]name` or `name=N`.
-fn forms(parameter: &String) -> Vec<Choice> {
+fn forms(parameter: &str) -> Vec<Choice> {
     let values = match (parameter.strip_prefix("[no-]"), parameter.split_once('=')) {
         (Some(name), _) => vec![name.to_owned(), format!("no-{name}")],
         (_, Some((name, _))) => vec![format!("{name}=")],
-        _ => vec![parameter.clone()],
+        _ => vec![parameter.to_owned()],
     };
     let choice = |value| Choice { value, group: "Parameters".to_owned(), detail: String::new() };
     values.into_iter().map(choice).collect()
