@@ -22,15 +22,11 @@ pub mod nvptx {
     pub const SHARED: u32 = 3;
     pub const CONSTANT: u32 = 4;
     pub const LOCAL: u32 = 5;
-    pub const TENSOR: u32 = 6;
     pub const SHARED_CLUSTER: u32 = 7;
     pub const PARAM: u32 = 101;
 }
 
 pub mod spirv {
     pub const FUNCTION: u32 = 0;
-    pub const CROSS_WORKGROUP: u32 = 1;
-    pub const UNIFORM_CONSTANT: u32 = 2;
-    pub const WORKGROUP: u32 = 3;
     pub const GENERIC: u32 = 4;
 }

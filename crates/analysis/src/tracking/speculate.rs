@@ -43,12 +43,6 @@ impl Hazards {
     pub fn before(&mut self, m: &Module, inst: Inst) -> Option<Inst> {
         self.first_in(m, m.block_of(inst)).filter(|&first| m.comes_before(first, inst))
     }
-
-    pub fn note_new(&mut self, m: &Module, inst: Inst) {
-        if (self.is_hazard)(m, inst) {
-            self.first.remove(&m.block_of(inst));
-        }
-    }
 }
 
 /// Whether `inst` has no effect and no undefined behaviour, whatever guarded it before.

@@ -42,7 +42,6 @@ pub const FRAGMENT: u64 = 0x1000;
 pub const CONVERT: u64 = 0x1001;
 pub const TAG_OFFSET: u64 = 0x1002;
 pub const ENTRY_VALUE: u64 = 0x1003;
-pub const IMPLICIT_POINTER: u64 = 0x1004;
 pub const ARG: u64 = 0x1005;
 pub const EXTRACT_BITS_SEXT: u64 = 0x1006;
 pub const EXTRACT_BITS_ZEXT: u64 = 0x1007;
