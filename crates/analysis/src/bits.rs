@@ -152,7 +152,10 @@ impl KnownBits {
     }
 
     fn flip_sign(&self) -> KnownBits {
-        self.xor(&ApInt::signed_min(self.bits()).into())
+        let (mut flipped, top) = (self.clone(), self.bits().saturating_sub(1));
+        flipped.zero.set_bit(top, self.one.bit(top));
+        flipped.one.set_bit(top, self.zero.bit(top));
+        flipped
     }
 
     pub fn and(&self, other: &KnownBits) -> KnownBits {

@@ -6,11 +6,17 @@ use super::{ApInt, Narrow, Wide, narrow_mask, sign_extend, wide_mask};
 
 impl ApInt {
     /// The low `count` bits set.
+    #[inline]
     pub fn low_bits_set(bits: u32, count: u32) -> ApInt {
-        match count.min(bits) {
-            count @ ..=64 => ApInt::new(bits, narrow_mask(count)),
-            count => ApInt::from_big(bits, wide_mask(count)),
+        match bits {
+            ..=64 => ApInt(Narrow(bits, narrow_mask(count.min(bits)))),
+            _ => ApInt::wide_low_bits_set(bits, count),
         }
+    }
+
+    #[cold]
+    fn wide_low_bits_set(bits: u32, count: u32) -> ApInt {
+        ApInt::from_big(bits, wide_mask(count.min(bits)))
     }
 
     /// The high `count` bits set.
@@ -24,7 +30,9 @@ impl ApInt {
     }
 
     pub fn one_bit_set(bits: u32, index: u32) -> ApInt {
-        ApInt::one(bits).shl(index)
+        let mut value = ApInt::zero(bits);
+        value.set_bit(index, true);
+        value
     }
 
     /// `pattern` repeated until it fills `bits`.
@@ -50,7 +58,16 @@ impl ApInt {
         self.combine(other, |a, b| a ^ b, |a, b| a ^ b)
     }
 
+    #[inline]
     pub fn not(&self) -> ApInt {
+        match self.0 {
+            Narrow(bits, value) => ApInt(Narrow(bits, value ^ narrow_mask(bits))),
+            Wide(..) => self.wide_not(),
+        }
+    }
+
+    #[cold]
+    fn wide_not(&self) -> ApInt {
         self.xor(&ApInt::all_ones(self.bits()))
     }
 

@@ -76,6 +76,7 @@ impl ApInt {
         ApInt::new(1, value.into())
     }
 
+    #[inline(never)]
     fn from_big(bits: u32, mut value: BigUint) -> ApInt {
         if bits <= 64 {
             return ApInt::new(bits, value.iter_u64_digits().next().unwrap_or(0));

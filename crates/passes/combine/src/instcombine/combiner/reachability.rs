@@ -5,6 +5,7 @@ use wavepass_analysis::fold::{fold_constant, fold_inst};
 use wavepass_ir::{Block, MdKind};
 use wavepass_transform::{erase_with_salvage, is_trivially_dead};
 
+use super::worklist::Stack;
 use crate::instcombine::prelude::*;
 
 impl Combiner<'_> {
@@ -30,7 +31,7 @@ impl Combiner<'_> {
             self.empty_block(block, None);
         }
         self.deferred = Default::default();
-        self.worklist = Default::default();
+        self.worklist = Stack::with_capacity(queue.len());
         let idle = self.idle_scope_declarations(&queue);
         for &inst in queue.iter().rev() {
             if is_trivially_dead(self, inst) || idle.contains(&inst) {

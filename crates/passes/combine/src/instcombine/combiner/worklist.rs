@@ -1,6 +1,6 @@
 //! The instructions that are still to be visited. Their order decides the output.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use wavepass_ir::Inst;
 
 /// A stack that holds each instruction at most once. Erased ones are skipped by whoever pops.
@@ -11,6 +11,11 @@ pub struct Stack {
 }
 
 impl Stack {
+    pub fn with_capacity(capacity: usize) -> Self {
+        let members = FxHashSet::with_capacity_and_hasher(capacity, FxBuildHasher);
+        Self { items: Vec::with_capacity(capacity), members }
+    }
+
     /// An instruction that is on the stack keeps its place.
     pub fn push(&mut self, inst: Inst) {
         if self.members.insert(inst) {
