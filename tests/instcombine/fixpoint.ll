@@ -2,6 +2,13 @@
 ; ARGS: -passes=instcombine
 ; ARGS: -passes=instcombine<max-iterations=2>
 ; ARGS: -passes=instcombine<no-verify-fixpoint>
+; A second run does nothing unless the function has changed, or the cache has been emptied.
+; ARGS: -passes=instcombine<no-verify-fixpoint>,dce,instcombine
+; ARGS: -passes=instcombine<no-verify-fixpoint>,loop(loop-rotate),instcombine<no-verify-fixpoint>
+; ARGS: -passes=instcombine<no-verify-fixpoint>,reg2mem,mem2reg,instcombine<no-verify-fixpoint>
+; ARGS: -passes=instcombine<no-verify-fixpoint>,invalidate<all>,instcombine
+; ARGS: -passes=function(instcombine<no-verify-fixpoint>),function-attrs,function(instcombine)
+; ARGS: -passes=instcombine<no-verify-fixpoint>,instcombine -disable-last-run-tracking
 define i32 @late(i1 %again, i32 %x) {
 entry:
   br label %loop

@@ -18,7 +18,7 @@ mod settings;
 mod shared;
 mod vector;
 
-use wavepass_analysis::Preserved;
+use wavepass_analysis::{Analyses, Analysis, Preserved, Reads};
 use wavepass_ir::{DomTree, Function};
 use wavepass_pipeline::{Context, FunctionPass, Message, Parameters, PassEntry, PassResult};
 
@@ -54,6 +54,24 @@ mod prelude {
     pub use super::combiner::{Combiner, Operand, Outcome, Rules, When};
 }
 
+/// Stays in the cache until another pass changes the function. As in LLVM, `instcombine` does not
+/// run again before that, even if it had more to do.
+struct Combined;
+
+impl Analysis for Combined {
+    type Of = Function;
+    const NAME: &'static str = "last-run-tracking";
+    const READS: Reads = Reads::Function;
+
+    fn compute(_: &Module, _: Function, _: &mut Analyses) -> Self {
+        Self
+    }
+
+    fn agrees_with(&self, _: &Self, _: &Module, _: Function) -> bool {
+        true
+    }
+}
+
 fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
     let verify = parameters.flag("verify-fixpoint", true);
     let iterations = parameters.number("max-iterations", 1)?;
@@ -61,14 +79,17 @@ fn build(parameters: &Parameters) -> Result<FunctionPass, String> {
 }
 
 fn run(context: &mut Context, function: Function, iterations: u32, verify: bool) -> PassResult {
+    let settings = Settings::read(context.options)?;
+    if settings.skips_unchanged && context.analyses.cached::<Combined>(function).is_some() {
+        return Ok(Preserved::all());
+    }
     let dominators = context.analysis::<DomTree>(function);
     let verify = verify
         && context
             .module
             .function_string_attr(function, "instcombine-no-verify-fixpoint")
             .is_none();
-    let (settings, version) =
-        (Settings::read(context.options)?, context.module[function].version());
+    let version = context.module[function].version();
     let mut changed = settings.lowers_declares && lower_declares(context.module, function);
     for iteration in 0..iterations.saturating_add(verify.into()) {
         if !Combiner::new(context, function, &dominators, settings).run(rules_for)? {
@@ -86,7 +107,9 @@ fn run(context: &mut Context, function: Function, iterations: u32, verify: bool)
         }
     }
     // Sorting the entries of a phi does not ask for another round, but is a change all the same.
-    Ok(Preserved::cfg().if_changed(changed || context.module[function].version() != version))
+    changed |= context.module[function].version() != version;
+    context.analyses.put(function, Combined);
+    Ok(Preserved::cfg().and::<Combined>().if_changed(changed))
 }
 
 fn rules_for(op: Op) -> Option<&'static Rules> {

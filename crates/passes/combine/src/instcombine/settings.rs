@@ -28,6 +28,10 @@ const LANE_DEPTH: Switch =
     Switch::count("instcombine-simplify-vector-elts-depth", "How deep unread lanes are followed");
 const VERIFY_KNOWN_BITS: Switch =
     Switch::flag("instcombine-verify-known-bits", "Makes LLVM check itself, and changes no output");
+const ALWAYS_RUN: Switch = Switch::flag(
+    "disable-last-run-tracking",
+    "Runs instcombine even on a function that nothing has changed since its last run",
+);
 
 pub const SWITCHES: &[&Switch] = &[
     &KEEP_AMDGPU_LOAD_METADATA,
@@ -40,6 +44,7 @@ pub const SWITCHES: &[&Switch] = &[
     &NEGATOR_DEPTH,
     &LANE_DEPTH,
     &VERIFY_KNOWN_BITS,
+    &ALWAYS_RUN,
 ];
 
 /// The searches recurse, and a browser's stack is short.
@@ -48,6 +53,7 @@ const MAX_DEPTH: u32 = 64;
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub keeps_amdgpu_hints: bool,
+    pub skips_unchanged: bool,
     pub sinks: bool,
     pub max_sink_users: usize,
     pub max_unpacked_elements: u64,
@@ -66,6 +72,7 @@ impl Settings {
         };
         Ok(Settings {
             keeps_amdgpu_hints: options.flag(&KEEP_AMDGPU_LOAD_METADATA),
+            skips_unchanged: !options.flag(&ALWAYS_RUN),
             sinks: options.flag_or(&SINKING, true),
             max_sink_users: options.count(&SINK_USERS).unwrap_or(32) as usize,
             max_unpacked_elements: options.count(&ARRAY_SIZE).unwrap_or(1024).into(),
