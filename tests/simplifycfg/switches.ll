@@ -49,3 +49,42 @@ other:
 exit:
   ret void
 }
+
+; Each switch leaves a dead default behind. The two share a name, which uses up a suffix.
+define void @two_dead_defaults(i1 %stop, i32 %x, i32 %y) {
+  %or.cond = xor i1 %stop, true
+  br label %1
+
+1:
+  br i1 %or.cond, label %4, label %2
+
+2:
+  switch i32 %x, label %never [ i32 0, label %3
+                                i32 4, label %1 ]
+
+3:
+  br label %1
+
+4:
+  br i1 %stop, label %exit, label %5
+
+5:
+  %small = icmp ult i32 %y, 9
+  br i1 %small, label %6, label %large
+
+large:
+  br label %exit
+
+6:
+  switch i32 %x, label %never [ i32 0, label %7
+                                i32 5, label %4 ]
+
+7:
+  br label %4
+
+exit:
+  ret void
+
+never:
+  unreachable
+}

@@ -5,8 +5,8 @@ use wavepass_analysis::alias::objects::arms;
 use wavepass_analysis::pattern::Inspect;
 use wavepass_analysis::{ConstantRange, Query};
 use wavepass_ir::{
-    ApInt, Arrange, BinOp, Block, Inst, IntPredicate, Intrinsic, Module, Op, Position, Value,
-    Values,
+    ApInt, Arrange, BinOp, Block, Function, Inst, IntPredicate, Intrinsic, Module, Op, Position,
+    Value, Values,
 };
 use wavepass_transform::{
     branch_weights, remove_predecessor, remove_predecessor_keeping_phis, set_branch_weights,
@@ -18,6 +18,15 @@ use super::{Next, Simplifier, require};
 
 pub(super) fn has_dead_default(m: &Module, switch: Inst) -> bool {
     m.first_non_phi(m.successor(switch, 0)).is_some_and(|first| m[first].op == Op::Unreachable)
+}
+
+/// Sends the default to a new block that is `unreachable`. The phis of the old one are left alone.
+fn give_dead_default(m: &mut Module, function: Function, switch: Inst) {
+    let (block, default) = (m.block_of(switch), m.successor(switch, 0));
+    let name = m.suffixed(block, ".unreachabledefault");
+    let dead = m.add_block(function, name, Some(default));
+    m.build_raw(Position::End(dead)).unreachable();
+    m.set_successor(switch, 0, dead);
 }
 
 fn case_numbers(m: &Module, switch: Inst) -> impl Iterator<Item = &ApInt> {
@@ -138,6 +147,11 @@ impl Simplifier<'_> {
                 .for_each(|(to, weight)| totals[usize::from(to != targets[side])] += weight);
             set_branch_weights(m, branch, &totals);
         }
+        if !has_default {
+            // The new block goes in a later sweep, but until then its name is taken.
+            remove_predecessor(m, m.successor(switch, 0), m.block_of(switch));
+            give_dead_default(m, self.function, switch);
+        }
         drop_other_edges(m, switch, &targets, remove_predecessor_keeping_phis);
         m.erase_inst(switch);
         Some(Next::SameBlock)
@@ -200,10 +214,7 @@ impl Simplifier<'_> {
             }
             _ => return None,
         }
-        let dead =
-            m.add_block(self.function, m.suffixed(block, ".unreachabledefault"), Some(default));
-        m.build_raw(Position::End(dead)).unreachable();
-        m.set_successor(switch, 0, dead);
+        give_dead_default(m, self.function, switch);
         Some(Next::SameBlock)
     }
 
