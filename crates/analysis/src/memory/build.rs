@@ -1,5 +1,6 @@
 //! Builds MemorySSA, and checks one that passes have kept.
 
+use rustc_hash::FxHashMap;
 use wavepass_ir::{Block, DomTree, Function, Inst, Intrinsic, MdKind, ModRef, Module, Op};
 
 use super::{MemoryNode, MemorySsa, Role};
@@ -63,8 +64,11 @@ impl MemorySsa {
         for block in iterated_frontier(dominators, writing, |it| m.successors(it), |_| true) {
             memory.add_phi(block);
         }
+        let mut at_end = FxHashMap::default();
         for block in dominators.preorder() {
-            memory.connect(m, block, Some(memory.state_above(dominators, block)));
+            let above = dominators.idom(block).map_or(MemoryNode::ENTRY, |it| at_end[&it]);
+            memory.connect(m, block, Some(above));
+            at_end.insert(block, memory.lists(block).states.last.map_or(above, MemoryNode));
         }
         for block in m.blocks(function).filter(|&it| !dominators.is_reachable(it)) {
             memory.connect(m, block, None);
