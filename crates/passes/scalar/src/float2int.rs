@@ -128,12 +128,13 @@ fn operands_first(m: &Module, roots: &[Inst]) -> Vec<Inst> {
     depth_first(roots.iter().copied(), operands).filter_map(Visit::left).collect()
 }
 
-/// A full range means that the instruction cannot be converted.
-fn survey(m: &Module, ends: &[Inst], bits: u32) -> (Webs, FxHashMap<Inst, ConstantRange>) {
-    let (mut webs, mut ranges, mut pending) =
-        (Webs::default(), FxHashMap::default(), ends.to_vec());
+/// An instruction that cannot be converted has no range.
+type Ranges = FxHashMap<Inst, Option<ConstantRange>>;
+
+fn survey(m: &Module, ends: &[Inst], bits: u32) -> (Webs, Ranges) {
+    let (mut webs, mut ranges, mut pending) = (Webs::default(), Ranges::default(), ends.to_vec());
     while let Some(inst) = pending.pop() {
-        if ranges.insert(inst, ConstantRange::full(bits)).is_some() || is_start(m[inst].op) {
+        if ranges.insert(inst, None).is_some() || is_start(m[inst].op) {
             continue;
         }
         let mut is_followed = has_twin(m, inst);
@@ -148,22 +149,16 @@ fn survey(m: &Module, ends: &[Inst], bits: u32) -> (Webs, FxHashMap<Inst, Consta
         }
     }
     for inst in operands_first(m, ends) {
-        if let Some(range) = range_of(m, inst, &ranges, bits) {
-            ranges.entry(inst).and_modify(|known| *known = range);
-        }
+        let range = range_of(m, inst, &ranges, bits);
+        ranges.entry(inst).and_modify(|known| *known = range);
     }
     (webs, ranges)
 }
 
-fn range_of(
-    m: &Module,
-    inst: Inst,
-    ranges: &FxHashMap<Inst, ConstantRange>,
-    bits: u32,
-) -> Option<ConstantRange> {
+fn range_of(m: &Module, inst: Inst, ranges: &Ranges, bits: u32) -> Option<ConstantRange> {
     let operand = |index: usize| {
         let value = m.operand(inst, index);
-        let Some(number) = m.as_float(value) else { return ranges.get(&value.as_inst()?).cloned() };
+        let Some(number) = m.as_float(value) else { return ranges.get(&value.as_inst()?)?.clone() };
         let minds_sign = m.is_fp_math(inst) && !m[inst].flags.contains(Flags::NSZ);
         (number.is_integer() && !(number.is_negative_zero() && minds_sign)).then_some(())?;
         Some(number.to_int(bits, true)?.into())
@@ -188,10 +183,10 @@ fn range_of(
 }
 
 /// The type that holds every value of `web`, if its floats do too and nothing else uses them.
-fn integer_type(m: &Module, web: &[Inst], ranges: &FxHashMap<Inst, ConstantRange>) -> Option<Type> {
-    let mut all = ranges.get(web.first()?)?.clone();
+fn integer_type(m: &Module, web: &[Inst], ranges: &Ranges) -> Option<Type> {
+    let mut all = ranges.get(web.first()?)?.clone()?;
     for inst in web {
-        all = all.union(ranges.get(inst)?);
+        all = all.union(ranges.get(inst)?.as_ref()?);
     }
     (!all.is_full() && !all.wraps_signed()).then_some(())?;
     let mut floats = web.iter().copied().filter(|&inst| !is_end(m, inst));
