@@ -108,6 +108,7 @@ fn reading(wavepass: &str) -> Result<()> {
 }
 
 /// Each cell has our growth in time and in memory, and LLVM's where ours is more than 12 times.
+/// LLVM's slow start lowers its growth, so the times on the large input stand beside it.
 fn passes(wavepass: &str, wanted: &str) -> Result<()> {
     let names: Vec<&str> = SHAPES.iter().map(|shape| shape.0).collect();
     println!("| Passes | {} |\n|---|{}", names.join(" | "), "---|".repeat(names.len()));
@@ -124,7 +125,9 @@ fn passes(wavepass: &str, wanted: &str) -> Result<()> {
             if large.milliseconds > 12.0 * small.milliseconds
                 || large.megabytes > 12.0 * small.megabytes
             {
-                print!(" (LLVM: {})", growth(measure(&["opt-22"])?));
+                let llvm @ [_, llvm_large] = measure(&["opt-22"])?;
+                let (ours, theirs) = (large.milliseconds, llvm_large.milliseconds);
+                print!(", {ours:.0} ms (LLVM: {}, {theirs:.0} ms)", growth(llvm));
             }
             print!(" |");
         }

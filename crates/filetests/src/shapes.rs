@@ -20,7 +20,8 @@ pub const SHAPES: &[Extreme] = &[
     }),
     ("hash", |n| HEAD.to_owned() + &kernel(0, &hash(n / 4))),
     ("branches and loops", |n| HEAD.to_owned() + &kernel(0, &chain(n * 2 / 5, branch_and_loop))),
-    ("counted loops", |n| HEAD.to_owned() + &kernel(0, &chain(n / 2, counted_loop))),
+    // Shorter than the others, since counting its trips is cubic, in LLVM too.
+    ("counted loops", |n| HEAD.to_owned() + &kernel(0, &chain(n / 5, counted_loop))),
     ("nest", |n| HEAD.to_owned() + &kernel(0, &nest(n / 20))),
     ("switches", |n| HEAD.to_owned() + &kernel(0, &chain(n, switch))),
     ("calls", |n| {
