@@ -150,12 +150,17 @@ impl Aliasing<'_> {
                 || is_argument(object) && is_local(m, other)
                 || comes_from_outside(m, object)
                     && self.captured(other, object.as_inst(), true).is_empty());
-        let (promised, may_be_null) = dereferenceable_bytes(m, own.pointer);
-        let trusts_promise =
-            !may_be_null || !m.function_has_attr(self.function, AttrKind::NullPointerIsValid);
-        let extent = own.size.exact().unwrap_or(0).max(if trusts_promise { promised } else { 0 });
         is_elsewhere
-            || is_distinct(m, other) && padded_size(m, other).is_some_and(|size| size < extent)
+            || is_distinct(m, other)
+                && padded_size(m, other).is_some_and(|size| size < self.least_extent(own))
+    }
+
+    /// How many bytes from its pointer on are sure to lie in one object.
+    fn least_extent(&self, location: Location) -> u64 {
+        let (promised, may_be_null) = dereferenceable_bytes(self.m, location.pointer);
+        let trusts_promise =
+            !may_be_null || !self.m.function_has_attr(self.function, AttrKind::NullPointerIsValid);
+        location.size.exact().unwrap_or(0).max(if trusts_promise { promised } else { 0 })
     }
 
     /// Whether an `llvm.assume` with `"separate_storage"` keeps the two objects apart.
