@@ -18,6 +18,21 @@ define i64 @f(i64 %x) !dbg !3 {
   ret i64 %wide, !dbg !8
 }
 
+; The comparison moves into the phi, and the narrower phi describes the variable.
+define i1 @merged(i1 %taken, i1 %flag) !dbg !9 {
+entry:
+  br i1 %taken, label %side, label %join
+side:
+  call void @change(ptr null), !dbg !11
+  %wide = zext i1 %flag to i32
+  br label %join
+join:
+  %seen = phi i32 [ 0, %entry ], [ %wide, %side ]
+    #dbg_value(i32 %seen, !10, !DIExpression(), !11)
+  %none = icmp eq i32 %seen, 0
+  ret i1 %none
+}
+
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_OpenCL, file: !1, emissionKind: FullDebug)
@@ -29,3 +44,6 @@ define i64 @f(i64 %x) !dbg !3 {
 !6 = !DILocalVariable(name: "first", scope: !3, type: !4)
 !7 = !DILocalVariable(name: "low", scope: !3, type: !4)
 !8 = !DILocation(line: 1, scope: !3)
+!9 = distinct !DISubprogram(name: "merged", file: !1, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
+!10 = !DILocalVariable(name: "seen", scope: !9, type: !4)
+!11 = !DILocation(line: 2, scope: !9)

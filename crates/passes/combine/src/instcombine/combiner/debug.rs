@@ -63,6 +63,11 @@ impl Combiner<'_> {
         }
     }
 
+    /// Lets `new`, which takes the place of `phi`, describe what that did.
+    pub fn describe_by_new_phi(&mut self, phi: Inst, new: Value) {
+        describe_by(self.m, self.dominators, phi, new, phi);
+    }
+
     /// Rewrites the records that use `value` in terms of its operands, since it is about to change.
     pub fn salvage(&mut self, value: Value) {
         value.as_inst().into_iter().for_each(|inst| salvage_debug_info(self.m, inst));

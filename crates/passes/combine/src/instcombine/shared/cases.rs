@@ -240,6 +240,9 @@ pub fn into_entries(c: &mut Combiner, phi: Value, if_shared: bool) -> Outcome {
             c.erase(twin);
         }
     }
+    if !stays {
+        c.describe_by_new_phi(phi, merged);
+    }
     Some(Replaced(merged))
 }
 
