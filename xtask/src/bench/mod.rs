@@ -110,7 +110,7 @@ pub fn report(paths: &[String]) -> Result<()> {
         ("First result on a cold load", json!({ "kind": "loads", "isSecond": false })),
         ("First result on a second visit", json!({ "kind": "loads", "isSecond": true })),
         ("Opening Lanes", json!({ "kind": "lanes" })),
-        ("The longest task in Pipeline", json!({ "kind": "longestTasks", "file": large })),
+        ("Pipeline's longest task over 50 ms", json!({ "kind": "longestTasks", "file": large })),
     ] {
         println!("| {wait} | {:.0} ms |", median(bench.browser.ask::<Vec<f64>>(&question)?));
     }
