@@ -29,6 +29,9 @@ impl Analysis for DemandedBits {
         let assumptions = Conditions::assumed_in(m, function);
         let facts = Query::new(&dominators, &assumptions).facts(m);
         let mut this = DemandedBits::default();
+        let size = m.function_size(function);
+        this.of_integer.reserve(size);
+        this.needed.reserve(size);
         let mut pending: Vec<Inst> =
             m.function_insts(function).filter(|&it| is_root(m, it)).collect();
         for &root in pending.iter().filter(|&&root| m.is_int_like(m.ty(root))) {

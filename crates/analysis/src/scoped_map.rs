@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub struct ScopedMap<K, V> {
     current: FxHashMap<K, V>,
@@ -17,6 +17,11 @@ impl<K, V> Default for ScopedMap<K, V> {
 }
 
 impl<K: Clone + Eq + Hash, V: Copy> ScopedMap<K, V> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        let current = FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher);
+        Self { current, hidden: Vec::with_capacity(capacity) }
+    }
+
     pub fn get(&self, key: &K) -> Option<V> {
         self.current.get(key).copied()
     }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ops::Index;
 
 use crate::chain::{Ends, ListIter};
+use crate::inst::Targets;
 use crate::records::Marker;
 use crate::{Block, CastOp, Constant, Function, Inst, Module, Op, Origin, Position, Type, Value};
 
@@ -105,7 +106,14 @@ impl Module {
     pub fn erase_block(&mut self, block: Block) {
         self.replace_block_address(block);
         self.vacate_block(block);
-        self.erase_vacated_block(block);
+        self.for_each_inst_mut(block, |module, inst| {
+            module.note_erasure(inst);
+            module.unregister_name(inst.into());
+            module.unlink_inst(inst);
+            module.bury(inst.into());
+        });
+        self.remove_block(block);
+        self.bury(block.into());
     }
 
     fn replace_block_address(&mut self, block: Block) {
@@ -118,7 +126,7 @@ impl Module {
     }
 
     /// Drops the debug records and the operands of every instruction.
-    pub(crate) fn vacate_block(&mut self, block: Block) {
+    fn vacate_block(&mut self, block: Block) {
         self.for_each_inst_mut(block, |module, inst| {
             module.erase_records(inst);
             module.drop_operands(inst);
@@ -126,16 +134,22 @@ impl Module {
         self.erase_records(Position::End(block));
     }
 
-    pub(crate) fn erase_vacated_block(&mut self, block: Block) {
-        self.replace_block_address(block);
-        self.for_each_inst_mut(block, |module, inst| {
-            module.note_erasure(inst);
-            module.unregister_name(inst.into());
-            module.unlink_inst(inst);
-            module.bury(inst.into());
-        });
-        self.remove_block(block);
-        self.bury(block.into());
+    /// Erases every block of `function`. What each instruction would do for itself is done once.
+    pub(crate) fn erase_blocks_of(&mut self, function: Function) {
+        let blocks: Vec<Block> = self.blocks(function).collect();
+        blocks.iter().for_each(|&block| self.vacate_block(block));
+        self.note_erasure_of_body(function);
+        self.unregister_names_of_body(function);
+        for block in blocks {
+            self.replace_block_address(block);
+            self.for_each_inst_mut(block, |module, inst| {
+                module.inst_order.remove(&mut module.blocks[block.index()].insts, inst);
+                module.insts[inst.index()].block = None;
+                module.bury(inst.into());
+            });
+            self.remove_block(block);
+            self.bury(block.into());
+        }
     }
 
     /// Calls `visit` on each instruction in turn. It may erase or move the one that it is given.
@@ -287,9 +301,8 @@ impl Module {
     }
 
     /// One for each edge, so with repeats. None for a block without a terminator.
-    #[inline]
-    pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + Clone {
-        self.last_inst(block).into_iter().flat_map(|last| self.targets(last))
+    pub fn successors(&self, block: Block) -> Targets<'_> {
+        self.last_inst(block).map(|last| self.targets(last)).unwrap_or_default()
     }
 
     /// One for each edge, in the order of the use list, which is the order that LLVM sees.

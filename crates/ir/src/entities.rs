@@ -125,20 +125,20 @@ impl Value {
         self.0.get() as usize % TAG_COUNT
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn index(self) -> usize {
         (self.0.get() >> TAG_BITS) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_global(self) -> Option<Global> {
         matches!(self.tag(), Function::TAG | Variable::TAG | Alias::TAG).then_some(Global(self))
     }
 
     /// Whether this is a constant in LLVM's sense, which includes globals.
-    #[inline]
+    #[inline(always)]
     pub fn is_constant(self) -> bool {
-        self.as_const().is_some() || self.as_global().is_some()
+        matches!(self.tag(), Function::TAG | Variable::TAG | Alias::TAG | Const::TAG)
     }
 
     /// Whether this belongs to a function: an instruction, a parameter or a block.
@@ -167,7 +167,7 @@ macro_rules! value_kinds {
             }
 
             $(
-                #[inline]
+                #[inline(always)]
                 pub fn $as_kind(self) -> Option<$kind> {
                     if self.tag() == $kind::TAG { Some($kind(self.0)) } else { None }
                 }
@@ -282,6 +282,6 @@ impl Run {
 
     #[inline(always)]
     pub fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
+        self.start as usize..self.start as usize + self.len as usize
     }
 }

@@ -161,6 +161,11 @@ impl Module {
         self.blocks(function).flat_map(|block| self.insts(block))
     }
 
+    /// How many instructions there are. A table that starts at this size need not grow.
+    pub fn function_size(&self, function: Function) -> usize {
+        self.function_insts(function).count()
+    }
+
     pub fn function_attrs(&self, function: Function) -> &Attributes {
         self.attrs_at(self[function].attrs, AttrPlace::Function)
     }
@@ -171,7 +176,7 @@ impl Module {
     }
 
     pub fn function_has_attr(&self, function: Function, kind: AttrKind) -> bool {
-        self.function_attrs(function).has(kind)
+        self[self[function].attrs].has_on_function(kind)
     }
 
     pub fn function_string_attr(&self, function: Function, key: &str) -> Option<&[u8]> {
@@ -183,7 +188,6 @@ impl Module {
         self[function].attrs = attrs;
     }
 
-    /// The `!dbg` attachment.
     pub fn add_attr(
         &mut self,
         function: Function,
@@ -198,6 +202,7 @@ impl Module {
             self.without_attrs(self[function].attrs, place, |it| it.kind() == Some(kind));
     }
 
+    /// The `!dbg` attachment.
     pub fn subprogram(&self, function: Function) -> Option<Md> {
         self.attachment(function, MdKind::DBG)
     }
@@ -227,9 +232,7 @@ impl Module {
 
     /// Erases the blocks and attachments, and lets go of the personality and the like.
     pub fn drop_body(&mut self, function: Function) {
-        let blocks: Vec<Block> = self.blocks(function).collect();
-        blocks.iter().for_each(|&block| self.vacate_block(block));
-        blocks.iter().for_each(|&block| self.erase_vacated_block(block));
+        self.erase_blocks_of(function);
         self.drop_operands(function);
         self.retain_attachments(function, |_, _| false);
     }

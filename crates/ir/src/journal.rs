@@ -47,6 +47,12 @@ impl Module {
         }
     }
 
+    pub(crate) fn note_erasure_of_body(&self, function: Function) {
+        if let Some(journal) = self[function].journal.upgrade() {
+            journal.0.borrow_mut().extend(self.function_insts(function).map(Change::Erased));
+        }
+    }
+
     pub(crate) fn note_erasure(&self, inst: Inst) {
         if let Some(journal) = self.journal_for(inst.into()) {
             journal.0.borrow_mut().push(Change::Erased(inst));

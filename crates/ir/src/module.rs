@@ -261,7 +261,7 @@ impl Index<Asm> for Module {
 impl Index<Inst> for Module {
     type Output = InstData;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, inst: Inst) -> &InstData {
         &self.insts[inst.index()]
     }

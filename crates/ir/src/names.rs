@@ -132,6 +132,12 @@ impl Module {
         }
     }
 
+    /// Frees the names of all instructions and blocks.
+    pub(crate) fn unregister_names_of_body(&mut self, function: Function) {
+        let names = &mut self.functions[function.index()].1.names;
+        names.entries.retain(|entry| entry.value.as_arg().is_some());
+    }
+
     fn assign_name(&mut self, value: Value, name: Run) {
         self.unregister_name(value);
         self.header_mut(value).name = name;

@@ -26,6 +26,7 @@ impl Module {
     /// The argument that a call is known to return.
     pub fn returned_argument(&self, call: Value) -> Option<Value> {
         let call = call.as_inst().filter(|&inst| self[inst].op.call_site().is_some())?;
+        self.call_has_value_attr(call, AttrKind::Returned).then_some(())?;
         let is_returned = |&index: &usize| {
             self.call_has_attr_at(call, AttrPlace::Param(index), AttrKind::Returned)
         };

@@ -16,16 +16,26 @@ pub enum Visit<N> {
 /// Walks any graph depth first from each of `roots`, taking a node's neighbours in order.
 pub fn depth_first<N: Copy + Eq + Hash, I: IntoIterator<Item = N>>(
     roots: impl IntoIterator<Item = N>,
-    mut neighbours: impl FnMut(N) -> I,
+    neighbours: impl FnMut(N) -> I,
 ) -> impl Iterator<Item = Visit<N>> {
     let mut seen = FxHashSet::default();
-    let mut stack: Vec<Visit<N>> = roots.into_iter().map(Visit::Enter).collect();
+    walk(roots, neighbours, move |node| seen.insert(node))
+}
+
+/// `is_new` holds of each node the first time that it is asked.
+fn walk<N: Copy, I: IntoIterator<Item = N>>(
+    roots: impl IntoIterator<Item = N>,
+    mut neighbours: impl FnMut(N) -> I,
+    mut is_new: impl FnMut(N) -> bool,
+) -> impl Iterator<Item = Visit<N>> {
+    let mut stack = Vec::with_capacity(32);
+    stack.extend(roots.into_iter().map(Visit::Enter));
     stack.reverse();
     std::iter::from_fn(move || {
         loop {
             let visit = stack.pop()?;
             if let Visit::Enter(node) = visit {
-                if !seen.insert(node) {
+                if !is_new(node) {
                     continue;
                 }
                 stack.push(Visit::Leave(node));
@@ -117,6 +127,8 @@ impl Module {
     }
 
     fn walk_blocks(&self, function: Function) -> impl Iterator<Item = Visit<Block>> {
-        depth_first([self.entry_block(function)], |block| self.successors(block))
+        let mut is_unseen = vec![true; self.block_number_limit(function)];
+        let is_new = move |block| std::mem::take(&mut is_unseen[self.block_number(block)]);
+        walk([self.entry_block(function)], |block| self.successors(block), is_new)
     }
 }

@@ -1,7 +1,7 @@
 //! Operands and use lists. A use list is ordered, newest first, and that order reaches the output.
 
 use crate::entities::Run;
-use crate::{Arrange, Inst, Module, Use, Value};
+use crate::{Arrange, Inst, Module, Op, Use, Value};
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -29,11 +29,12 @@ impl Module {
     #[inline(always)]
     pub(crate) fn operand_run(&self, user: Value) -> Run {
         match user.as_inst() {
-            Some(inst) => self[inst].operands,
+            Some(inst) => self.insts[inst.index()].operands,
             None => self.constant_operand_run(user),
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn constant_operand_run(&self, user: Value) -> Run {
         match user.as_const() {
@@ -48,9 +49,16 @@ impl Module {
         &self.uses.values[self.operand_run(user.into()).range()]
     }
 
+    /// The operation and the operands at once, for code that is hot.
+    #[inline(always)]
+    pub fn parts(&self, inst: Inst) -> (&Op, &[Value]) {
+        let data = &self.insts[inst.index()];
+        (&data.op, &self.uses.values[data.operands.range()])
+    }
+
     #[inline]
     pub fn operand(&self, user: impl Into<Value>, index: usize) -> Value {
-        self.operands(user)[index]
+        self.uses.values[self.operand_run(user.into()).range()][index]
     }
 
     /// The slots that hold the operands of `user`.

@@ -92,12 +92,41 @@ impl Matcher {
                 TokenStream::new()
             }
         };
-        let (module, view) = (&self.module, format_ident!("{}", node.head.word));
-        let view = quote!(::wavepass_analysis::pattern::view::#view(&#module, #holder #question));
-        let (parts, rest) = (quote!((#label, [#(#operands),*])), self.solve(goals, bindings));
-        match node.head.layout {
-            Layout::Commuted | Layout::ScatteredCommuted => quote!(for #parts in #view { #rest }),
-            _ => quote!(if let Some(#parts) = #view { #rest }),
+        let mut rest = self.solve(goals, bindings);
+        if matches!(node.head.layout, Layout::Commuted | Layout::ScatteredCommuted) {
+            rest = self.in_both_orders(&label, &operands, rest);
+        }
+        let (module, views) = (&self.module, quote!(::wavepass_analysis::pattern::view));
+        let operands = quote!([#(#operands),*]);
+        let with_opcode = |view: TokenStream, opcode| {
+            quote!(if let Some(#operands) = #views::#view(&#module, #holder, #opcode) {
+                let #label = #opcode;
+                #rest
+            })
+        };
+        match (node.head.word, node.label.variants()) {
+            ("binary" | "commuted", Some([opcode])) => with_opcode(quote!(binary_of), opcode),
+            ("cast", Some([opcode])) => with_opcode(quote!(cast_of), opcode),
+            (word, _) => {
+                let view = format_ident!("{word}");
+                let view = quote!(#views::#view(&#module, #holder #question));
+                quote!(if let Some((#label, #operands)) = #view { #rest })
+            }
+        }
+    }
+
+    /// A loop over plain variables, which costs less than an iterator in code built for size.
+    fn in_both_orders(&mut self, label: &Ident, pair: &[Ident], body: TokenStream) -> TokenStream {
+        let (a, b, is_last, swapped) = (&pair[0], &pair[1], self.temporary(), self.temporary());
+        quote! {
+            let (mut #label, mut #a, mut #b, mut #is_last) = (#label, #a, #b, false);
+            loop {
+                #body
+                match ::wavepass_analysis::pattern::view::Swap::other_order(#label) {
+                    Some(#swapped) if !#is_last => (#label, #a, #b, #is_last) = (#swapped, #b, #a, true),
+                    _ => break,
+                }
+            }
         }
     }
 

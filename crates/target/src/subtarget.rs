@@ -25,19 +25,21 @@ pub enum Subtarget {
 impl Subtarget {
     /// Reads the triple and two attributes, so ask once for a function and not for each instruction.
     pub fn of(module: &Module, function: Function) -> Subtarget {
-        // The functions of a module nearly always agree, and clang's string has dozens of features.
+        // A module has few strings of features, a library's and a kernel's, each with dozens.
+        const REMEMBERED: usize = 8;
         thread_local! {
-            static LAST: RefCell<Option<([Vec<u8>; 3], Subtarget)>> = const { RefCell::new(None) };
+            static RECENT: RefCell<Vec<([Vec<u8>; 3], Subtarget)>> = const { RefCell::new(Vec::new()) };
         }
         let attribute = |key| module.function_string_attr(function, key).unwrap_or_default();
         let texts = [&module.triple[..], attribute(CPU_ATTRIBUTE), attribute(FEATURES_ATTRIBUTE)];
-        LAST.with_borrow_mut(|last| match last {
-            Some((known, subtarget)) if *known == texts => *subtarget,
-            _ => {
-                let subtarget = Self::read(texts);
-                *last = Some((texts.map(<[u8]>::to_vec), subtarget));
-                subtarget
+        RECENT.with_borrow_mut(|recent| {
+            if let Some(&(_, subtarget)) = recent.iter().find(|(known, _)| *known == texts) {
+                return subtarget;
             }
+            let subtarget = Self::read(texts);
+            recent.truncate(REMEMBERED - 1);
+            recent.insert(0, (texts.map(<[u8]>::to_vec), subtarget));
+            subtarget
         })
     }
 

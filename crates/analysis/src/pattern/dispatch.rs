@@ -71,41 +71,52 @@ impl Kinds {
         Kinds(self.0 | other.0)
     }
 
-    fn of_op(op: Option<Op>) -> Kinds {
-        match op {
-            Some(Op::Binary(op)) => Self::binary(op),
-            Some(Op::Cast(op)) => Self::cast(op),
-            Some(Op::FNeg) => Self::UNARY_MINUS,
-            Some(Op::ICmp(_)) => Self::ICMP,
-            Some(Op::FCmp(_)) => Self::FCMP,
-            Some(Op::Select) => Self::SELECT,
-            Some(Op::Call(_)) => Self::CALL,
-            Some(Op::Phi) => Self::PHI,
-            Some(Op::Freeze) => Self::FREEZE,
-            Some(Op::Gep(_)) => Self::GEP,
-            Some(Op::Load(_)) => Self::LOAD,
-            Some(Op::Store(_)) => Self::STORE,
-            Some(Op::ExtractElement) => Self::EXTRACT,
-            Some(Op::InsertElement) => Self::INSERT,
-            Some(Op::ShuffleVector(_)) => Self::SHUFFLE,
-            Some(Op::ExtractValue(_)) => Self::EXTRACT_VALUE,
-            Some(Op::InsertValue(_)) => Self::INSERT_VALUE,
-            Some(Op::Br) => Self::BRANCH,
-            Some(Op::Switch) => Self::SWITCH,
+    /// The number of the one kind that `op` has. This is a table and two sums, with no jump.
+    #[inline(always)]
+    fn number_of(op: &Op) -> usize {
+        let family = match op {
+            Op::Binary(_) => Self::BINARY,
+            Op::Cast(_) => Self::CAST,
+            Op::FNeg => Self::UNARY_MINUS,
+            Op::ICmp(_) => Self::ICMP,
+            Op::FCmp(_) => Self::FCMP,
+            Op::Select => Self::SELECT,
+            Op::Call(_) => Self::CALL,
+            Op::Phi => Self::PHI,
+            Op::Freeze => Self::FREEZE,
+            Op::Gep(_) => Self::GEP,
+            Op::Load(_) => Self::LOAD,
+            Op::Store(_) => Self::STORE,
+            Op::ExtractElement => Self::EXTRACT,
+            Op::InsertElement => Self::INSERT,
+            Op::ShuffleVector(_) => Self::SHUFFLE,
+            Op::ExtractValue(_) => Self::EXTRACT_VALUE,
+            Op::InsertValue(_) => Self::INSERT_VALUE,
+            Op::Br => Self::BRANCH,
+            Op::Switch => Self::SWITCH,
             _ => Self::UNLISTED,
+        };
+        let member = match *op {
+            Op::Binary(op) => op as usize,
+            Op::Cast(op) => op as usize,
+            _ => 0,
+        };
+        (family.number() + member) % KIND_COUNT
+    }
+
+    #[inline(always)]
+    fn number_of_operand(m: &Module, operand: Option<&Value>) -> usize {
+        match operand.copied() {
+            Some(operand) if let Some(inst) = operand.as_inst() => Self::number_of(&m[inst].op),
+            Some(operand) if m.is_const_expr(operand) => Self::EXPRESSION.number(),
+            Some(operand) if operand.is_constant() => Self::CONSTANT.number(),
+            _ => Self::UNLISTED.number(),
         }
     }
 
-    fn of_operand(m: &Module, operand: Value) -> Kinds {
-        match m.op(operand) {
-            Some(_) if operand.is_constant() => Self::EXPRESSION,
-            None if operand.is_constant() => Self::CONSTANT,
-            op => Self::of_op(op),
-        }
-    }
-
-    /// The number of the one kind in this set.
-    fn number(self) -> usize {
+    /// The number of the first kind in this set.
+    #[inline(always)]
+    const fn number(self) -> usize {
         self.0.trailing_zeros() as usize % KIND_COUNT
     }
 }
@@ -183,29 +194,64 @@ impl Index {
     }
 }
 
-impl<F> RuleList<F> {
-    /// The rules that may match `subject`, in order.
-    pub fn candidates<S: Subject>(
-        &self,
+/// The kinds of one subject, by which any list picks its rules.
+#[derive(Clone, Copy)]
+pub struct Keys([u8; KEY_COUNT]);
+
+impl Keys {
+    #[inline]
+    pub fn of(m: &Module, subject: impl Subject) -> Keys {
+        let op = subject.op(m);
+        let callee = if let Some(Op::Call(_)) = op { subject.intrinsic(m) } else { None };
+        subject.with_operands(m, |operands| Self::of_parts(m, op.as_ref(), operands, callee))
+    }
+
+    fn of_parts(
         m: &Module,
-        subject: S,
-    ) -> impl Iterator<Item = &'static Rule<F>> + use<F, S> {
-        let [a, b, c] = subject.with_operands(m, |operands| {
-            let kind = |&operand| Kinds::of_operand(m, operand);
-            [0, 1, 2].map(|place| operands.get(place).map_or(Kinds::UNLISTED, kind).number())
-        });
-        let own = Kinds::of_op(subject.op(m)).number();
-        let callee = subject.intrinsic(m).map_or(Kinds::UNLISTED, Kinds::intrinsic).number();
-        let [by_opcode, by_first, by_second, by_third, by_callee] = &self.index.allowing;
-        let by_pair =
-            (by_first[a] & by_second[b]) | (by_first[b] & by_second[a] & self.index.commuting);
-        let (rules, mut left) =
-            (self.rules, by_opcode[own] & by_pair & by_third[c] & by_callee[callee]);
-        std::iter::from_fn(move || {
-            let rule = rules.get(left.trailing_zeros() as usize)?;
-            left &= left - 1;
-            Some(rule)
-        })
+        op: Option<&Op>,
+        operands: &[Value],
+        callee: Option<Intrinsic>,
+    ) -> Keys {
+        Keys([
+            op.map_or(Kinds::UNLISTED.number(), Kinds::number_of) as u8,
+            Kinds::number_of_operand(m, operands.first()) as u8,
+            Kinds::number_of_operand(m, operands.get(1)) as u8,
+            Kinds::number_of_operand(m, operands.get(2)) as u8,
+            callee.map_or(Kinds::UNLISTED, Kinds::intrinsic).number() as u8,
+        ])
+    }
+}
+
+impl Index {
+    fn pick(&self, Keys([own, a, b, c, callee]): Keys) -> u64 {
+        let allowing = |key: usize, kind: u8| self.allowing[key][usize::from(kind) % KIND_COUNT];
+        let in_place = allowing(1, a) & allowing(2, b);
+        let swapped = allowing(1, b) & allowing(2, a) & self.commuting;
+        allowing(0, own) & (in_place | swapped) & allowing(3, c) & allowing(4, callee)
+    }
+}
+
+impl<F> RuleList<F> {
+    /// The rules that may match a subject with these keys, in order.
+    #[inline(always)]
+    pub fn candidates(&self, keys: Keys) -> Candidates<F> {
+        Candidates { rules: self.rules, left: self.index.pick(keys) }
+    }
+}
+
+pub struct Candidates<F: 'static> {
+    rules: &'static [Rule<F>],
+    left: u64,
+}
+
+impl<F> Iterator for Candidates<F> {
+    type Item = &'static Rule<F>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let rule = self.rules.get(self.left.trailing_zeros() as usize)?;
+        self.left &= self.left - 1;
+        Some(rule)
     }
 }
 

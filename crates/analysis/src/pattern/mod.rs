@@ -51,6 +51,6 @@ pub mod view;
 
 pub use wavepass_rules::{emit, find, is, make, replace, rule};
 
-pub use self::dispatch::{Filter, Index, Kinds, Rule, RuleList};
+pub use self::dispatch::{Filter, Index, Keys, Kinds, Rule, RuleList};
 pub use self::inspect::{Inspect, MinMax};
 pub use self::view::Subject;

@@ -1,7 +1,7 @@
 use wavepass_ir::{BinOp, FloatPredicate, IntPredicate, Module, Value};
 use wavepass_text::{ParseOptions, parse};
 
-use super::{RuleList, find, is, rule};
+use super::{Keys, RuleList, find, is, rule};
 use crate::rules;
 
 const SOURCE: &str = "
@@ -77,8 +77,9 @@ fn only_rules_that_fit_the_opcodes_are_tried() {
     type Rules = RuleList<fn(&Module, Value) -> Option<Value>>;
     static RULES: Rules = rules![of_extensions, of_constant, of_anything];
     let m = module();
-    let tried =
-        |name| RULES.candidates(&m, named(&m, name)).map(|rule| rule.name).collect::<Vec<_>>();
+    let tried = |name| {
+        RULES.candidates(Keys::of(&m, named(&m, name))).map(|rule| rule.name).collect::<Vec<_>>()
+    };
     assert_eq!(tried("sum"), ["of_extensions", "of_anything"]);
     assert_eq!(tried("scaled"), ["of_constant", "of_anything"]);
     assert_eq!(tried("less"), ["of_anything"]);

@@ -53,8 +53,13 @@ impl Subject for Value {
         read(m.operands(self))
     }
 
+    #[inline(always)]
+    fn intrinsic(self, m: &Module) -> Option<Intrinsic> {
+        m.called_intrinsic(self)
+    }
+
     /// Patterns spend most of their time here, and nearly never on a constant expression.
-    #[inline]
+    #[inline(always)]
     fn view<Label, const N: usize>(
         self,
         m: &Module,
@@ -70,7 +75,11 @@ impl Subject for Value {
             leading(m, value, label(&m.op(value)?)?)
         }
         match self.as_inst() {
-            Some(inst) => Some((label(&m[inst].op)?, *m.operands(inst).first_chunk()?)),
+            Some(inst) => {
+                let label = label(&m[inst].op)?;
+                let (_, operands) = m.parts(inst);
+                Some((label, *operands.first_chunk()?))
+            }
             None if m.is_const_expr(self) => of_expression(m, self, label),
             None => None,
         }
@@ -79,23 +88,29 @@ impl Subject for Value {
 
 type View<Label, const N: usize> = Option<(Label, [Value; N])>;
 
-/// The one or two orders in which an operation matches.
-pub struct Orders<Label>(View<Label, 2>, View<Label, 2>);
-
-impl<Label: Copy> Orders<Label> {
-    /// `swapped` gives the label for the other order, if there is one.
-    #[inline]
-    fn new(view: View<Label, 2>, swapped: impl FnOnce(Label) -> Option<Label>) -> Self {
-        Orders(view, view.and_then(|(label, [a, b])| Some((swapped(label)?, [b, a]))))
+/// The label of an operation that patterns try in both orders.
+pub trait Swap: Sized {
+    /// The label for the other order, if there is one.
+    #[inline(always)]
+    fn other_order(self) -> Option<Self> {
+        Some(self)
     }
 }
 
-impl<Label> Iterator for Orders<Label> {
-    type Item = (Label, [Value; 2]);
+impl Swap for () {}
+impl Swap for MinMax {}
 
+impl Swap for BinOp {
     #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        std::mem::replace(&mut self.0, self.1.take())
+    fn other_order(self) -> Option<Self> {
+        self.is_commutative().then_some(self)
+    }
+}
+
+impl Swap for IntPredicate {
+    #[inline]
+    fn other_order(self) -> Option<Self> {
+        Some(self.swapped())
     }
 }
 
@@ -146,32 +161,32 @@ opcodes! {
     switch: Op::Switch => (), View<(), 1>;
 }
 
+pub use self::{binary as commuted, icmp as compare, logical as commuted_logical};
+
+/// Most patterns ask for one opcode. With no label to return, the answer fits a register.
 #[inline]
-pub fn commuted(m: &Module, subject: impl Subject) -> Orders<BinOp> {
-    Orders::new(binary(m, subject), |op| op.is_commutative().then_some(op))
+pub fn binary_of(m: &Module, subject: impl Subject, wanted: BinOp) -> Option<[Value; 2]> {
+    let is_wanted = |op: &Op| matches!(*op, Op::Binary(op) if op == wanted).then_some(());
+    subject.view(m, is_wanted).map(|((), operands)| operands)
 }
 
 #[inline]
-pub fn compare(m: &Module, subject: impl Subject) -> Orders<IntPredicate> {
-    Orders::new(icmp(m, subject), |predicate| Some(predicate.swapped()))
+pub fn cast_of(m: &Module, subject: impl Subject, wanted: CastOp) -> Option<[Value; 1]> {
+    let is_wanted = |op: &Op| matches!(*op, Op::Cast(op) if op == wanted).then_some(());
+    subject.view(m, is_wanted).map(|((), operands)| operands)
 }
 
-pub fn sum(m: &Module, subject: impl Subject) -> Orders<()> {
-    let adds = |op| op == BinOp::Add || subject.flags(m).contains(Flags::DISJOINT);
-    Orders::new(binary(m, subject).and_then(|(op, terms)| adds(op).then_some(((), terms))), Some)
+pub fn sum(m: &Module, subject: impl Subject) -> View<(), 2> {
+    let (op, terms) = binary(m, subject)?;
+    (op == BinOp::Add || subject.flags(m).contains(Flags::DISJOINT)).then_some(((), terms))
 }
 
-pub fn nuw_sum(m: &Module, subject: impl Subject) -> Orders<()> {
-    exact_sum(m, subject, Flags::NUW)
+pub fn nuw_sum(m: &Module, subject: impl Subject) -> View<(), 2> {
+    sum(m, subject).filter(|_| subject.flags(m).intersects(Flags::NUW | Flags::DISJOINT))
 }
 
-pub fn nsw_sum(m: &Module, subject: impl Subject) -> Orders<()> {
-    exact_sum(m, subject, Flags::NSW)
-}
-
-fn exact_sum(m: &Module, subject: impl Subject, flag: Flags) -> Orders<()> {
-    let is_exact = subject.flags(m).intersects(flag | Flags::DISJOINT);
-    if is_exact { sum(m, subject) } else { Orders(None, None) }
+pub fn nsw_sum(m: &Module, subject: impl Subject) -> View<(), 2> {
+    sum(m, subject).filter(|_| subject.flags(m).intersects(Flags::NSW | Flags::DISJOINT))
 }
 
 pub fn signext(m: &Module, value: Value) -> View<(), 1> {
@@ -207,16 +222,12 @@ pub fn logical(m: &Module, value: Value) -> View<BinOp, 2> {
     m.as_logical(value).map(|(op, p, q)| (op, [p, q]))
 }
 
-pub fn commuted_logical(m: &Module, value: Value) -> Orders<BinOp> {
-    Orders::new(logical(m, value), Some)
-}
-
 pub fn min_max(m: &Module, subject: impl Subject) -> View<MinMax, 2> {
     leading(m, subject, MinMax::of_intrinsic(subject.intrinsic(m)?)?)
 }
 
-pub fn extreme(m: &Module, value: Value) -> Orders<MinMax> {
-    Orders::new(m.as_min_max(value).map(|(kind, x, y)| (kind, [x, y])), Some)
+pub fn extreme(m: &Module, value: Value) -> View<MinMax, 2> {
+    m.as_min_max(value).map(|(kind, x, y)| (kind, [x, y]))
 }
 
 pub fn call<const N: usize>(m: &Module, subject: impl Subject) -> View<Intrinsic, N> {

@@ -1,5 +1,6 @@
 //! Rules that hold for many operations: regrouping, distributing, and trying each case in turn.
 
+use smallvec::SmallVec;
 use wavepass_ir::Inst;
 
 use super::prelude::*;
@@ -31,6 +32,9 @@ pub fn reassociate(s: &mut Simplifier, operation: &Operation) -> Option<Value> {
             {
                 return None;
             }
+            if op == Xor && !may_cancel(s, [a, b]) {
+                return None;
+            }
             // The whole, the part that joins the other operand, and the part that is left over.
             let attempts = [
                 left.map(|(x, y)| (a, y, b, x)),
@@ -58,6 +62,37 @@ fn promise(s: &Simplifier, sum: Value, depth: u32) -> u32 {
         Some((Xor, x, y)) if x.is_constant() || y.is_constant() => 2,
         _ => 0,
     }
+}
+
+/// Whether a rule for `xor` may apply to some two terms under `roots`. Those rules need a term
+/// twice, a difference, an `and` with an `or`, two constants, or one that is special.
+fn may_cancel(s: &Simplifier, roots: [Value; 2]) -> bool {
+    let mut terms: SmallVec<[Value; 32]> = SmallVec::from_slice(&roots);
+    let (mut has_constant, mut has_and, mut has_or) = (false, false, false);
+    let mut level = 0..terms.len();
+    for depth in (0..=s.nesting).rev() {
+        for place in level.clone() {
+            let term = terms[place];
+            match s.as_binary(term) {
+                _ if terms[..place].contains(&term) => return true,
+                _ if term.is_constant() => {
+                    let is_plain =
+                        s.as_int(term).is_some_and(|it| !it.is_zero() && !it.is_all_ones());
+                    if std::mem::replace(&mut has_constant, true) || !is_plain {
+                        return true;
+                    }
+                }
+                Some((Xor, x, y)) if depth > 0 => terms.extend([x, y]),
+                Some((Xor, x, y)) if x.is_constant() || y.is_constant() => return true,
+                Some((Sub, ..)) => return true,
+                Some((And, ..)) => has_and = true,
+                Some((Or, ..)) => has_or = true,
+                _ => {}
+            }
+        }
+        level = level.end..terms.len();
+    }
+    has_and && has_or
 }
 
 /// `(x + y) * z` as `x * z + y * z`, if all of that simplifies; the same for logic

@@ -21,7 +21,7 @@ use self::prelude::*;
 pub use self::substitute::simplify_with_replacement;
 pub use self::vector::scalar_in_lane;
 use crate::fold::{Environment, fold_fcmp, fold_float_binary, fold_operation};
-use crate::pattern::{RuleList, Subject};
+use crate::pattern::{Keys, RuleList, Subject};
 use crate::{Facts, Query};
 
 const MAX_NESTING: u32 = 3;
@@ -48,6 +48,9 @@ pub fn simplify_by_rule(
     inst: Inst,
     query: &Query<'_>,
 ) -> Option<(Value, &'static str)> {
+    if m.ty(inst) == Type::VOID {
+        return None;
+    }
     let operands = Values::from_slice(m.operands(inst));
     let mut s = Simplifier::new(m, query.at(query.context.unwrap_or(inst)));
     let (result, rule) = (s.inst(inst, &operands)?, s.rule);
@@ -233,7 +236,7 @@ impl<'a> Simplifier<'a> {
     }
 
     fn apply(&mut self, rules: &Rules, operation: &Operation) -> Option<Value> {
-        rules.candidates(self.m, operation).find_map(|rule| {
+        rules.candidates(Keys::of(self.m, operation)).find_map(|rule| {
             let result = (rule.apply)(self, operation)?;
             self.rule = rule.name;
             Some(result)

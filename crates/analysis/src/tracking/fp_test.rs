@@ -40,6 +40,9 @@ pub fn classes_implied(
     }
     let (zero, tiny, least) =
         (ApFloat::zero(kind), ApFloat::smallest(kind), ApFloat::smallest_normal(kind));
+    // Unless the bound lies among the subnormal numbers, any one of them speaks for all.
+    let is_among = !bound.is_zero() && bound.abs().compare(least) == Some(Ordering::Less);
+    let below_least = if is_among { least.sub(tiny) } else { tiny };
 
     let mut test = ClassTest {
         value: magnitude.unwrap_or(left),
@@ -52,7 +55,7 @@ pub fn classes_implied(
     note(FpClass::NAN, None);
     for (class, low, high) in [
         (FpClass::ZERO, zero, zero),
-        (FpClass::SUBNORMAL, if flushes { zero } else { tiny }, least.sub(tiny)),
+        (FpClass::SUBNORMAL, if flushes { zero } else { tiny }, below_least),
         (FpClass::NORMAL, least, ApFloat::largest(kind)),
         (FpClass::INF, ApFloat::infinity(kind), ApFloat::infinity(kind)),
     ] {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use num_bigint::BigUint;
 
-use super::{ApInt, Narrow};
+use super::{ApInt, Narrow, rarely, sign_extend};
 
 impl ApInt {
     /// Applies one operation in the form that suits the width, and wraps the result.
@@ -17,12 +17,13 @@ impl ApInt {
     ) -> ApInt {
         debug_assert_eq!(self.bits(), other.bits());
         match (&self.0, &other.0) {
-            (&Narrow(bits, a), &Narrow(_, b)) => ApInt::new(bits, narrow(a, b)),
+            (&Narrow(bits, a), &Narrow(_, b)) => ApInt::narrow(bits, narrow(a, b)),
             _ => self.combine_wide(other, wide),
         }
     }
 
     #[cold]
+    #[inline(never)]
     fn combine_wide(&self, other: &ApInt, wide: fn(&BigUint, &BigUint) -> BigUint) -> ApInt {
         ApInt::from_big(self.bits(), wide(&self.big(), &other.big()))
     }
@@ -32,7 +33,10 @@ impl ApInt {
     }
 
     pub fn sub(&self, other: &ApInt) -> ApInt {
-        self.add(&other.neg())
+        match (&self.0, &other.0) {
+            (&Narrow(bits, a), &Narrow(_, b)) => ApInt::narrow(bits, a.wrapping_sub(b)),
+            _ => rarely(|| self.add(&other.neg())),
+        }
     }
 
     pub fn mul(&self, other: &ApInt) -> ApInt {
@@ -41,13 +45,16 @@ impl ApInt {
 
     /// Adds a small signed number, wrapping.
     pub fn add_i64(&self, other: i64) -> ApInt {
-        self.add(&ApInt::from_i64(self.bits(), other))
+        match self.0 {
+            Narrow(bits, value) => ApInt::narrow(bits, value.wrapping_add_signed(other)),
+            _ => rarely(|| self.add(&ApInt::from_i64(self.bits(), other))),
+        }
     }
 
     pub fn neg(&self) -> ApInt {
         match self.0 {
-            Narrow(bits, value) => ApInt::new(bits, value.wrapping_neg()),
-            _ => self.not().add(&ApInt::one(self.bits())),
+            Narrow(bits, value) => ApInt::narrow(bits, value.wrapping_neg()),
+            _ => rarely(|| self.not().add(&ApInt::one(self.bits()))),
         }
     }
 
@@ -93,12 +100,17 @@ impl ApInt {
     pub fn cmp_unsigned(&self, other: &ApInt) -> Ordering {
         match (&self.0, &other.0) {
             (Narrow(_, a), Narrow(_, b)) => a.cmp(b),
-            _ => self.big().cmp(&other.big()),
+            _ => rarely(|| self.big().cmp(&other.big())),
         }
     }
 
     pub fn cmp_signed(&self, other: &ApInt) -> Ordering {
-        other.is_negative().cmp(&self.is_negative()).then_with(|| self.cmp_unsigned(other))
+        match (&self.0, &other.0) {
+            (&Narrow(bits, a), &Narrow(_, b)) => sign_extend(bits, a).cmp(&sign_extend(bits, b)),
+            _ => rarely(|| {
+                other.is_negative().cmp(&self.is_negative()).then_with(|| self.cmp_unsigned(other))
+            }),
+        }
     }
 
     pub fn ult(&self, other: &ApInt) -> bool {

@@ -1,8 +1,10 @@
 //! Logic, shifts, masks and bit counts.
 
+use std::rc::Rc;
+
 use num_bigint::BigUint;
 
-use super::{ApInt, Narrow, Wide, narrow_mask, sign_extend, wide_mask};
+use super::{ApInt, Narrow, Wide, narrow_mask, rarely, sign_extend, wide_mask};
 
 impl ApInt {
     /// The low `count` bits set.
@@ -10,13 +12,8 @@ impl ApInt {
     pub fn low_bits_set(bits: u32, count: u32) -> ApInt {
         match bits {
             ..=64 => ApInt(Narrow(bits, narrow_mask(count.min(bits)))),
-            _ => ApInt::wide_low_bits_set(bits, count),
+            _ => rarely(|| ApInt::from_big(bits, wide_mask(count.min(bits)))),
         }
-    }
-
-    #[cold]
-    fn wide_low_bits_set(bits: u32, count: u32) -> ApInt {
-        ApInt::from_big(bits, wide_mask(count.min(bits)))
     }
 
     /// The high `count` bits set.
@@ -30,9 +27,10 @@ impl ApInt {
     }
 
     pub fn one_bit_set(bits: u32, index: u32) -> ApInt {
-        let mut value = ApInt::zero(bits);
-        value.set_bit(index, true);
-        value
+        match bits {
+            ..=64 => ApInt::new(bits, 1u64.unbounded_shl(index)),
+            _ => rarely(|| ApInt::one(bits).shl(index)),
+        }
     }
 
     /// `pattern` repeated until it fills `bits`.
@@ -62,48 +60,47 @@ impl ApInt {
     pub fn not(&self) -> ApInt {
         match self.0 {
             Narrow(bits, value) => ApInt(Narrow(bits, value ^ narrow_mask(bits))),
-            Wide(..) => self.wide_not(),
+            Wide(..) => rarely(|| self.xor(&ApInt::all_ones(self.bits()))),
         }
-    }
-
-    #[cold]
-    fn wide_not(&self) -> ApInt {
-        self.xor(&ApInt::all_ones(self.bits()))
     }
 
     /// Whether some bit is set in both.
     pub fn intersects(&self, other: &ApInt) -> bool {
-        !self.and(other).is_zero()
+        match (&self.0, &other.0) {
+            (Narrow(_, a), Narrow(_, b)) => a & b != 0,
+            _ => rarely(|| !self.and(other).is_zero()),
+        }
     }
 
     /// Whether every bit set here is set in `other`.
     pub fn is_subset_of(&self, other: &ApInt) -> bool {
-        self.and(other) == *self
+        match (&self.0, &other.0) {
+            (Narrow(_, a), Narrow(_, b)) => a & b == *a,
+            _ => rarely(|| self.and(other) == *self),
+        }
     }
 
     /// Like the other shifts, this moves every bit out when `amount` is the width or more.
     pub fn shl(&self, amount: u32) -> ApInt {
         match &self.0 {
-            _ if amount >= self.bits() => ApInt::zero(self.bits()),
-            Narrow(bits, value) => ApInt::new(*bits, value << amount),
-            Wide(bits, value) => ApInt::from_big(*bits, &**value << amount),
+            &Narrow(bits, value) => ApInt::narrow(bits, value.unbounded_shl(amount)),
+            Wide(bits, value) => rarely(|| ApInt::from_big(*bits, &**value << amount.min(*bits))),
         }
     }
 
     pub fn lshr(&self, amount: u32) -> ApInt {
         match &self.0 {
-            _ if amount >= self.bits() => ApInt::zero(self.bits()),
-            Narrow(bits, value) => ApInt::new(*bits, value >> amount),
-            Wide(bits, value) => ApInt::from_big(*bits, &**value >> amount),
+            &Narrow(bits, value) => ApInt(Narrow(bits, value.unbounded_shr(amount))),
+            Wide(bits, value) => rarely(|| ApInt::from_big(*bits, &**value >> amount)),
         }
     }
 
     pub fn ashr(&self, amount: u32) -> ApInt {
         match self.0 {
             Narrow(bits, value) => {
-                ApInt::new(bits, (sign_extend(bits, value) >> amount.min(63)) as u64)
+                ApInt::narrow(bits, (sign_extend(bits, value) >> amount.min(63)) as u64)
             }
-            Wide(..) if self.is_negative() => self.not().lshr(amount).not(),
+            Wide(..) if self.is_negative() => rarely(|| self.not().lshr(amount).not()),
             Wide(..) => self.lshr(amount),
         }
     }
@@ -150,7 +147,7 @@ impl ApInt {
     pub fn bit(&self, index: u32) -> bool {
         match &self.0 {
             Narrow(_, value) => index < 64 && value >> index & 1 == 1,
-            Wide(_, value) => value.bit(index.into()),
+            Wide(_, value) => rarely(|| value.bit(index.into())),
         }
     }
 
@@ -160,7 +157,9 @@ impl ApInt {
             Narrow(bits, value) if index < *bits => {
                 *value = *value & !(1 << index) | u64::from(on) << index;
             }
-            Wide(bits, value) if index < *bits => value.set_bit(index.into(), on),
+            Wide(bits, value) if index < *bits => {
+                rarely(|| Rc::make_mut(value).set_bit(index.into(), on));
+            }
             _ => {}
         }
     }
@@ -184,7 +183,7 @@ impl ApInt {
     pub fn count_ones(&self) -> u32 {
         match &self.0 {
             Narrow(_, value) => value.count_ones(),
-            Wide(_, value) => value.count_ones() as u32,
+            Wide(_, value) => rarely(|| value.count_ones() as u32),
         }
     }
 
@@ -193,18 +192,24 @@ impl ApInt {
     }
 
     pub fn leading_ones(&self) -> u32 {
-        self.not().leading_zeros()
+        match self.0 {
+            Narrow(bits, value) => value.unbounded_shl(64 - bits).leading_ones(),
+            Wide(..) => rarely(|| self.not().leading_zeros()),
+        }
     }
 
     pub fn trailing_zeros(&self) -> u32 {
         match &self.0 {
             Narrow(bits, value) => value.trailing_zeros().min(*bits),
-            Wide(bits, value) => value.trailing_zeros().map_or(*bits, |count| count as u32),
+            Wide(bits, value) => rarely(|| value.trailing_zeros().map_or(*bits, |it| it as u32)),
         }
     }
 
     pub fn trailing_ones(&self) -> u32 {
-        self.not().trailing_zeros()
+        match self.0 {
+            Narrow(_, value) => value.trailing_ones(),
+            Wide(..) => rarely(|| self.not().trailing_zeros()),
+        }
     }
 
     /// How many of the top bits equal the sign bit, itself included.
@@ -213,7 +218,10 @@ impl ApInt {
     }
 
     pub fn is_power_of_two(&self) -> bool {
-        self.count_ones() == 1
+        match self.0 {
+            Narrow(_, value) => value.is_power_of_two(),
+            Wide(..) => self.count_ones() == 1,
+        }
     }
 
     pub fn is_negated_power_of_two(&self) -> bool {

@@ -7,27 +7,37 @@ mod tests;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 
 use num_bigint::BigUint;
 
 /// A two's-complement integer of a fixed width. Operations say whether they read it as signed.
 ///
 /// Both operands of a binary operation must have the same width.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq)]
 pub struct ApInt(Repr);
 
 /// The width alone picks the variant and bits above it are zero, so equal values compare equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Repr {
     Narrow(u32, u64),
-    Wide(u32, Box<BigUint>),
+    Wide(u32, Rc<BigUint>),
 }
 
 use Repr::{Narrow, Wide};
 
+/// Keeps the work on wide integers out of line, so that the rest is small enough to inline.
+#[cold]
+#[inline(never)]
+fn rarely<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 /// The low `bits` bits set, for `bits` up to 64.
+#[inline(always)]
 fn narrow_mask(bits: u32) -> u64 {
-    u64::MAX.checked_shr(64 - bits).unwrap_or(0)
+    u64::MAX.unbounded_shr(64 - bits)
 }
 
 fn wide_mask(bits: u32) -> BigUint {
@@ -42,15 +52,23 @@ impl ApInt {
     #[inline]
     pub fn new(bits: u32, value: u64) -> ApInt {
         if bits <= 64 {
-            ApInt(Narrow(bits, value & narrow_mask(bits)))
+            ApInt::narrow(bits, value)
         } else {
-            ApInt::from_big(bits, value.into())
+            rarely(|| ApInt::from_big(bits, value.into()))
         }
+    }
+
+    #[inline(always)]
+    fn narrow(bits: u32, value: u64) -> ApInt {
+        ApInt(Narrow(bits, value & narrow_mask(bits)))
     }
 
     /// `value`, truncated or sign-extended to `bits`.
     pub fn from_i64(bits: u32, value: i64) -> ApInt {
-        ApInt::new(64, value as u64).sext_or_trunc(bits)
+        match bits {
+            ..=64 => ApInt::new(bits, value as u64),
+            _ => rarely(|| ApInt::new(64, value as u64).sext(bits)),
+        }
     }
 
     pub fn from_u128(bits: u32, value: u128) -> ApInt {
@@ -84,7 +102,7 @@ impl ApInt {
         if value.bits() > u64::from(bits) {
             value &= wide_mask(bits);
         }
-        ApInt(Wide(bits, Box::new(value)))
+        ApInt(Wide(bits, Rc::new(value)))
     }
 
     fn big(&self) -> Cow<'_, BigUint> {
@@ -148,7 +166,7 @@ impl ApInt {
     pub fn active_bits(&self) -> u32 {
         match &self.0 {
             Narrow(_, value) => 64 - value.leading_zeros(),
-            Wide(_, value) => value.bits() as u32,
+            Wide(_, value) => rarely(|| value.bits() as u32),
         }
     }
 
@@ -158,7 +176,10 @@ impl ApInt {
     }
 
     pub fn to_u64(&self) -> Option<u64> {
-        (self.active_bits() <= 64).then(|| self.low_u64())
+        match self.0 {
+            Narrow(_, value) => Some(value),
+            Wide(..) => rarely(|| (self.active_bits() <= 64).then(|| self.low_u64())),
+        }
     }
 
     pub fn to_u32(&self) -> Option<u32> {
@@ -168,7 +189,7 @@ impl ApInt {
     pub fn to_i64(&self) -> Option<i64> {
         match self.0 {
             Narrow(bits, value) => Some(sign_extend(bits, value)),
-            Wide(..) => (self.significant_bits() <= 64).then(|| self.low_u64() as i64),
+            Wide(..) => rarely(|| (self.significant_bits() <= 64).then(|| self.low_u64() as i64)),
         }
     }
 
@@ -181,7 +202,7 @@ impl ApInt {
     pub fn low_u64(&self) -> u64 {
         match &self.0 {
             Narrow(_, value) => *value,
-            Wide(_, value) => value.iter_u64_digits().next().unwrap_or(0),
+            Wide(_, value) => rarely(|| value.iter_u64_digits().next().unwrap_or(0)),
         }
     }
 
@@ -194,19 +215,22 @@ impl ApInt {
     }
 
     pub fn is_zero(&self) -> bool {
-        self.active_bits() == 0
+        self.to_u64() == Some(0)
     }
 
     pub fn is_one(&self) -> bool {
-        self.active_bits() == 1
+        self.to_u64() == Some(1)
     }
 
     pub fn is_all_ones(&self) -> bool {
-        self.count_ones() == self.bits()
+        match self.0 {
+            Narrow(bits, value) => value == narrow_mask(bits),
+            Wide(bits, _) => rarely(|| self.count_ones() == bits),
+        }
     }
 
     pub fn is_negative(&self) -> bool {
-        self.bits() > 0 && self.active_bits() == self.bits()
+        self.bit(self.bits().wrapping_sub(1))
     }
 
     pub fn is_strictly_positive(&self) -> bool {
@@ -240,15 +264,17 @@ impl ApInt {
         if bits <= 64 {
             ApInt::new(bits, self.low_u64())
         } else {
-            ApInt::from_big(bits, self.big().into_owned())
+            rarely(|| ApInt::from_big(bits, self.big().into_owned()))
         }
     }
 
     pub fn sext_or_trunc(&self, bits: u32) -> ApInt {
         match self.0 {
             Narrow(own, value) if bits <= 64 => ApInt::new(bits, sign_extend(own, value) as u64),
-            _ if bits > self.bits() && self.is_negative() => self.not().zext(bits).not(),
-            _ => self.zext_or_trunc(bits),
+            _ => rarely(|| match bits > self.bits() && self.is_negative() {
+                true => self.not().zext(bits).not(),
+                false => self.zext_or_trunc(bits),
+            }),
         }
     }
 
@@ -270,6 +296,7 @@ impl ApInt {
     }
 }
 
+#[inline(always)]
 fn sign_extend(bits: u32, value: u64) -> i64 {
     let unused = 64 - bits.max(1);
     (value as i64) << unused >> unused
@@ -283,6 +310,23 @@ fn parse_wide(digits: &[u8], radix: u32) -> Option<BigUint> {
     let (high, low) = digits.split_at(digits.len() / 2);
     let scale = BigUint::from(radix).pow(low.len() as u32);
     Some(parse_wide(high, radix)? * scale + parse_wide(low, radix)?)
+}
+
+impl PartialEq for ApInt {
+    fn eq(&self, other: &ApInt) -> bool {
+        match (&self.0, &other.0) {
+            (Narrow(bits, value), Narrow(other_bits, other)) => {
+                bits == other_bits && value == other
+            }
+            _ => rarely(|| self.0 == other.0),
+        }
+    }
+}
+
+impl Hash for ApInt {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
 }
 
 impl fmt::Debug for ApInt {

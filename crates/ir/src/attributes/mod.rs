@@ -103,6 +103,8 @@ impl AttrPlace {
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Attributes {
     kinds: u128,
+    /// A [`key_bit`] for each string attribute, which spares most searches for an absent one.
+    keys: u64,
     sorted: Box<[Attribute]>,
 }
 
@@ -163,14 +165,42 @@ impl Attributes {
     }
 }
 
+#[inline]
+fn key_bit(key: &[u8]) -> u64 {
+    let ends = key.first().zip(key.last()).map_or(0, |(first, last)| first.wrapping_add(*last));
+    1 << ((key.len() + usize::from(ends)) % 64)
+}
+
 /// The contents of an [`AttrList`].
-#[derive(PartialEq, Eq, Hash, Debug, Clone, Default)]
-pub struct AttrSets(Box<[AttrSet]>);
+#[derive(PartialEq, Eq, Hash, Debug, Clone)]
+pub struct AttrSets {
+    sets: Box<[AttrSet]>,
+    /// These three repeat what is asked most often of the sets.
+    function_kinds: u128,
+    value_kinds: u128,
+    memory: MemoryEffects,
+}
 
 impl AttrSets {
     #[inline]
+    pub(crate) fn has_on_function(&self, kind: AttrKind) -> bool {
+        self.function_kinds & kind.bit() != 0
+    }
+
+    /// Whether the result or any parameter has `kind`.
+    #[inline]
+    pub(crate) fn has_on_value(&self, kind: AttrKind) -> bool {
+        self.value_kinds & kind.bit() != 0
+    }
+
+    #[inline]
+    pub(crate) fn memory(&self) -> MemoryEffects {
+        self.memory
+    }
+
+    #[inline]
     pub fn at(&self, place: AttrPlace) -> AttrSet {
-        self.0.get(place.position()).copied().unwrap_or(AttrSet::EMPTY)
+        self.sets.get(place.position()).copied().unwrap_or(AttrSet::EMPTY)
     }
 
     #[inline]
@@ -190,12 +220,12 @@ impl AttrSets {
 
     /// The sets of the parameters, up to the last one that is not empty.
     pub fn params(&self) -> &[AttrSet] {
-        self.0.get(2..).unwrap_or_default()
+        self.sets.get(2..).unwrap_or_default()
     }
 
     /// The function's set, the result's, then the parameters'.
     pub fn all(&self) -> &[AttrSet] {
-        &self.0
+        &self.sets
     }
 }
 
@@ -215,8 +245,18 @@ impl Default for AttributeStore {
             lone_flags: Box::new([const { Cell::new(None) }; _]),
         };
         store.sets.intern(Attributes::default());
-        store.lists.intern(AttrSets::default());
+        store.intern_list(Box::default());
         store
+    }
+}
+
+impl AttributeStore {
+    fn intern_list(&self, sets: Box<[AttrSet]>) -> AttrList {
+        let contents = |set: &AttrSet| self.sets.get(set.index());
+        let function = contents(sets.first().unwrap_or(&AttrSet::EMPTY));
+        let value_kinds = sets.iter().skip(1).fold(0, |kinds, set| kinds | contents(set).kinds);
+        let (function_kinds, memory) = (function.kinds, function.memory());
+        AttrList::at(self.lists.intern(AttrSets { sets, function_kinds, value_kinds, memory }))
     }
 }
 
@@ -264,7 +304,12 @@ impl Module {
         attributes.arrange_by_key(rank);
         attributes.dedup_by_key(|attribute| rank(attribute));
         let kinds = attributes.iter().filter_map(Attribute::kind).map(AttrKind::bit).sum();
-        AttrSet::at(self.attributes.sets.intern(Attributes { kinds, sorted: attributes.into() }))
+        let keys = attributes.iter().fold(0, |keys, attribute| match attribute {
+            Attribute::String { key, .. } => keys | key_bit(&self[*key]),
+            _ => keys,
+        });
+        let sorted = attributes.into();
+        AttrSet::at(self.attributes.sets.intern(Attributes { kinds, keys, sorted }))
     }
 
     pub fn attr_list(&self, function: AttrSet, result: AttrSet, params: &[AttrSet]) -> AttrList {
@@ -273,7 +318,7 @@ impl Module {
 
     fn intern_attr_list(&self, mut sets: Vec<AttrSet>) -> AttrList {
         while sets.pop_if(|set| *set == AttrSet::EMPTY).is_some() {}
-        AttrList::at(self.attributes.lists.intern(AttrSets(sets.into())))
+        self.attributes.intern_list(sets.into())
     }
 
     pub fn string_attribute(&self, key: impl AsRef<[u8]>, value: impl AsRef<[u8]>) -> Attribute {
@@ -282,9 +327,12 @@ impl Module {
 
     /// The value of the string attribute `key`.
     pub fn string_attr(&self, set: AttrSet, key: impl AsRef<[u8]>) -> Option<&[u8]> {
-        let wanted = self.find_symbol(key)?;
-        self[set].iter().find_map(|attribute| match *attribute {
-            Attribute::String { key, value } if key == wanted => Some(&self[value]),
+        let (attributes, wanted) = (&self[set], key.as_ref());
+        if attributes.keys & key_bit(wanted) == 0 {
+            return None;
+        }
+        attributes.iter().rev().find_map(|attribute| match *attribute {
+            Attribute::String { key, value } if &self[key] == wanted => Some(&self[value]),
             _ => None,
         })
     }

@@ -5,8 +5,8 @@ mod sizes;
 #[cfg(test)]
 mod tests;
 
+use self::sizes::KnownSizes;
 pub use self::sizes::StructLayout;
-use self::sizes::StructLayouts;
 use crate::Align;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,11 @@ struct Specs<T>(Vec<(u32, T)>);
 
 impl<T> Specs<T> {
     fn position(&self, key: u32) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&key, |entry| entry.0)
+        // Address spaces are mostly numbered without gaps.
+        match self.0.get(key as usize) {
+            Some(&(listed, _)) if listed == key => Ok(key as usize),
+            _ => self.0.binary_search_by_key(&key, |&(listed, _)| listed),
+        }
     }
 
     fn get(&self, key: u32) -> Option<&T> {
@@ -71,7 +75,7 @@ pub struct DataLayout {
     vectors: Specs<Alignments>,
     pointers: Specs<PointerSpec>,
     aggregates: Alignments,
-    structs: StructLayouts,
+    known: KnownSizes,
 }
 
 impl Default for DataLayout {
@@ -105,7 +109,7 @@ impl Default for DataLayout {
             vectors: natural(&[64, 128]),
             pointers: Specs(vec![(0, pointer)]),
             aggregates: Alignments { abi: Align::ONE, preferred: Align::from_log2(3) },
-            structs: StructLayouts::default(),
+            known: KnownSizes::default(),
         }
     }
 }

@@ -27,19 +27,62 @@ impl StructLayout {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Measures {
+    bits: u64,
+    alloc_size: u64,
+    alignments: Alignments,
+}
+
+/// What has been worked out for sized types under one layout.
 #[derive(Clone, Default)]
-pub(super) struct StructLayouts(RefCell<FxHashMap<Type, Rc<StructLayout>>>);
+pub(super) struct KnownSizes {
+    /// By the index of the type.
+    measures: RefCell<Vec<Option<Measures>>>,
+    structs: RefCell<FxHashMap<Type, Rc<StructLayout>>>,
+}
 
 impl Module {
+    #[inline]
+    fn measures(&self, ty: Type) -> Measures {
+        let known = self.data_layout.known.measures.borrow().get(ty.index()).copied().flatten();
+        known.unwrap_or_else(|| self.measure(ty))
+    }
+
+    #[cold]
+    fn measure(&self, ty: Type) -> Measures {
+        let of_size = |bits, bytes| {
+            let alignments = self.find_alignments(ty, bits);
+            Measures { bits, alloc_size: alignments.abi.round_up(bytes), alignments }
+        };
+        let of_bits = |bits: u64| of_size(bits, bits.div_ceil(8));
+        let measures = match &self[ty] {
+            TypeData::Ptr { space } => of_bits(self.data_layout.pointer_bits(*space).into()),
+            TypeData::Vector(it) => of_bits(u64::from(it.len) * self.size_in_bits(it.element)),
+            TypeData::Array { element, len } => {
+                let element = self.measures(*element);
+                let alloc_size = element.alloc_size.wrapping_mul(*len);
+                Measures { bits: alloc_size.wrapping_mul(8), alloc_size, ..element }
+            }
+            TypeData::Struct(_) => {
+                let bytes = self.struct_layout(ty).size;
+                of_size(bytes.wrapping_mul(8), bytes)
+            }
+            TypeData::Target(data) => self.measures(self.target_type_info(data).layout),
+            _ => of_bits(self.primitive_bits(ty)),
+        };
+        // An unsized type may get a size later.
+        if self.is_sized(ty) {
+            let mut known = self.data_layout.known.measures.borrow_mut();
+            known.resize(self.all_types().len(), None);
+            known[ty.index()] = Some(measures);
+        }
+        measures
+    }
+
     /// The bits that hold a value: 36 for `i36`.
     pub fn size_in_bits(&self, ty: Type) -> u64 {
-        match &self[ty] {
-            TypeData::Ptr { space } => self.data_layout.pointer_bits(*space).into(),
-            TypeData::Vector(vector) => u64::from(vector.len) * self.size_in_bits(vector.element),
-            TypeData::Array { .. } | TypeData::Struct(_) => self.packed_size(ty).wrapping_mul(8),
-            TypeData::Target(data) => self.size_in_bits(self.target_type_info(data).layout),
-            _ => self.primitive_bits(ty),
-        }
+        self.measures(ty).bits
     }
 
     /// The bytes that a store may write: 5 for `i36`.
@@ -49,34 +92,22 @@ impl Module {
 
     /// The bytes from one element of an array to the next: 8 for `i36`.
     pub fn alloc_size(&self, ty: Type) -> u64 {
-        match self[ty] {
-            TypeData::Array { .. } => self.packed_size(ty),
-            _ => self.abi_align(ty).round_up(self.packed_size(ty)),
-        }
-    }
-
-    /// The size in bytes before any rounding to the type's own alignment.
-    fn packed_size(&self, ty: Type) -> u64 {
-        match self[ty] {
-            TypeData::Array { element, len } => self.alloc_size(element).wrapping_mul(len),
-            TypeData::Struct(_) => self.struct_layout(ty).size,
-            _ => self.store_size(ty),
-        }
+        self.measures(ty).alloc_size
     }
 
     pub fn abi_align(&self, ty: Type) -> Align {
-        self.alignments(ty).abi
+        self.measures(ty).alignments.abi
     }
 
     pub fn preferred_align(&self, ty: Type) -> Align {
-        self.alignments(ty).preferred
+        self.measures(ty).alignments.preferred
     }
 
-    fn alignments(&self, ty: Type) -> Alignments {
+    fn find_alignments(&self, ty: Type, bits: u64) -> Alignments {
         let layout = &self.data_layout;
         let listed_or_natural = |specs: &Specs<Alignments>| {
-            let listed = u32::try_from(self.size_in_bits(ty)).ok().and_then(|bits| specs.get(bits));
-            let natural = || Align::from_log2(self.store_size(ty).next_power_of_two().ilog2());
+            let listed = u32::try_from(bits).ok().and_then(|bits| specs.get(bits));
+            let natural = || Align::from_log2(bits.div_ceil(8).next_power_of_two().ilog2());
             listed.copied().unwrap_or_else(|| Alignments::both(natural()))
         };
         match &self[ty] {
@@ -85,13 +116,11 @@ impl Module {
             TypeData::Vector(_) => listed_or_natural(&layout.vectors),
             TypeData::Ptr { space } => layout.pointer(*space).align,
             TypeData::Label => layout.pointer(0).align,
-            TypeData::Array { element, .. } => self.alignments(*element),
             TypeData::Struct(data) => {
                 let fields = self.struct_layout(ty).align;
                 let abi = if data.packed { Align::ONE } else { layout.aggregates.abi.max(fields) };
                 Alignments { abi, preferred: layout.aggregates.preferred.max(fields) }
             }
-            TypeData::Target(data) => self.alignments(self.target_type_info(data).layout),
             TypeData::X86Amx => Alignments::both(Align::from_log2(6)),
             _ => Alignments::both(Align::ONE),
         }
@@ -99,7 +128,7 @@ impl Module {
 
     /// An empty layout unless `ty` is a sized struct.
     pub fn struct_layout(&self, ty: Type) -> Rc<StructLayout> {
-        let cache = &self.data_layout.structs.0;
+        let cache = &self.data_layout.known.structs;
         if let Some(known) = cache.borrow().get(&ty) {
             return known.clone();
         }

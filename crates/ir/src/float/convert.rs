@@ -34,7 +34,19 @@ impl ApFloat {
     ///
     /// A signalling NaN becomes quiet when the format changes.
     pub fn convert(self, kind: FloatKind) -> (ApFloat, bool) {
-        if kind == self.kind { (self, false) } else { ApFloat::from_quad(kind, self.to_quad()) }
+        match (self.kind, kind) {
+            _ if kind == self.kind => (self, false),
+            // The machine does the commonest conversions just as well, but for NaNs.
+            (FloatKind::Float, FloatKind::Double) if !self.is_nan() => {
+                (ApFloat::double(f64::from(f32::from_bits(self.halves[0] as u32)).to_bits()), false)
+            }
+            (FloatKind::Double, FloatKind::Float) if !self.is_nan() => {
+                let wide = f64::from_bits(self.halves[0]);
+                let narrow = wide as f32;
+                (ApFloat::from_bits(kind, narrow.to_bits().into()), f64::from(narrow) != wide)
+            }
+            _ => ApFloat::from_quad(kind, self.to_quad()),
+        }
     }
 
     /// LLVM converts only the larger half of a `ppc_fp128`.

@@ -23,7 +23,7 @@ pub enum FloatKind {
 }
 
 impl FloatKind {
-    pub fn bits(self) -> u32 {
+    pub const fn bits(self) -> u32 {
         match self {
             FloatKind::Half | FloatKind::BFloat => 16,
             FloatKind::Float => 32,
@@ -48,7 +48,7 @@ impl FloatKind {
         1 - self.max_exponent() + if self == FloatKind::PpcFp128 { 53 } else { 0 }
     }
 
-    fn exponent_bits(self) -> u32 {
+    const fn exponent_bits(self) -> u32 {
         match self {
             FloatKind::Half => 5,
             FloatKind::BFloat | FloatKind::Float => 8,
@@ -68,12 +68,32 @@ impl FloatKind {
         }
     }
 
+    /// Every test of a value's class needs the first two masks, so they are worked out ahead.
+    const SIGN_AND_EXPONENT: [(u128, u128); 7] = {
+        use FloatKind::*;
+        const fn masks(kind: FloatKind) -> (u128, u128) {
+            let sign = 1 << if matches!(kind, PpcFp128) { 63 } else { kind.bits() - 1 };
+            (sign, sign - (sign >> kind.exponent_bits()))
+        }
+        [
+            masks(Half),
+            masks(BFloat),
+            masks(Float),
+            masks(Double),
+            masks(X86Fp80),
+            masks(Fp128),
+            masks(PpcFp128),
+        ]
+    };
+
     fn sign_mask(self) -> u128 {
-        1 << if self == FloatKind::PpcFp128 { 63 } else { self.bits() - 1 }
+        let (sign, _) = Self::SIGN_AND_EXPONENT[self as usize];
+        sign
     }
 
     fn exponent_mask(self) -> u128 {
-        self.sign_mask() - (self.sign_mask() >> self.exponent_bits())
+        let (_, exponent) = Self::SIGN_AND_EXPONENT[self as usize];
+        exponent
     }
 
     fn fraction_mask(self) -> u128 {
@@ -127,7 +147,14 @@ impl ApFloat {
     }
 
     pub fn one(kind: FloatKind) -> ApFloat {
-        ApFloat::from_f64(kind, 1.0)
+        ApFloat::power_of_two(kind, 0)
+    }
+
+    /// For an exponent in the normal range.
+    fn power_of_two(kind: FloatKind, exponent: i32) -> ApFloat {
+        let biased = u128::from((exponent + kind.max_exponent()).unsigned_abs());
+        let field = biased << kind.exponent_mask().trailing_zeros();
+        ApFloat::from_bits(kind, field | kind.integer_mask())
     }
 
     pub fn infinity(kind: FloatKind) -> ApFloat {
@@ -154,7 +181,7 @@ impl ApFloat {
     }
 
     pub fn smallest_normal(kind: FloatKind) -> ApFloat {
-        ApFloat::one(kind).scalbn(kind.min_exponent())
+        ApFloat::power_of_two(kind, kind.min_exponent())
     }
 
     fn magnitude(self) -> u128 {
@@ -215,7 +242,8 @@ impl ApFloat {
 
     pub fn neg(self) -> ApFloat {
         let second_sign = u128::from(self.kind == FloatKind::PpcFp128) << 127;
-        ApFloat::from_bits(self.kind, self.to_bits() ^ self.kind.sign_mask() ^ second_sign)
+        let bits = self.to_bits() ^ self.kind.sign_mask() ^ second_sign;
+        ApFloat { halves: [bits as u64, (bits >> 64) as u64], ..self }
     }
 
     pub fn abs(self) -> ApFloat {

@@ -4,8 +4,8 @@ use std::ops::Index;
 
 use super::{Bundle, Bundles, CallSite, Op};
 use crate::{
-    AttrKind, AttrList, AttrPlace, Attribute, Attributes, Function, Inst, Intrinsic, MemoryEffects,
-    Module, Symbol, Use, Value,
+    AttrKind, AttrList, AttrPlace, AttrSets, Attribute, Attributes, Function, Inst, Intrinsic,
+    MemoryEffects, Module, Symbol, Use, Value,
 };
 
 impl Index<Bundles> for Module {
@@ -31,10 +31,8 @@ impl Module {
         self[call].op.call_site_mut().expect("the instruction is a call")
     }
 
-    #[inline]
     pub fn callee(&self, call: Inst) -> Value {
-        let operands = self.operands(call);
-        operands[operands.len() - 1]
+        self.uses.values[self[call].operands.range().end - 1]
     }
 
     #[inline]
@@ -55,26 +53,34 @@ impl Module {
     }
 
     /// The function that `inst` calls directly and with its own type, if `inst` is a call.
-    #[inline]
     pub fn called_function(&self, inst: Inst) -> Option<Function> {
         let site = self[inst].op.call_site()?;
         self.callee(inst).as_function().filter(|&function| self[function].ty == site.ty)
     }
 
     /// The intrinsic that `value` is a plain call of.
-    #[inline]
+    #[inline(always)]
     pub fn called_intrinsic(&self, value: impl Into<Value>) -> Option<Intrinsic> {
-        let call = value.into().as_inst().filter(|&inst| matches!(self[inst].op, Op::Call(_)))?;
-        self[self.called_function(call)?].intrinsic()
+        self.intrinsic_called_by(value.into())
     }
 
-    #[inline]
+    fn intrinsic_called_by(&self, value: Value) -> Option<Intrinsic> {
+        let call = value.as_inst()?;
+        let Op::Call(site) = &self[call].op else { return None };
+        let callee = &self[self.callee(call).as_function()?];
+        callee.intrinsic.filter(|_| callee.ty == site.ty)
+    }
+
     pub fn call_args(&self, call: Inst) -> &[Value] {
-        let bundles = self.call_site(call).bundles;
-        let inputs: u32 = match bundles {
-            Bundles::NONE => 0,
-            _ => self[bundles].iter().map(|bundle| bundle.len).sum(),
-        };
+        match self.parts(call) {
+            (Op::Call(CallSite { bundles: Bundles::NONE, .. }), [args @ .., _]) => args,
+            _ => self.args_of_unusual_call(call),
+        }
+    }
+
+    #[cold]
+    fn args_of_unusual_call(&self, call: Inst) -> &[Value] {
+        let inputs: u32 = self[self.call_site(call).bundles].iter().map(|bundle| bundle.len).sum();
         let operands = self.operands(call);
         &operands[..operands.len() - 1 - self.successor_count(call) - inputs as usize]
     }
@@ -94,19 +100,32 @@ impl Module {
     }
 
     /// The attributes at `place` on the call itself, then on its callee.
-    #[inline]
     pub fn call_attrs(&self, call: Inst, place: AttrPlace) -> [&Attributes; 2] {
-        let callee = match place {
-            AttrPlace::Function => self.callee(call).as_function(),
-            _ => self.called_function(call),
+        let [own, inherited] = self.call_attr_lists(call, place == AttrPlace::Function);
+        [&self[own.at(place)], &self[inherited.at(place)]]
+    }
+
+    /// A callee of another type than the call's passes on its function attributes only.
+    #[inline(always)]
+    fn call_attr_lists(&self, call: Inst, of_any_type: bool) -> [&AttrSets; 2] {
+        let site = self.call_site(call);
+        let inherited = match self.callee(call).as_function().map(|callee| &self[callee]) {
+            Some(callee) if of_any_type || callee.ty == site.ty => callee.attrs,
+            _ => AttrList::EMPTY,
         };
-        let inherited = callee.map_or(AttrList::EMPTY, |callee| self[callee].attrs);
-        [self.call_site(call).attrs, inherited].map(|list| self.attrs_at(list, place))
+        [&self[site.attrs], &self[inherited]]
+    }
+
+    /// Whether the call or its callee has `kind` on the result or on any parameter.
+    pub fn call_has_value_attr(&self, call: Inst, kind: AttrKind) -> bool {
+        let [own, inherited] = self.call_attr_lists(call, false);
+        own.has_on_value(kind) || inherited.has_on_value(kind)
     }
 
     /// Whether the call or its callee has the function attribute `kind`.
     pub fn call_has_attr(&self, call: Inst, kind: AttrKind) -> bool {
-        self.call_has_attr_at(call, AttrPlace::Function, kind)
+        let [own, inherited] = self.call_attr_lists(call, true);
+        own.has_on_function(kind) || inherited.has_on_function(kind)
     }
 
     pub fn call_has_attr_at(&self, call: Inst, place: AttrPlace, kind: AttrKind) -> bool {
@@ -126,8 +145,8 @@ impl Module {
 
     /// What the call may do to memory, by its own attributes, its callee's and its bundles.
     pub fn call_memory(&self, call: Inst) -> MemoryEffects {
-        let [own, inherited] = self.call_attrs(call, AttrPlace::Function).map(Attributes::memory);
-        own & (inherited | self.bundle_memory(call))
+        let [own, inherited] = self.call_attr_lists(call, true);
+        own.memory() & (inherited.memory() | self.bundle_memory(call))
     }
 
     /// What the operand bundles of a call may do to memory.

@@ -10,6 +10,42 @@ fn block(value: Value) -> Block {
     value.as_block().expect("an edge leads to a block")
 }
 
+/// The successors of a terminator, in order.
+#[derive(Clone, Default)]
+pub struct Targets<'m> {
+    targets: &'m [Value],
+    are_backwards: bool,
+}
+
+impl Targets<'_> {
+    #[inline]
+    fn take_one(&mut self, last: bool) -> Option<Block> {
+        let target =
+            if last { self.targets.split_off_last() } else { self.targets.split_off_first() };
+        target.copied().map(block)
+    }
+}
+
+impl Iterator for Targets<'_> {
+    type Item = Block;
+
+    fn next(&mut self) -> Option<Block> {
+        self.take_one(self.are_backwards)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.targets.len(), Some(self.targets.len()))
+    }
+}
+
+impl DoubleEndedIterator for Targets<'_> {
+    fn next_back(&mut self) -> Option<Block> {
+        self.take_one(!self.are_backwards)
+    }
+}
+
+impl ExactSizeIterator for Targets<'_> {}
+
 /// Successors.
 impl Module {
     /// The operands that are successors. Only for `br` are they stored backwards.
@@ -50,12 +86,16 @@ impl Module {
         range.map(move |index| Use::at(start + mirror.map_or(index, |sum| sum - index)))
     }
 
-    #[inline]
-    pub fn targets(
-        &self,
-        inst: Inst,
-    ) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + Clone {
-        self.successor_uses(inst).map(|slot| block(self.used_value(slot)))
+    pub fn targets(&self, inst: Inst) -> Targets<'_> {
+        match self.parts(inst) {
+            (Op::Br, [_, targets @ ..]) if !targets.is_empty() => {
+                Targets { targets, are_backwards: true }
+            }
+            (Op::Br, targets) => Targets { targets, are_backwards: true },
+            (_, operands) => {
+                Targets { targets: &operands[self.successor_operands(inst)], are_backwards: false }
+            }
+        }
     }
 
     #[inline]
@@ -86,7 +126,7 @@ impl Module {
 
     /// The target of an unconditional `br`.
     pub fn as_jump(&self, inst: Inst) -> Option<Block> {
-        match (self[inst].op, self.operands(inst)) {
+        match self.parts(inst) {
             (Op::Br, &[target]) => target.as_block(),
             _ => None,
         }
@@ -94,7 +134,7 @@ impl Module {
 
     /// The condition of a conditional `br`, then where it goes if true and if false.
     pub fn as_conditional_branch(&self, inst: Inst) -> Option<(Value, Block, Block)> {
-        match (self[inst].op, self.operands(inst)) {
+        match self.parts(inst) {
             (Op::Br, &[condition, no, yes]) => Some((condition, yes.as_block()?, no.as_block()?)),
             _ => None,
         }

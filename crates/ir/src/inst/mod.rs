@@ -15,6 +15,7 @@ use std::ops::Index;
 use smallvec::SmallVec;
 
 pub use self::asm::{Constraint, ConstraintKind};
+pub use self::edges::Targets;
 pub use self::op::{
     Access, BinOp, Bundle, Bundles, CallSite, CastOp, Flags, Indices, InlineAsm, Op, Ordering,
     POISON_LANE, RmwOp, SyncScope, TailKind,

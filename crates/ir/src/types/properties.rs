@@ -149,7 +149,11 @@ impl Module {
 
     /// Whether the type is or holds a scalable vector.
     pub fn is_scalable(&self, ty: Type) -> bool {
-        self.shape(ty, MAX_NESTING).is_some_and(|shape| shape.scalable)
+        match self[ty] {
+            TypeData::Int { .. } | TypeData::Float(_) | TypeData::Ptr { .. } => false,
+            TypeData::Vector(vector) => vector.scalable,
+            _ => self.shape(ty, MAX_NESTING).is_some_and(|shape| shape.scalable),
+        }
     }
 
     /// Whether the type nests deeper than [`MAX_NESTING`], as one that holds itself does.

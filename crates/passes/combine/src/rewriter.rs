@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use wavepass_analysis::alias::{AliasStack, Location};
-use wavepass_analysis::pattern::RuleList;
+use wavepass_analysis::pattern::{Keys, RuleList};
 use wavepass_analysis::{Conditions, Facts, Query, simplify_op};
 use wavepass_ir::{Builder, DomTree, Flags, Function, Inst, ModRef, Module, Op, Type, Value};
 use wavepass_pipeline::{Context, Host, RemarkKind};
@@ -88,7 +88,7 @@ impl<'a> Rewriter<'a> {
         self.current = inst;
         let subject = self.reports.then(|| describe(self.m, inst));
         let (result, rule) = rules
-            .candidates(self.m, Value::from(inst))
+            .candidates(Keys::of(self.m, Value::from(inst)))
             .find_map(|rule| Some(((rule.apply)(self, inst.into())?, rule.name)))?;
         if let Some(subject) = subject {
             self.host.remark(

@@ -1,7 +1,7 @@
 //! `adce`: takes everything to be dead until something with an effect needs it. Unlike `dce`, this
 //! removes dead cycles, and branches that decide nothing.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use wavepass_analysis::iterated_frontier;
 use wavepass_ir::{
     Block, Field, Function, Inst, Md, MdKind, Module, NodeKind, Op, PostDomTree, Visit, depth_first,
@@ -72,7 +72,10 @@ impl<'m> Liveness<'m> {
         let blocks = vec![BlockState::default(); module.block_number_limit(function)];
         let mut live = Liveness {
             module,
-            insts: FxHashSet::default(),
+            insts: FxHashSet::with_capacity_and_hasher(
+                module.function_size(function),
+                FxBuildHasher,
+            ),
             pending: vec![],
             blocks,
             newly_needed: vec![],

@@ -24,7 +24,9 @@ pub(super) struct Copy {
 impl Copy {
     /// `args` stand for the callee's parameters.
     pub fn of(m: &mut Module, site: Site, args: &[Value]) -> Copy {
-        let values = m.args(site.callee).map(Value::from).zip(args.iter().copied()).collect();
+        let mut values = FxHashMap::default();
+        values.reserve(args.len() + m.function_size(site.callee));
+        values.extend(m.args(site.callee).map(Value::from).zip(args.iter().copied()));
         let mut copier =
             Copier { m, site, values, records: Vec::new(), has_dynamic_allocas: false };
         let entry = copier.copy_reachable_blocks();

@@ -15,6 +15,7 @@ impl Solver<'_> {
     /// If it `is_closed`, all its calls are seen, so it runs only once one of them does.
     pub fn add_function(&mut self, function: Function, dominators: &DomTree, is_closed: bool) {
         insert_copies(self.m, dominators, &mut self.copies);
+        self.make_room_for(function);
         if has_exact_body(self.m, function) && !self.m.function_has_attr(function, AttrKind::Naked)
         {
             self.tracked.insert(function.into());

@@ -1,7 +1,6 @@
 //! Finds the blocks that can run and what each value may be, assuming the best until shown wrong.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 use wavepass_analysis::Belief;
 use wavepass_analysis::tracking::{is_null_defined, range_by_attributes_first};
 use wavepass_ir::{
@@ -52,6 +51,10 @@ impl<'a> Solver<'a> {
             is_stale: FxHashSet::default(),
             frontier: None,
         }
+    }
+
+    pub(super) fn make_room_for(&mut self, function: Function) {
+        self.beliefs.reserve(self.m.function_size(function));
     }
 
     /// Solves all that has been added, and leaves nothing unknown in `functions`.
@@ -215,12 +218,15 @@ impl<'a> Solver<'a> {
 
     /// Joins `belief` into what is held of `slot`, whose range may grow `max_growth` times in all.
     pub(super) fn weaken(&mut self, slot: Slot, belief: &Belief, max_growth: Option<u32>) {
-        if *belief == Belief::Unknown
+        if matches!(belief, Belief::Unknown)
             || !self.beliefs.entry(slot).or_default().absorb(self.m, belief, max_growth)
         {
             return;
         }
-        for user in self.m.inst_users(slot.0).collect::<SmallVec<[Inst; 8]>>() {
+        let mut next = self.m.first_use(slot.0);
+        while let Some(used) = next {
+            next = self.m.next_use(used);
+            let Some(user) = self.m.user(used).as_inst() else { continue };
             self.revisit(user);
             // The parts of a checked operation are computed straight from its operands.
             if self.m.as_struct(self.m.ty(user)).is_some()

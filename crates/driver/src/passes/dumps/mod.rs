@@ -18,6 +18,7 @@ pub(crate) struct Dumps<'a> {
     options: &'a Options,
     scope: Scope<'a>,
     changes: Option<Changes>,
+    prints_before: bool,
     prints_after: bool,
     /// The name of the running pass's unit, if it is to be shown, in case the pass does away with it.
     doomed: Option<String>,
@@ -52,11 +53,14 @@ impl<'a> Dumps<'a> {
                     .with_hint("use -print-changed alone, or with =quiet, =diff or =diff-quiet"));
             }
         };
+        let prints_before =
+            options.flag(&PRINT_BEFORE_ALL) || options.text(&PRINT_BEFORE).is_some();
         let prints_after = options.flag(&PRINT_AFTER_ALL) || options.text(&PRINT_AFTER).is_some();
         Ok(Self {
             options,
             scope: Scope::new(options, printing),
             changes,
+            prints_before,
             prints_after,
             doomed: None,
         })
@@ -73,6 +77,7 @@ impl<'a> Dumps<'a> {
 
     pub fn observe(&mut self, event: Event, module: &Module, out: &mut Vec<Printout>) {
         match event {
+            _ if !self.prints_before && !self.prints_after && self.changes.is_none() => {}
             Event::Before(step, _) if is_never_shown(step) => {}
             Event::After { step, unit, .. } if is_never_shown(step) => {
                 self.ignore(step.class, module, unit, out)

@@ -66,7 +66,7 @@ impl Rewriter<'_> {
     fn inst_twin(&mut self, inst: Inst, space: u32, gaps: &mut Vec<Gap>) -> Option<Value> {
         let (op, ty) = (self.m[inst].op, self.type_in(inst.into(), space));
         let twin = match op {
-            CAST => return Some(self.m.operand(inst, 0)),
+            Op::Cast(CastOp::AddrSpaceCast) => return Some(self.m.operand(inst, 0)),
             Op::Call(_) => return self.masked_twin(inst, space, gaps),
             Op::Load(_) | Op::Alloca { .. } => {
                 return Some(self.cast_after_definition(inst.into(), space).into());

@@ -64,6 +64,7 @@ fn run(cx: &mut Context, function: Function, settings: Settings) -> PassResult {
         .and_cached_memory(function, &mut cx.analyses);
     let mut dependences = Dependences::new(Oracle::new(&cx.aliases, cx.module, function));
     (dependences.max_insts, dependences.max_blocks) = (settings.scan_insts, settings.scan_blocks);
+    let table = Table::with_capacity(cx.module.function_size(function));
     let mut gvn = Gvn {
         m: cx.module,
         host: cx.host,
@@ -71,7 +72,7 @@ fn run(cx: &mut Context, function: Function, settings: Settings) -> PassResult {
         settings,
         cfg,
         dependences,
-        table: Table::default(),
+        table,
         stops: Hazards::of_stopping(),
         dead: IndexSet::default(),
         ranks: FxHashMap::default(),

@@ -69,6 +69,14 @@ pub(super) struct Table {
 }
 
 impl Table {
+    pub fn with_capacity(values: usize) -> Self {
+        let mut table = Self::default();
+        table.numbers.reserve(values);
+        table.by_expression.reserve(values);
+        table.classes.reserve(values);
+        table
+    }
+
     pub fn clear(&mut self) {
         self.numbers.clear();
         self.by_expression.clear();

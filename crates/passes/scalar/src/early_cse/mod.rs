@@ -69,13 +69,14 @@ fn run(context: &mut Context, function: Function, uses_memory_ssa: bool) -> Pass
     let m = &mut *context.module;
     let (version, oracle) = (m[function].version(), Oracle::new(&context.aliases, m, function));
     let conditions = oracle.conditions.clone();
+    let values = ScopedMap::with_capacity(m.function_size(function));
     let mut pass = Eliminator {
         m,
         dominators: &dominators,
         query: Query::new(&dominators, &conditions),
         depth: 0,
         generation: 0,
-        values: ScopedMap::default(),
+        values,
         accesses: ScopedMap::default(),
         calls: ScopedMap::default(),
         invariants: ScopedMap::default(),

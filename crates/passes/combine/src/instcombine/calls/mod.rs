@@ -74,7 +74,7 @@ fn combine_intrinsic(c: &mut Combiner, value: Value) -> Outcome {
                 &memory::RULES,
                 &assumptions::RULES,
             ];
-            lists.into_iter().find_map(|rules| c.apply(rules, value)).or_else(|| match c.target() {
+            c.apply_lists(&lists, value).or_else(|| match c.target() {
                 Subtarget::Amdgcn(_) => c.apply(&amdgpu::RULES, value),
                 Subtarget::Nvptx => c.apply(&nvptx::RULES, value),
                 _ => None,

@@ -20,7 +20,7 @@ use std::ops::Deref;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::Conditions;
 use wavepass_analysis::alias::AliasStack;
-use wavepass_analysis::pattern::RuleList;
+use wavepass_analysis::pattern::{Keys, RuleList};
 use wavepass_ir::{Block, DomTree, Function, Inst, Md, Module, Position, Value};
 use wavepass_pipeline::{Context, Host, Message};
 use wavepass_target::Subtarget;
@@ -122,13 +122,22 @@ impl<'a> Combiner<'a> {
 
     /// Tries `rules` in turn on `value`, until one applies.
     pub fn apply(&mut self, rules: &Rules, value: Value) -> Outcome {
-        rules.candidates(self.m, value).find_map(|rule| {
-            let rewrite = (rule.apply)(self, value)?;
-            if rewrite != Rewrite::Kept {
-                self.rule.get_or_insert(rule.name);
+        self.apply_lists(&[rules], value)
+    }
+
+    /// The same, for one list after another.
+    pub fn apply_lists(&mut self, lists: &[&Rules], value: Value) -> Outcome {
+        let keys = Keys::of(self.m, value);
+        for rules in lists {
+            for rule in rules.candidates(keys) {
+                let Some(rewrite) = (rule.apply)(self, value) else { continue };
+                if rewrite != Rewrite::Kept {
+                    self.rule.get_or_insert(rule.name);
+                }
+                return Some(rewrite);
             }
-            Some(rewrite)
-        })
+        }
+        None
     }
 
     /// Says that the current rule is wrong here, as it is in LLVM, whose output is kept.

@@ -1,5 +1,9 @@
 //! Rules that give an image intrinsic fewer or narrower operands.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use wavepass_target::{Feature, Generation};
 
 use super::{call_again, gpu};
@@ -9,18 +13,29 @@ use Intrinsic as I;
 /// What the name of an image intrinsic, such as `sample.c.l.o.2d`, says of its arguments.
 pub struct Image {
     name: String,
+    /// The parts of the name after `llvm.amdgcn.image`.
+    words: Vec<String>,
 }
 
 impl Image {
-    pub fn of(c: &Combiner, call: Value) -> Option<Image> {
+    pub fn of(c: &Combiner, call: Value) -> Option<Rc<Image>> {
+        // Several rules ask about each call, and a name takes a search to find.
+        thread_local! {
+            static KNOWN: RefCell<FxHashMap<Intrinsic, Option<Rc<Image>>>> = RefCell::default();
+        }
         // Intrinsics are numbered in the order of their names.
         let all = I::AMDGCN_IMAGE_ATOMIC_ADD_1D..=I::AMDGCN_IMAGE_STORE_MIP_CUBE;
-        let name = c.called_intrinsic(call).filter(|intrinsic| all.contains(intrinsic))?.name();
-        (!name.contains("bvh")).then_some(Image { name })
+        let intrinsic = c.called_intrinsic(call).filter(|intrinsic| all.contains(intrinsic))?;
+        let read = || {
+            let name = intrinsic.name();
+            let words = name.split('.').skip(3).map(str::to_owned).collect();
+            (!name.contains("bvh")).then(|| Rc::new(Image { name, words }))
+        };
+        KNOWN.with_borrow_mut(|known| known.entry(intrinsic).or_insert_with(read).clone())
     }
 
     pub fn has(&self, word: &str) -> bool {
-        self.name.split('.').any(|part| part == word)
+        self.words.iter().any(|known| known == word)
     }
 
     /// Whether its `dmask` argument chooses the channels that it reads or writes.
@@ -75,7 +90,7 @@ pub fn drop_zero_modifier(c: &mut Combiner, call: Value) -> Outcome {
         let is_zero = c
             .as_float(args[index])
             .is_some_and(|x| x.is_zero() || (word == ".l." && x.is_negative()));
-        image.name.contains(word) && (is_zero || c.is_null(args[index]))
+        (is_zero || c.is_null(args[index])) && image.name.contains(word)
     })?;
     let (head, tail) = image.name.split_once(word)?;
     args.remove(index);
