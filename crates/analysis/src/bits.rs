@@ -101,11 +101,15 @@ impl KnownBits {
     }
 
     pub fn signed_min(&self) -> ApInt {
-        self.flip_sign().min().xor(&ApInt::signed_min(self.bits()))
+        let mut least = self.min();
+        least.set_bit(self.bits().saturating_sub(1), !self.is_non_negative());
+        least
     }
 
     pub fn signed_max(&self) -> ApInt {
-        self.flip_sign().max().xor(&ApInt::signed_min(self.bits()))
+        let mut most = self.max();
+        most.set_bit(self.bits().saturating_sub(1), self.is_negative());
+        most
     }
 
     pub fn leading_zeros(&self) -> u32 {
@@ -163,11 +167,12 @@ impl KnownBits {
     }
 
     pub fn or(&self, other: &KnownBits) -> KnownBits {
-        self.not().and(&other.not()).not()
+        KnownBits { zero: self.zero.and(&other.zero), one: self.one.or(&other.one) }
     }
 
     pub fn xor(&self, other: &KnownBits) -> KnownBits {
-        KnownBits { zero: self.common(other).known(), one: self.common(&other.not()).known() }
+        let differing = self.zero.and(&other.one).or(&self.one.and(&other.zero));
+        KnownBits { zero: self.common(other).known(), one: differing }
     }
 
     /// Any integer operation. A result that is always poison counts as zero.
@@ -207,7 +212,9 @@ impl KnownBits {
         if self.is_unknown() && other.is_unknown() {
             return Self::unknown(bits);
         }
-        let mut result = if is_add {
+        let mut result = if self.is_unknown() || other.is_unknown() {
+            Self::unknown(bits)
+        } else if is_add {
             self.add_with_carry(other, 0)
         } else {
             self.add_with_carry(&other.not(), 1)

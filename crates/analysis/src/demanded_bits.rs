@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_ir::{
-    ApInt, BinOp, CastOp, DomTree, Flags, Function, Inst, Intrinsic, Module, Op, Use,
+    ApInt, BinOp, CastOp, DomTree, Flags, Function, Inst, InstSet, Intrinsic, Module, Op, Use,
 };
 
 use crate::pattern::{Inspect, MinMax};
@@ -37,9 +37,10 @@ impl Analysis for DemandedBits {
         for &root in pending.iter().filter(|&&root| m.is_int_like(m.ty(root))) {
             this.of_integer.insert(root, ApInt::zero(m.width(root.into())));
         }
-        let mut is_pending: FxHashSet<Inst> = pending.iter().copied().collect();
+        let mut is_pending = InstSet::default();
+        pending.iter().for_each(|&root| _ = is_pending.insert(root));
         while let Some(user) = pending.pop() {
-            is_pending.remove(&user);
+            is_pending.remove(user);
             this.visit(facts, user, &mut |it| pending.extend(is_pending.insert(it).then_some(it)));
         }
         this

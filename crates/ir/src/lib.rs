@@ -59,7 +59,7 @@ pub use global::{
 };
 pub use inst::{
     Access, BinOp, Bundle, Bundles, CallSite, CastOp, Constraint, ConstraintKind, Flags,
-    FloatPredicate, Indices, InlineAsm, InstData, IntPredicate, Op, Ordering, POISON_LANE,
+    FloatPredicate, Indices, InlineAsm, InstData, InstSet, IntPredicate, Op, Ordering, POISON_LANE,
     Position, RmwOp, SyncScope, TailKind, Values,
 };
 pub use intrinsics::{ArgumentLabel, Intrinsic, SignatureMismatch};

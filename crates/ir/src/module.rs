@@ -212,9 +212,18 @@ impl Module {
     }
 
     /// Notes that the function that holds `value` has changed.
-    #[inline]
     pub(crate) fn touch(&mut self, value: Value) {
-        if let Some(function) = value.as_function().or_else(|| self.function_of(value)) {
+        self.touch_function(value.as_function().or_else(|| self.function_of(value)));
+    }
+
+    #[inline]
+    pub(crate) fn touch_block(&mut self, block: Block) {
+        self.touch_function(self[block].function);
+    }
+
+    #[inline]
+    fn touch_function(&mut self, function: Option<Function>) {
+        if let Some(function) = function {
             let version = &mut self.functions[function.index()].1.version;
             *version = version.wrapping_add(1);
         }
@@ -268,9 +277,10 @@ impl Index<Inst> for Module {
 }
 
 impl IndexMut<Inst> for Module {
-    #[inline]
     fn index_mut(&mut self, inst: Inst) -> &mut InstData {
-        self.touch(inst.into());
+        if let Some(block) = self[inst].block {
+            self.touch_block(block);
+        }
         &mut self.insts[inst.index()]
     }
 }

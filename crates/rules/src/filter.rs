@@ -25,7 +25,13 @@ fn filter(pattern: &Pattern) -> TokenStream {
     let operands = (0..3).map(|index| {
         node.operands.get(index).filter(|_| is_in_place).map_or_else(|| family("ANY"), kinds)
     });
-    let callees = chosen(node, "Intrinsic", "intrinsic").unwrap_or_else(|| family("ANY"));
+    let callees = match node.head.word {
+        "call" => chosen(node, "Intrinsic", "intrinsic").unwrap_or_else(|| family("ANY_INTRINSIC")),
+        "min_max" => family("MIN_MAX"),
+        "extreme" => family("MIN_MAX_OR_NONE"),
+        _ if node.head.kinds == "ANY" => family("ANY"),
+        _ => family("NO_INTRINSIC"),
+    };
     let (subject, commutes) = (kinds(pattern), node.head.layout == Layout::Commuted);
     quote! {
         ::wavepass_analysis::pattern::Filter::new(#subject, [#(#operands),*], #callees, #commutes)

@@ -47,7 +47,7 @@ pub(super) fn links(m: &Module, function: Function) -> Links {
             links.extend(m.has_body(callee).then_some((callee, Link::Call)));
         }
     }
-    m.function_insts(function).for_each(|inst| mentions.extend(m.operands(inst)));
+    m.function_insts(function).for_each(|inst| mentions.extend(m, m.operands(inst)));
     links.extend(mentions.definitions(m).into_iter().map(|it| (it, Link::Reference)));
     links
 }
@@ -59,7 +59,7 @@ pub(super) fn entries(m: &Module) -> Vec<Function> {
     let aliased = aliases.filter_map(|alias| m.operand(alias, 0).as_function());
     let mut mentions = Mentions::default();
     for variable in m.variables() {
-        mentions.extend(m.initializer(variable).as_slice());
+        mentions.extend(m, m.initializer(variable).as_slice());
     }
     let all = exported.chain(aliased).chain(mentions.definitions(m));
     all.filter(|&function| m.has_body(function)).collect()
@@ -73,9 +73,13 @@ struct Mentions {
 }
 
 impl Mentions {
-    fn extend(&mut self, values: &[Value]) {
-        let new = |value: &&Value| value.is_constant() && self.seen.insert(**value);
-        self.pending.extend(values.iter().filter(new));
+    fn extend(&mut self, m: &Module, values: &[Value]) {
+        for &value in values {
+            // Plain data, whose uses are not listed, mentions nothing.
+            if value.is_constant() && m.lists_uses(value) && self.seen.insert(value) {
+                self.pending.push(value);
+            }
+        }
     }
 
     fn definitions(mut self, m: &Module) -> Vec<Function> {
@@ -84,7 +88,7 @@ impl Mentions {
             match value.as_function() {
                 Some(function) => found.extend(m.has_body(function).then_some(function)),
                 None if m.constant(value) == Some(&Constant::BlockAddress) => {}
-                None => self.extend(m.operands(value)),
+                None => self.extend(m, m.operands(value)),
             }
         }
         found

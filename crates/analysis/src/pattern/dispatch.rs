@@ -51,6 +51,15 @@ impl Kinds {
         Self::SELECT.or(Self::binary(BinOp::And)).or(Self::binary(BinOp::Or));
     pub const EXTREME: Kinds = Self::SELECT.or(Self::CALL);
 
+    /// The last bit of the key for callees stands for all that calls no intrinsic.
+    pub const NO_INTRINSIC: Kinds = Kinds(1 << (KIND_COUNT - 1));
+    pub const ANY_INTRINSIC: Kinds = Kinds(!Self::NO_INTRINSIC.0);
+    pub const MIN_MAX: Kinds = Self::intrinsic(Intrinsic::UMIN)
+        .or(Self::intrinsic(Intrinsic::UMAX))
+        .or(Self::intrinsic(Intrinsic::SMIN))
+        .or(Self::intrinsic(Intrinsic::SMAX));
+    pub const MIN_MAX_OR_NONE: Kinds = Self::MIN_MAX.or(Self::NO_INTRINSIC);
+
     pub const fn binary(op: BinOp) -> Kinds {
         Kinds(1 << op as u32)
     }
@@ -60,7 +69,7 @@ impl Kinds {
     }
 
     pub const fn intrinsic(intrinsic: Intrinsic) -> Kinds {
-        Kinds(1 << (intrinsic.index() % KIND_COUNT))
+        Kinds(1 << (intrinsic.index() % (KIND_COUNT - 1)))
     }
 
     const fn other(number: u32) -> Kinds {
@@ -71,10 +80,21 @@ impl Kinds {
         Kinds(self.0 | other.0)
     }
 
-    /// The number of the one kind that `op` has. This is a table and two sums, with no jump.
+    /// The number of the one kind that `op` has.
     #[inline(always)]
     fn number_of(op: &Op) -> usize {
-        let family = match op {
+        let member = match *op {
+            Op::Binary(op) => op as usize,
+            Op::Cast(op) => op as usize,
+            _ => 0,
+        };
+        Self::family_of(op).number() + member
+    }
+
+    /// On its own this is a table. Inlined, it becomes a jump that is hard to predict.
+    #[inline(never)]
+    fn family_of(op: &Op) -> Kinds {
+        match op {
             Op::Binary(_) => Self::BINARY,
             Op::Cast(_) => Self::CAST,
             Op::FNeg => Self::UNARY_MINUS,
@@ -95,13 +115,7 @@ impl Kinds {
             Op::Br => Self::BRANCH,
             Op::Switch => Self::SWITCH,
             _ => Self::UNLISTED,
-        };
-        let member = match *op {
-            Op::Binary(op) => op as usize,
-            Op::Cast(op) => op as usize,
-            _ => 0,
-        };
-        (family.number() + member) % KIND_COUNT
+        }
     }
 
     #[inline(always)]
@@ -143,7 +157,23 @@ impl Filter {
         Filter { keys: [subject, a.or(also), b.or(also), c.or(also), callees], commutes }
     }
 
-    pub const fn or(mut self, other: Filter) -> Filter {
+    /// Passes what either passes. "The first operand is this, or the second is" would pass
+    /// everything if it were joined place by place, and so is tried as a commuted pair too.
+    pub const fn or(self, other: Filter) -> Filter {
+        let [subject, a, b, c, callees] = other.keys;
+        let swapped = Filter { keys: [subject, b, a, c, callees], commutes: true };
+        let (straight, crossed) = (self.join(other), self.join(swapped));
+        if crossed.pair_count() < straight.pair_count() { crossed } else { straight }
+    }
+
+    /// How many pairs of kinds pass as the first two operands.
+    const fn pair_count(self) -> u32 {
+        let [_, Kinds(a), Kinds(b), ..] = self.keys;
+        let (in_place, symmetric) = (a.count_ones() * b.count_ones(), (a & b).count_ones().pow(2));
+        if self.commutes { 2 * in_place - symmetric } else { in_place }
+    }
+
+    const fn join(mut self, other: Filter) -> Filter {
         let mut key = 0;
         while key < KEY_COUNT {
             self.keys[key] = self.keys[key].or(other.keys[key]);
@@ -217,7 +247,7 @@ impl Keys {
             Kinds::number_of_operand(m, operands.first()) as u8,
             Kinds::number_of_operand(m, operands.get(1)) as u8,
             Kinds::number_of_operand(m, operands.get(2)) as u8,
-            callee.map_or(Kinds::UNLISTED, Kinds::intrinsic).number() as u8,
+            callee.map_or(Kinds::NO_INTRINSIC, Kinds::intrinsic).number() as u8,
         ])
     }
 }

@@ -5,6 +5,8 @@ use wavepass_ir::{
     Module, Op, Value,
 };
 
+use super::view;
+
 /// An integer minimum or maximum.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum MinMax {
@@ -18,7 +20,13 @@ impl MinMax {
     const ALL: [MinMax; 4] = [Self::UMin, Self::UMax, Self::SMin, Self::SMax];
 
     pub fn of_intrinsic(intrinsic: Intrinsic) -> Option<MinMax> {
-        Self::ALL.into_iter().find(|kind| kind.intrinsic() == intrinsic)
+        match intrinsic {
+            Intrinsic::UMIN => Some(Self::UMin),
+            Intrinsic::UMAX => Some(Self::UMax),
+            Intrinsic::SMIN => Some(Self::SMin),
+            Intrinsic::SMAX => Some(Self::SMax),
+            _ => None,
+        }
     }
 
     /// What `a predicate b ? a : b` computes.
@@ -106,13 +114,12 @@ pub trait Inspect {
 
     #[inline]
     fn as_binary(&self, value: Value) -> Option<(BinOp, Value, Value)> {
-        let (op, [left, right]) = super::view::binary(self.module(), value)?;
+        let (op, [left, right]) = view::binary(self.module(), value)?;
         Some((op, left, right))
     }
 
     fn as_cast(&self, value: Value) -> Option<(CastOp, Value)> {
-        let Op::Cast(op) = self.module().op(value)? else { return None };
-        Some((op, self.module().operand(value, 0)))
+        view::cast(self.module(), value).map(|(op, [source])| (op, source))
     }
 
     /// The operand of `value` if it is that cast, and otherwise `value`.
@@ -121,9 +128,7 @@ pub trait Inspect {
     }
 
     fn as_icmp(&self, value: Value) -> Option<(IntPredicate, Value, Value)> {
-        let Op::ICmp(predicate) = self.module().op(value)? else { return None };
-        let (left, right) = self.pair(value);
-        Some((predicate, left, right))
+        view::icmp(self.module(), value).map(|(predicate, [left, right])| (predicate, left, right))
     }
 
     /// A comparison with an integer on its right.
@@ -133,9 +138,7 @@ pub trait Inspect {
     }
 
     fn as_fcmp(&self, value: Value) -> Option<(FloatPredicate, Value, Value)> {
-        let Op::FCmp(predicate) = self.module().op(value)? else { return None };
-        let (left, right) = self.pair(value);
-        Some((predicate, left, right))
+        view::fcmp(self.module(), value).map(|(predicate, [left, right])| (predicate, left, right))
     }
 
     fn is_compare(&self, value: Value) -> bool {
@@ -143,9 +146,7 @@ pub trait Inspect {
     }
 
     fn as_select(&self, value: Value) -> Option<(Value, Value, Value)> {
-        let Op::Select = self.module().op(value)? else { return None };
-        let (condition, yes) = self.pair(value);
-        Some((condition, yes, self.module().operand(value, 2)))
+        view::select(self.module(), value).map(|((), operands)| operands.into())
     }
 
     fn as_shuffle(&self, value: Value) -> Option<(Value, Value, &[u32])> {

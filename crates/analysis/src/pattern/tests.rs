@@ -72,15 +72,22 @@ fn of_anything(_m: &Module, value: Value) -> Option<Value> {
     Some(value)
 }
 
+#[rule]
+fn of_either_product(m: &Module, value: Value) -> Option<Value> {
+    match value {
+        icmp(_, mul(x, _), _) | icmp(_, _, mul(x, _)) | binary(_, mul(x, _), _) => Some(x),
+    }
+}
+
 #[test]
 fn only_rules_that_fit_the_opcodes_are_tried() {
     type Rules = RuleList<fn(&Module, Value) -> Option<Value>>;
-    static RULES: Rules = rules![of_extensions, of_constant, of_anything];
+    static RULES: Rules = rules![of_extensions, of_constant, of_either_product, of_anything];
     let m = module();
     let tried = |name| {
         RULES.candidates(Keys::of(&m, named(&m, name))).map(|rule| rule.name).collect::<Vec<_>>()
     };
     assert_eq!(tried("sum"), ["of_extensions", "of_anything"]);
     assert_eq!(tried("scaled"), ["of_constant", "of_anything"]);
-    assert_eq!(tried("less"), ["of_anything"]);
+    assert_eq!(tried("less"), ["of_either_product", "of_anything"]);
 }

@@ -201,7 +201,10 @@ impl ConstantRange {
     }
 
     pub fn contains_range(&self, other: &Self) -> bool {
-        other.exact_intersection(&self.inverse()).is_some_and(|outside| outside.is_empty())
+        if self.lower == self.upper || other.lower == other.upper {
+            return self.is_full() || other.is_empty();
+        }
+        self.contains(&other.lower) && other.size().ule(&self.upper.sub(&other.lower))
     }
 
     pub fn inverse(&self) -> Self {

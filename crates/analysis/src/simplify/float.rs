@@ -59,7 +59,7 @@ impl Simplifier<'_> {
         if let Some(&poison) = operands.iter().find(|&&x| self.is_poison(x)) {
             return Some(poison);
         }
-        operands.iter().find_map(|&x| {
+        operands.iter().filter(|x| x.is_constant()).find_map(|&x| {
             let (is_nan, is_free) = (self.every_float(x, &ApFloat::is_nan), self.is_free(x));
             let is_infinite = self.every_float(x, &ApFloat::is_infinite);
             if (flags.contains(Flags::NNAN) && (is_nan || is_free))

@@ -41,34 +41,40 @@ pub fn classes_implied(
     let (zero, tiny, least) =
         (ApFloat::zero(kind), ApFloat::smallest(kind), ApFloat::smallest_normal(kind));
     // Unless the bound lies among the subnormal numbers, any one of them speaks for all.
-    let is_among = !bound.is_zero() && bound.abs().compare(least) == Some(Ordering::Less);
+    let size = bound.abs();
+    let is_among = !bound.is_zero() && size.compare(least) == Some(Ordering::Less);
     let below_least = if is_among { least.sub(tiny) } else { tiny };
 
-    let mut test = ClassTest {
-        value: magnitude.unwrap_or(left),
-        if_true: FpClass::empty(),
-        if_false: FpClass::empty(),
-    };
-    let mut note = |class, order| {
-        *if predicate.holds(order) { &mut test.if_true } else { &mut test.if_false } |= class
-    };
-    note(FpClass::NAN, None);
+    // The classes with a member that is less than the bound, equal to it, and greater.
+    let [mut less, mut equal, mut greater] = [FpClass::empty(); 3];
     for (class, low, high) in [
         (FpClass::ZERO, zero, zero),
         (FpClass::SUBNORMAL, if flushes { zero } else { tiny }, below_least),
         (FpClass::NORMAL, least, ApFloat::largest(kind)),
         (FpClass::INF, ApFloat::infinity(kind), ApFloat::infinity(kind)),
     ] {
+        let (Some(from), Some(to)) = (low.compare(size), high.compare(size)) else { break };
         for (half, negative) in
             [(FpClass::POSITIVE, false), (FpClass::NEGATIVE, magnitude.is_none())]
         {
-            let [a, b] = [low, high].map(|end| end.negated_if(negative).compare(bound));
-            note(class & half, a);
-            note(class & half, b);
-            if a != b {
-                note(class & half, Some(Ordering::Equal));
-            }
+            let (inward, outward) =
+                if negative { (&mut greater, &mut less) } else { (&mut less, &mut greater) };
+            let is_beside = negative == bound.is_negative() || bound.is_zero();
+            let part_if = |holds: bool| if holds { class & half } else { FpClass::empty() };
+            *inward |= part_if(is_beside && from.is_lt());
+            *outward |= part_if(!is_beside || to.is_gt());
+            equal |= part_if(is_beside && from.is_le() && to.is_ge());
         }
     }
-    Some(test)
+
+    let (mut if_true, mut if_false) = (FpClass::empty(), FpClass::empty());
+    for (order, classes) in [
+        (Some(Ordering::Less), less),
+        (Some(Ordering::Equal), equal),
+        (Some(Ordering::Greater), greater),
+        (None, if bound.is_nan() { FpClass::all() } else { FpClass::NAN }),
+    ] {
+        *if predicate.holds(order) { &mut if_true } else { &mut if_false } |= classes;
+    }
+    Some(ClassTest { value: magnitude.unwrap_or(left), if_true, if_false })
 }

@@ -34,31 +34,24 @@ impl Facts<'_> {
     }
 
     pub(super) fn bits_in(self, value: Value, lanes: Lanes) -> KnownBits {
-        if let Some(int) = self.int_or_splat(value) {
-            return int.into();
-        }
-        let bits = self.width(value);
         if value.as_const().is_some() && !self.is_const_expr(value) {
-            return match self.is_null(value) {
-                true => ApInt::zero(bits).into(),
-                false => self.bits_of_lanes(value, lanes),
+            return match self.int_or_splat(value) {
+                Some(int) => int.into(),
+                None if self.is_null(value) => ApInt::zero(self.width(value)).into(),
+                None => self.bits_of_lanes(value, lanes),
             };
         }
-        let mut known = KnownBits::unknown(bits);
-        if self.is_scrambled(value) {
-            return known;
+        let bits = self.width(value);
+        if (self.is_too_deep() && value.as_arg().is_none()) || self.is_scrambled(value) {
+            return KnownBits::unknown(bits);
         }
+        let computed = self.op(value).and_then(|op| self.bits_of_operation(value, op, lanes));
+        let mut known = computed.unwrap_or_else(|| KnownBits::unknown(bits));
         for (lower, upper) in value_attrs(self.m, value).filter_map(|attrs| attrs.range()) {
-            if value.as_arg().is_some() || !self.is_too_deep() {
-                known.learn(&ConstantRange::new(lower.clone(), upper.clone()).known_bits());
-            }
+            known.learn(&ConstantRange::new(lower.clone(), upper.clone()).known_bits());
         }
         if self.is_too_deep() {
             return known;
-        }
-        if let Some(found) = self.op(value).and_then(|op| self.bits_of_operation(value, op, lanes))
-        {
-            known.learn(&found);
         }
         if self.is_ptr(self.ty(value)) {
             known.learn(&KnownBits::trailing(bits, pointer_alignment(self.m, value).log2()));
@@ -69,8 +62,14 @@ impl Facts<'_> {
 
     fn bits_of_lanes(self, value: Value, lanes: Lanes) -> KnownBits {
         let sources = lanes.sources(self.m, value).unwrap_or_default();
-        let known = sources.iter().map(|&(source, lanes)| self.deeper().bits_in(source, lanes));
-        known.reduce(|a, b| a.common(&b)).unwrap_or_else(|| KnownBits::unknown(self.width(value)))
+        let mut each = sources.iter().map(|&(source, lanes)| self.deeper().bits_in(source, lanes));
+        let mut known = each.next().unwrap_or_else(|| KnownBits::unknown(self.width(value)));
+        while !known.is_unknown()
+            && let Some(next) = each.next()
+        {
+            known = known.common(&next);
+        }
+        known
     }
 
     fn bits_of_operation(self, value: Value, op: Op, lanes: Lanes) -> Option<KnownBits> {
@@ -93,7 +92,8 @@ impl Facts<'_> {
                         operand(index),
                     )
                 };
-                arm(1, true).common(&arm(2, false))
+                let first = Some(arm(1, true)).filter(|known| !known.is_unknown())?;
+                first.common(&arm(2, false))
             }
             Op::Gep(_) => self.bits_of_gep(value, operand(0)),
             Op::Phi => self.bits_of_phi(value.as_inst()?, lanes),

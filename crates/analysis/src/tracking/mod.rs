@@ -226,6 +226,9 @@ impl Lanes {
 
     /// The operands that these lanes of a vector operation or constant come from, with their lanes.
     fn sources(self, m: &Module, value: Value) -> Option<SmallVec<[(Value, Lanes); 4]>> {
+        let moves_lanes =
+            |op| matches!(op, Op::ExtractElement | Op::InsertElement | Op::ShuffleVector(_));
+        m.op(value).is_none_or(moves_lanes).then_some(())?;
         let operands = m.operands(value);
         let count = m.fixed_lanes(m.ty(*operands.first()?));
         let index =

@@ -142,24 +142,20 @@ pub fn underlying_object(m: &Module, pointer: Value) -> Value {
 
 /// One step towards the [`underlying_object`].
 pub fn parent_pointer(m: &Module, value: Value) -> Option<Value> {
-    match (m.op(value), m.called_intrinsic(value)) {
-        (Some(Op::Gep(_)), _) => Some(m.operand(value, 0)).filter(|&base| m.is_ptr(m.ty(base))),
-        (Some(Op::Phi), _) => {
+    match m.op(value) {
+        Some(Op::Gep(_)) => Some(m.operand(value, 0)).filter(|&base| m.is_ptr(m.ty(base))),
+        Some(Op::Phi) => {
             m.operands(value).first().copied().filter(|_| m.operands(value).len() == 1)
         }
-        (
-            _,
-            Some(
-                Intrinsic::LAUNDER_INVARIANT_GROUP
-                | Intrinsic::STRIP_INVARIANT_GROUP
-                | Intrinsic::PTRMASK
-                | Intrinsic::AMDGCN_MAKE_BUFFER_RSRC
-                | Intrinsic::THREADLOCAL_ADDRESS,
-            ),
-        ) => Some(m.operand(value, 0)),
-        _ => cast_source(m, value)
-            .or_else(|| aliasee(m, value))
-            .or_else(|| m.returned_argument(value)),
+        Some(Op::Call(_))
+            if renames_pointer(m, value)
+                || m.called_intrinsic(value) == Some(Intrinsic::PTRMASK) =>
+        {
+            Some(m.operand(value, 0))
+        }
+        Some(Op::Cast(_)) => cast_source(m, value),
+        Some(_) => m.returned_argument(value),
+        None => aliasee(m, value),
     }
 }
 

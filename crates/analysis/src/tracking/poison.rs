@@ -19,6 +19,7 @@ pub enum Undefined {
 
 /// How many instructions are searched for a use that needs a defined value.
 const SCAN_LIMIT: usize = 32;
+const MAX_COUNTED_USES: usize = 16;
 
 const DEFINED_BY: [AttrKind; 3] =
     [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull];
@@ -305,15 +306,19 @@ impl Facts<'_> {
         let mut tainted: SmallVec<[Value; 8]> = SmallVec::from_slice(&[value]);
         let mut blocks: SmallVec<[Block; 4]> =
             next.map(|inst| self.block_of(inst)).into_iter().collect();
+        // The scan can end once it has met every use. A long list of them is not worth counting.
+        let use_count = |value| match self.uses(value).take(MAX_COUNTED_USES).count() {
+            MAX_COUNTED_USES => usize::MAX,
+            count => count,
+        };
+        let mut unmet = use_count(value);
         for _ in 1..SCAN_LIMIT {
-            let Some(inst) = next else { break };
-            let mut operands = self
-                .operands(inst)
-                .iter()
-                .enumerate()
-                .filter(|(_, x)| tainted.contains(x))
-                .peekable();
-            if operands.peek().is_some() {
+            let Some(inst) = next.filter(|_| unmet > 0) else { break };
+            let mut operands =
+                self.operands(inst).iter().enumerate().filter(|(_, x)| tainted.contains(x));
+            let met = operands.clone().count();
+            if met > 0 {
+                unmet = unmet.saturating_sub(met);
                 if traps_on(self.m, inst, kind, &|operand| tainted.contains(&operand)) {
                     return true;
                 }
@@ -321,6 +326,7 @@ impl Facts<'_> {
                     && operands.any(|(index, _)| propagates_poison(self.m, inst.into(), index))
                 {
                     tainted.push(inst.into());
+                    unmet = unmet.saturating_add(use_count(inst.into()));
                 }
             }
             next = self.next_inst(inst).filter(|_| always_continues(self.m, inst)).or_else(|| {

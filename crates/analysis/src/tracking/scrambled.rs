@@ -3,7 +3,7 @@
 use wavepass_ir::{BinOp, Intrinsic, Op, Value};
 
 use super::{Facts, MAX_DEPTH};
-use crate::pattern::{Inspect, view};
+use crate::pattern::Inspect;
 
 impl Facts<'_> {
     /// Whether it is plain from its operations alone that nothing is known of a value's bits, nor
@@ -21,30 +21,26 @@ impl Facts<'_> {
         // Logic between a value and itself plus a number has known bits, whatever the value.
         let is_offset = |x, y| matches!(self.as_binary(y), Some((BinOp::Add | BinOp::Sub, a, b)) if a == x || b == x);
         let are_unrelated = |a, b| !is_offset(a, b) && !is_offset(b, a);
-        !self.may_be_tested(value)
-            && match (self[inst].op, self.operands(inst)) {
-                (Op::Binary(BinOp::Add | BinOp::Sub), &[a, b]) => {
-                    self[inst].flags.is_empty() && a != b && (scrambled(b) || scrambled(a))
-                }
-                (Op::Binary(BinOp::Xor), &[a, b]) => {
-                    are_unrelated(a, b) && (scrambled(b) || scrambled(a))
-                }
-                (Op::Binary(BinOp::And | BinOp::Or), &[a, b]) => {
-                    self[inst].flags.is_empty()
-                        && are_unrelated(a, b)
-                        && scrambled(b)
-                        && scrambled(a)
-                }
-                (Op::Call(_), &[high, low, _, _]) => {
-                    matches!(
-                        view::Subject::intrinsic(value, self.m),
-                        Some(Intrinsic::FSHL | Intrinsic::FSHR)
-                    ) && self.attachments(inst).is_empty()
-                        && super::value_attrs(self.m, value).all(|attrs| attrs.is_empty())
-                        && scrambled(high)
-                        && (high == low || scrambled(low))
-                }
-                _ => false,
+        let (op, operands) = self.parts(inst);
+        let by_operation = match (*op, operands) {
+            (Op::Binary(BinOp::Add | BinOp::Sub), &[a, b]) => {
+                self[inst].flags.is_empty() && a != b && (scrambled(b) || scrambled(a))
             }
+            (Op::Binary(BinOp::Xor), &[a, b]) => {
+                are_unrelated(a, b) && (scrambled(b) || scrambled(a))
+            }
+            (Op::Binary(BinOp::And | BinOp::Or), &[a, b]) => {
+                self[inst].flags.is_empty() && are_unrelated(a, b) && scrambled(b) && scrambled(a)
+            }
+            (Op::Call(_), &[high, low, _, _]) => {
+                matches!(self.called_intrinsic(inst), Some(Intrinsic::FSHL | Intrinsic::FSHR))
+                    && self.attachments(inst).is_empty()
+                    && super::value_attrs(self.m, value).all(|attrs| attrs.is_empty())
+                    && scrambled(high)
+                    && (high == low || scrambled(low))
+            }
+            _ => false,
+        };
+        by_operation && !self.may_be_tested(value)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Index;
 use super::{Bundle, Bundles, CallSite, Op};
 use crate::{
     AttrKind, AttrList, AttrPlace, AttrSets, Attribute, Attributes, Function, Inst, Intrinsic,
-    MemoryEffects, Module, Symbol, Use, Value,
+    MemoryEffects, Module, Symbol, Type, Use, Value,
 };
 
 impl Index<Bundles> for Module {
@@ -64,11 +64,17 @@ impl Module {
         self.intrinsic_called_by(value.into())
     }
 
+    /// Most values are no calls, and this much is small enough to be inlined.
     fn intrinsic_called_by(&self, value: Value) -> Option<Intrinsic> {
-        let call = value.as_inst()?;
-        let Op::Call(site) = &self[call].op else { return None };
-        let callee = &self[self.callee(call).as_function()?];
-        callee.intrinsic.filter(|_| callee.ty == site.ty)
+        let call = self.insts.get(value.as_inst()?.index())?;
+        let Op::Call(site) = &call.op else { return None };
+        self.intrinsic_at(call.operands.range().end - 1, site.ty)
+    }
+
+    #[inline(never)]
+    fn intrinsic_at(&self, slot: usize, ty: Type) -> Option<Intrinsic> {
+        let callee = &self[self.uses.values[slot].as_function()?];
+        callee.intrinsic.filter(|_| callee.ty == ty)
     }
 
     pub fn call_args(&self, call: Inst) -> &[Value] {

@@ -7,6 +7,7 @@ mod edges;
 mod effects;
 mod op;
 mod predicate;
+mod set;
 mod typing;
 
 use std::cell::Cell;
@@ -21,6 +22,7 @@ pub use self::op::{
     POISON_LANE, RmwOp, SyncScope, TailKind,
 };
 pub use self::predicate::{FloatPredicate, IntPredicate};
+pub use self::set::InstSet;
 use crate::entities::Run;
 use crate::records::Marker;
 use crate::{Block, Inst, Md, Module, Origin, Type, Value};
@@ -238,7 +240,7 @@ impl Module {
         debug_assert!(!self.is_placed(inst) && !self.is_erased(inst));
         self.inst_order.insert(&mut self.blocks[block.index()].insts, inst, next);
         self.insts[inst.index()].block = Some(block);
-        self.touch(block.into());
+        self.touch_block(block);
 
         let low = self.prev_inst(inst).map_or(0, |prev| self[prev].sequence.get());
         let high =
@@ -253,7 +255,7 @@ impl Module {
         let block = self.block_of(inst);
         self.inst_order.remove(&mut self.blocks[block.index()].insts, inst);
         self.insts[inst.index()].block = None;
-        self.touch(block.into());
+        self.touch_block(block);
     }
 
     /// Whether `first` comes before `second`, which is in the same block. Amortised constant time.

@@ -1,10 +1,11 @@
 //! `adce`: takes everything to be dead until something with an effect needs it. Unlike `dce`, this
 //! removes dead cycles, and branches that decide nothing.
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::iterated_frontier;
 use wavepass_ir::{
-    Block, Field, Function, Inst, Md, MdKind, Module, NodeKind, Op, PostDomTree, Visit, depth_first,
+    Block, Field, Function, Inst, InstSet, Md, MdKind, Module, NodeKind, Op, PostDomTree, Visit,
+    depth_first,
 };
 use wavepass_pipeline::{Context, PassEntry, PassResult, Switch};
 use wavepass_transform::{CfgEditor, remove_predecessor, salvage_debug_info};
@@ -45,7 +46,7 @@ fn run(cx: &mut Context, function: Function) -> PassResult {
 
 struct Liveness<'m> {
     module: &'m Module,
-    insts: FxHashSet<Inst>,
+    insts: InstSet,
     /// Live instructions whose operands are not marked yet.
     pending: Vec<Inst>,
     /// By block number.
@@ -72,10 +73,7 @@ impl<'m> Liveness<'m> {
         let blocks = vec![BlockState::default(); module.block_number_limit(function)];
         let mut live = Liveness {
             module,
-            insts: FxHashSet::with_capacity_and_hasher(
-                module.function_size(function),
-                FxBuildHasher,
-            ),
+            insts: InstSet::default(),
             pending: vec![],
             blocks,
             newly_needed: vec![],
@@ -84,7 +82,7 @@ impl<'m> Liveness<'m> {
         while !live.pending.is_empty() {
             live.mark_operands();
             let needed = std::mem::take(&mut live.newly_needed);
-            let is_undecided = |block| !live.insts.contains(&module.terminator(block));
+            let is_undecided = |block| !live.insts.contains(module.terminator(block));
             for block in iterated_frontier(
                 post_dominators,
                 needed,
@@ -179,7 +177,7 @@ fn bypass_dead_branches(
     module: &mut Module,
     cfg: &mut CfgEditor,
     function: Function,
-    live: &mut FxHashSet<Inst>,
+    live: &mut InstSet,
 ) {
     let terminators = module.blocks(function).map(|block| module.terminator(block));
     let dead: Vec<Inst> = terminators
@@ -207,24 +205,24 @@ fn bypass_dead_branches(
     });
 }
 
-fn erase_dead(module: &mut Module, function: Function, live: &FxHashSet<Inst>) {
+fn erase_dead(module: &mut Module, function: Function, live: &InstSet) {
     if module.has_records() {
         erase_records_of_dead_scopes(module, function, live);
     }
     let dead: Vec<Inst> =
-        module.function_insts(function).rev().filter(|inst| !live.contains(inst)).collect();
+        module.function_insts(function).rev().filter(|&inst| !live.contains(inst)).collect();
     dead.iter().for_each(|&inst| salvage_debug_info(module, inst));
     dead.iter().for_each(|&inst| module.drop_operands(inst));
     dead.iter().for_each(|&inst| module.erase_inst(inst));
 }
 
 /// A variable is of no use in a scope that has no code left.
-fn erase_records_of_dead_scopes(module: &mut Module, function: Function, live: &FxHashSet<Inst>) {
+fn erase_records_of_dead_scopes(module: &mut Module, function: Function, live: &InstSet) {
     let mut alive: FxHashSet<Md> = FxHashSet::default();
     let mut stack = Vec::new();
     for inst in module.function_insts(function) {
         alive.extend(module.attachment(inst, MdKind::ASSIGN_ID));
-        stack.extend(module[inst].loc.filter(|_| live.contains(&inst)));
+        stack.extend(module[inst].loc.filter(|_| live.contains(inst)));
         while let Some(md) = stack.pop() {
             if alive.insert(md) && module.node_kind(md) != Some(NodeKind::Subprogram) {
                 stack.extend(

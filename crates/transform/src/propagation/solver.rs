@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavepass_analysis::Belief;
 use wavepass_analysis::tracking::{is_null_defined, range_by_attributes_first};
 use wavepass_ir::{
-    AttrKind, AttrPlace, Block, Constant, Def, Function, Inst, MdKind, Module, Op, Type, Value,
+    AttrKind, AttrPlace, Block, Constant, Def, Function, Inst, InstSet, MdKind, Module, Op, Type,
+    Value,
 };
 
 use super::copies::Copies;
@@ -31,7 +32,7 @@ pub struct Solver<'a> {
     pub(super) live_edges: FxHashSet<(Block, Block)>,
     new_blocks: Vec<Block>,
     stale: Vec<Inst>,
-    is_stale: FxHashSet<Inst>,
+    is_stale: InstSet,
     /// How far the first visit of a block has got.
     frontier: Option<Inst>,
 }
@@ -48,7 +49,7 @@ impl<'a> Solver<'a> {
             live_edges: FxHashSet::default(),
             new_blocks: Vec::new(),
             stale: Vec::new(),
-            is_stale: FxHashSet::default(),
+            is_stale: InstSet::default(),
             frontier: None,
         }
     }
@@ -121,7 +122,7 @@ impl<'a> Solver<'a> {
     fn propagate(&mut self) {
         while !self.stale.is_empty() || !self.new_blocks.is_empty() {
             while let Some(inst) = self.stale.pop() {
-                self.is_stale.remove(&inst);
+                self.is_stale.remove(inst);
                 self.visit(inst);
             }
             while let Some(block) = self.new_blocks.pop() {

@@ -53,11 +53,12 @@ fn compare_by_class(s: &mut Simplifier, test: &Operation) -> Option<Value> {
         fcmp(predicate, x, imm(y)) => {
             let (bound, function) =
                 (s.float_allowing_poison(y)?, s.query.context.and_then(|inst| s.function_of(inst)));
-            let known = s.facts().fp_class_under(x, test.flags);
             // LLVM settles by class alone only exact tests, and the sign against zero or less.
-            let by_sign = bound.is_zero() || (bound.is_negative() && known.is_never_below_zero());
-            let classes = classes_implied(s, function, predicate, (x, y), false)
-                .filter(|classes| by_sign || classes.exact().is_some())?;
+            let classes = classes_implied(s, function, predicate, (x, y), false)?;
+            let always_counts = bound.is_zero() || classes.exact().is_some();
+            let known = (always_counts || bound.is_negative())
+                .then(|| s.facts().fp_class_under(x, test.flags))
+                .filter(|known| always_counts || known.is_never_below_zero())?;
             if known.is_never(classes.if_true) {
                 return s.verdict(x, false);
             }

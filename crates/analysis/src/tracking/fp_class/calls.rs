@@ -2,7 +2,7 @@
 
 use wavepass_ir::{FpClass, Intrinsic, Value};
 
-use super::{ABOVE_ZERO, BELOW_ZERO, Denormals, KnownFpClass};
+use super::{ABOVE_ZERO, BELOW_ZERO, Denormals, KnownFpClass, denormal_mode};
 use crate::Facts;
 
 impl Facts<'_> {
@@ -13,7 +13,12 @@ impl Facts<'_> {
     ) -> Option<KnownFpClass> {
         use Intrinsic as I;
         let (intrinsic, known) = (self.called_intrinsic(call)?, KnownFpClass::UNKNOWN);
-        let (input, output) = self.denormals_of(call)?;
+        let kind = self.float_kind(self.scalar_type(self.ty(call)))?;
+        let modes = || denormal_mode(self.m, self.function(call), kind);
+        let flushed_arg = |index| {
+            let (input, _) = modes();
+            arg(index).flushed(input)
+        };
         let is_number_at_least_zero = |x: KnownFpClass| x.is_never_nan() && x.is_never_below_zero();
         Some(match intrinsic {
             I::FABS => arg(0).with_sign(Some(false)),
@@ -37,7 +42,7 @@ impl Facts<'_> {
                 .without(FpClass::NEG_ZERO)
                 .without_if(arg(2).is_never_below_zero(), FpClass::NEGATIVE),
             I::SQRT | I::EXPERIMENTAL_CONSTRAINED_SQRT => {
-                let x = arg(0).flushed(input);
+                let x = flushed_arg(0);
                 known
                     .without(BELOW_ZERO | FpClass::POS_SUBNORMAL)
                     .like(x, &[FpClass::POS_INF, FpClass::SIGNALING_NAN, FpClass::NEG_ZERO])
@@ -47,7 +52,7 @@ impl Facts<'_> {
                 .without(FpClass::INF)
                 .without_if(arg(0).is_never(FpClass::NAN | FpClass::INF), FpClass::NAN),
             I::MAXNUM | I::MINNUM | I::MAXIMUM | I::MINIMUM | I::MAXIMUMNUM | I::MINIMUMNUM => {
-                let (a, b) = (arg(0).flushed(input), arg(1).flushed(input));
+                let (a, b) = (flushed_arg(0), flushed_arg(1));
                 let skips_nan = !matches!(intrinsic, I::MAXIMUM | I::MINIMUM);
                 let side = if matches!(intrinsic, I::MAXNUM | I::MAXIMUM | I::MAXIMUMNUM) {
                     BELOW_ZERO
@@ -69,8 +74,8 @@ impl Facts<'_> {
                     .without_if(skips_nan && (a.is_never_nan() || b.is_never_nan()), FpClass::NAN)
             }
             I::CANONICALIZE => {
-                let x = arg(0).flushed(input).flushed(output);
-
+                let (input, output) = modes();
+                let x = flushed_arg(0).flushed(output);
                 let flushes = [input, output]
                     .iter()
                     .any(|mode| matches!(mode, Denormals::PreserveSign | Denormals::PositiveZero));
@@ -87,7 +92,7 @@ impl Facts<'_> {
                     FpClass::POSITIVE - FpClass::POS_INF,
                     FpClass::NEGATIVE - FpClass::NEG_INF,
                 ];
-                known.without(FpClass::SUBNORMAL).like(arg(0).flushed(input), &groups)
+                known.without(FpClass::SUBNORMAL).like(flushed_arg(0), &groups)
             }
             I::EXP | I::EXP2 | I::EXP10 | I::AMDGCN_EXP2 => {
                 known.without(FpClass::NEGATIVE).like(arg(0), &[FpClass::NAN])
@@ -99,7 +104,7 @@ impl Facts<'_> {
             | I::EXPERIMENTAL_CONSTRAINED_LOG
             | I::EXPERIMENTAL_CONSTRAINED_LOG2
             | I::EXPERIMENTAL_CONSTRAINED_LOG10 => {
-                let x = arg(0).flushed(input);
+                let x = flushed_arg(0);
                 known
                     .like(x, &[FpClass::POS_INF])
                     .without_if(is_number_at_least_zero(x), FpClass::NAN)
@@ -115,8 +120,7 @@ impl Facts<'_> {
             ),
             I::LDEXP => {
                 let (x, exponents) = (arg(0), self.range(self.operand(call, 1), true));
-                let precision =
-                    i64::from(self.float_kind(self.scalar_type(self.ty(call)))?.precision());
+                let ((input, output), precision) = (modes(), i64::from(kind.precision()));
                 let kept: &[FpClass] = match () {
                     () if exponents.single().is_some_and(|exponent| exponent.is_zero()) => {
                         return Some(

@@ -118,6 +118,17 @@ impl KnownFpClass {
         }
     }
 
+    /// Asks for no more cases once nothing is left to know.
+    fn any_of(mut cases: impl Iterator<Item = Self>) -> Option<Self> {
+        let mut known = cases.next()?;
+        while known != Self::UNKNOWN
+            && let Some(next) = cases.next()
+        {
+            known = known.or(next);
+        }
+        Some(known)
+    }
+
     /// With the NaNs that its signalling ones may be turned into.
     fn with_quiet_nans(mut self) -> Self {
         self.classes.set(FpClass::QUIET_NAN, !self.is_never_nan());
@@ -173,10 +184,9 @@ impl Facts<'_> {
         }
         let computed = match lanes.sources(self.m, value) {
             _ if self.is_too_deep() && !value.is_constant() => None,
-            Some(sources) => sources
-                .iter()
-                .map(|&(source, lanes)| self.deeper().fp_class_in(source, lanes))
-                .reduce(KnownFpClass::or),
+            Some(sources) => KnownFpClass::any_of(
+                sources.iter().map(|&(source, lanes)| self.deeper().fp_class_in(source, lanes)),
+            ),
             None => self.deeper().fp_class_of_operation(value, lanes),
         };
         let declared = value_attrs(self.m, value)
@@ -248,17 +258,22 @@ impl Facts<'_> {
                         operand(index),
                     )
                 };
-                arm(1, true).or(arm(2, false))
+                KnownFpClass::any_of([1, 2].into_iter().map(|index| arm(index, index == 1)))?
             }
             Op::Phi if self.depth <= MAX_DEPTH - 2 => {
                 let entries = self.loop_free_incoming(value.as_inst()?);
-                entries
-                    .map(|(entry, from, _)| {
-                        self.at_end_of(from).at_depth(MAX_DEPTH - 2).fp_class_in(entry, lanes)
-                    })
-                    .reduce(KnownFpClass::or)?
+                KnownFpClass::any_of(entries.map(|(entry, from, _)| {
+                    self.at_end_of(from).at_depth(MAX_DEPTH - 2).fp_class_in(entry, lanes)
+                }))?
             }
-            Op::Binary(op) => self.fp_class_of_binary(value, op, operand(0), operand(1))?,
+            Op::Binary(op) => {
+                let right = operand(1);
+                // Anything can come of a product or a quotient with a number that can be anything.
+                let is_open = matches!(op, BinOp::FMul | BinOp::FDiv)
+                    && right == KnownFpClass::UNKNOWN
+                    && self.operand(value, 0) != self.operand(value, 1);
+                (!is_open).then(|| self.fp_class_of_binary(value, op, operand(0), right))??
+            }
             Op::Cast(op) => self.fp_class_of_cast(value, op, lanes)?,
             Op::Call(_) => self.fp_class_of_intrinsic(value, &operand)?,
             Op::ExtractValue(_) => match find!(self, self.operand(value, 0), call(FREXP, x) => x) {

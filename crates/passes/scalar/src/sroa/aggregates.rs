@@ -21,7 +21,9 @@ pub(super) fn split_accesses(module: &mut Module, links: &mut Links, alloca: Ins
     let mut pointer = Some(alloca);
     loop {
         if let Some(pointer) = pointer {
-            pending.extend(module.uses(pointer).filter(|&slot| seen.insert(module.user(slot))));
+            let users = module.uses(pointer).map(|slot| (slot, module.user(slot)));
+            let is_new = |&(_, user): &(_, Value)| !is_whole(module, user) && seen.insert(user);
+            pending.extend(users.filter(is_new).map(|(slot, _)| slot));
         }
         let Some(slot) = pending.pop() else { return };
         let user = module.user(slot).as_inst().filter(|&user| !module.is_erased(user));
@@ -40,6 +42,15 @@ pub(super) fn split_accesses(module: &mut Module, links: &mut Links, alloca: Ins
             }
             _ => None,
         });
+    }
+}
+
+/// Whether `user` is what most are: a call, or an access that has no members to split.
+fn is_whole(module: &Module, user: Value) -> bool {
+    let Some(inst) = user.as_inst() else { return true };
+    match module.accessed_type(inst) {
+        Some(ty) => !module.is_aggregate(ty),
+        None => matches!(module[inst].op, Op::Call(_)),
     }
 }
 

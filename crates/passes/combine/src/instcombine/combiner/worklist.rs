@@ -1,19 +1,17 @@
 //! The instructions that are still to be visited. Their order decides the output.
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
-use wavepass_ir::Inst;
+use wavepass_ir::{Inst, InstSet};
 
 /// A stack that holds each instruction at most once. Erased ones are skipped by whoever pops.
 #[derive(Default)]
 pub struct Stack {
     items: Vec<Inst>,
-    members: FxHashSet<Inst>,
+    members: InstSet,
 }
 
 impl Stack {
     pub fn with_capacity(capacity: usize) -> Self {
-        let members = FxHashSet::with_capacity_and_hasher(capacity, FxBuildHasher);
-        Self { items: Vec::with_capacity(capacity), members }
+        Self { items: Vec::with_capacity(capacity), members: InstSet::default() }
     }
 
     /// An instruction that is on the stack keeps its place.
@@ -24,6 +22,6 @@ impl Stack {
     }
 
     pub fn pop(&mut self) -> Option<Inst> {
-        self.items.pop().filter(|inst| self.members.remove(inst))
+        self.items.pop().inspect(|&inst| self.members.remove(inst))
     }
 }

@@ -29,17 +29,23 @@ pub fn drop_empty_transfer(c: &mut Combiner, value: Value) -> Outcome {
         {
             Some(Erased)
         }
-        call(_, _, _, int(length), int(element))
-            if is_atomic(c, value)
-                && (length.is_negative()
-                    || !length.limited(u64::MAX).is_multiple_of(element.limited(u64::MAX))) =>
-        {
-            c.mark_unreachable()
-        }
-        call(_, target, source, length)
-            if is_atomic(c, value) && (c.is_null(length) || target == source) =>
-        {
-            Some(Erased)
+        call(
+            MEMCPY_ELEMENT_UNORDERED_ATOMIC
+            | MEMMOVE_ELEMENT_UNORDERED_ATOMIC
+            | MEMSET_ELEMENT_UNORDERED_ATOMIC,
+            target,
+            source,
+            length,
+            int(element),
+        ) => {
+            let is_ragged = |length: &ApInt| {
+                length.is_negative()
+                    || !length.limited(u64::MAX).is_multiple_of(element.limited(u64::MAX))
+            };
+            if c.as_int(length).is_some_and(is_ragged) {
+                return c.mark_unreachable();
+            }
+            (c.is_null(length) || target == source).then_some(Erased)
         }
     }
 }

@@ -67,6 +67,13 @@ impl Image {
     }
 }
 
+#[rule]
+pub fn combine_image(c: &mut Combiner, call: Value) -> Outcome {
+    static RULES: Rules = rules![drop_zero_modifier, read_halves, read_half_lanes, narrow_address];
+    Image::of(c, call)?;
+    c.apply(&RULES, call)
+}
+
 /// Erases the current call, whose users get `new` instead.
 fn supersede(c: &mut Combiner, new: Value) -> Outcome {
     if !c.is_unused(c.current) {
@@ -77,7 +84,7 @@ fn supersede(c: &mut Combiner, new: Value) -> Outcome {
 
 /// `sample.l(..., 0.0)` → `sample.lz(...)`, and the same for a mip level, bias or offset of zero
 #[rule]
-pub fn drop_zero_modifier(c: &mut Combiner, call: Value) -> Outcome {
+fn drop_zero_modifier(c: &mut Combiner, call: Value) -> Outcome {
     let (image, mut args) = (Image::of(c, call)?, Values::from_slice(c.call_args(c.current)));
     let last = image.address(args.len()).end - 1;
     let options = [
@@ -117,7 +124,7 @@ fn sole_truncation(c: &Combiner, value: Value) -> Option<Value> {
 
 /// `fptrunc sample.f32(...)` → `sample.f16(...)`
 #[rule]
-pub fn read_halves(c: &mut Combiner, call: Value) -> Outcome {
+fn read_halves(c: &mut Combiner, call: Value) -> Outcome {
     let (truncation, halves) = (sole_truncation(c, call)?, call_for_halves(c, call)?);
     c.replace(truncation, halves);
     c.erase(truncation);
@@ -126,7 +133,7 @@ pub fn read_halves(c: &mut Combiner, call: Value) -> Outcome {
 
 /// `fptrunc sample.v4f32(...)[i]` → `sample.v4f16(...)[i]`, if every user is like that
 #[rule]
-pub fn read_half_lanes(c: &mut Combiner, call: Value) -> Outcome {
+fn read_half_lanes(c: &mut Combiner, call: Value) -> Outcome {
     let is_narrowed =
         |user: Value| is!(c, user, extract(_, _)) && sole_truncation(c, user).is_some();
     (Image::of(c, call).is_some() && !c.is_unused(call) && c.users(call).all(is_narrowed))
@@ -156,7 +163,7 @@ fn narrowed(c: &mut Combiner, x: Value) -> Option<Value> {
 
 /// `sample(fpext s, fpext t)` → `sample(s, t)`, or only for the gradients, as the processor allows
 #[rule]
-pub fn narrow_address(c: &mut Combiner, call: Value) -> Outcome {
+fn narrow_address(c: &mut Combiner, call: Value) -> Outcome {
     let (image, gpu, args) =
         (Image::of(c, call)?, gpu(c)?, Values::from_slice(c.call_args(c.current)));
     let address = image.address(args.len());

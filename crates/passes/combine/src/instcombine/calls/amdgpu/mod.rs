@@ -51,10 +51,7 @@ pub static RULES: Rules = rules! {
     waves::absorb_comparison,
     waves::drop_unread_fallback,
     memory::drop_default_channels,
-    images::drop_zero_modifier,
-    images::read_halves,
-    images::read_half_lanes,
-    images::narrow_address,
+    images::combine_image,
 };
 
 fn gpu(c: &Combiner) -> Option<Amdgcn> {
