@@ -22,6 +22,10 @@ impl<K: Clone + Eq + Hash, V: Copy> ScopedMap<K, V> {
         Self { current, hidden: Vec::with_capacity(capacity) }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.current.is_empty()
+    }
+
     pub fn get(&self, key: &K) -> Option<V> {
         self.current.get(key).copied()
     }

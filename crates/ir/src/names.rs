@@ -11,7 +11,7 @@ use crate::{Function, Global, Intrinsic, Module, Triple, Type, Value};
 pub const MAX_LOCAL_NAME: usize = 1024;
 
 /// A name under construction.
-pub type NameBuf = SmallVec<[u8; 48]>;
+pub type NameBuf = SmallVec<[u8; 64]>;
 
 #[derive(Clone, Default)]
 pub(crate) struct NameTable {

@@ -31,18 +31,20 @@ pub fn strip_function_debug_info(module: &mut Module, function: Function) -> boo
     module.set_attachment(function, MdKind::DBG, None);
 
     let allocation_site = module.find_md_kind("heapallocsite");
+    let is_stripped = |kind| kind == MdKind::ASSIGN_ID || Some(kind) == allocation_site;
     let has_debug_info = |&inst: &Inst| {
         module[inst].loc.is_some()
-            || !module.attachments(inst).is_empty()
+            || module
+                .attachments(inst)
+                .iter()
+                .any(|&(kind, _)| kind == MdKind::LOOP || is_stripped(kind))
             || module.records(inst).next().is_some()
     };
     let mut loops = FxHashMap::default();
     for inst in module.function_insts(function).filter(has_debug_info).collect::<Vec<_>>() {
         changed |= module[inst].loc.take().is_some();
         module.erase_records(inst);
-        module.retain_attachments(inst, |kind, _| {
-            kind != MdKind::ASSIGN_ID && Some(kind) != allocation_site
-        });
+        module.retain_attachments(inst, |kind, _| !is_stripped(kind));
         if let Some(id) = module.attachment(inst, MdKind::LOOP) {
             let stripped = *loops.entry(id).or_insert_with(|| without_locations(module, id));
             module.set_attachment(inst, MdKind::LOOP, stripped);

@@ -1,5 +1,6 @@
 //! The options of `opt` itself. Those that belong to a pass are declared beside the pass.
 
+use rustc_hash::FxHashSet;
 use wavepass_passes::{ABSENT, PASSES, SWITCHES, Switch};
 
 /// Declares each option as a constant, and lists them all in the order of `--help`.
@@ -62,15 +63,10 @@ switches! {
 
 /// Every option, with those of the passes last, each once.
 pub(crate) fn all() -> Vec<&'static Switch> {
-    let mut all = OWN.to_vec();
-    for &switch in
-        SWITCHES.into_iter().chain(PASSES.iter().chain(ABSENT).map(|pass| pass.switches)).flatten()
-    {
-        if all.iter().all(|known| known.name != switch.name) {
-            all.push(switch);
-        }
-    }
-    all
+    let of_passes = PASSES.iter().chain(ABSENT).map(|pass| pass.switches);
+    let all = [OWN].into_iter().chain(SWITCHES).chain(of_passes).flatten().copied();
+    let mut names = FxHashSet::default();
+    all.filter(|switch| names.insert(switch.name)).collect()
 }
 
 /// The usual name of an option that has several.

@@ -18,6 +18,7 @@ mod tests;
 use std::fmt;
 
 pub use self::arguments::ArgumentLabel;
+pub(crate) use self::mangle::Declared;
 pub use self::signature::SignatureMismatch;
 
 /// An intrinsic, with all its overloads. Ids are in the order of the names.

@@ -165,8 +165,10 @@ impl Module {
 
     /// Gives `to` those attachments of `from` that are of the given kinds.
     pub fn copy_attachments(&mut self, to: Inst, from: Inst, kinds: &[MdKind]) {
-        for &kind in kinds {
-            if let Some(node) = self.attachment(from, kind) {
+        // The run stays as it is while `to` gets new ones.
+        for place in self[from].attachments.range() {
+            let (kind, node) = self.metadata.attachments[place];
+            if kinds.contains(&kind) {
                 self.set_attachment(to, kind, Some(node));
             }
         }

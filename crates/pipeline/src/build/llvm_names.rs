@@ -1,5 +1,7 @@
 //! The passes and analyses that LLVM 22 has, whether or not we do.
 
+use std::sync::LazyLock;
+
 use crate::Level;
 
 const TABLE: &str = include_str!("llvm-names.txt");
@@ -13,7 +15,13 @@ pub(super) fn analyses(level: Level) -> impl Iterator<Item = &'static str> {
 }
 
 fn section(level: Level, kind: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let heading = format!("[{} {kind}]", level.name());
-    let rest = TABLE.split_once(&heading).map_or("", |(_, rest)| rest);
-    rest.split_ascii_whitespace().take_while(|word| !word.starts_with('['))
+    static SECTIONS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
+        let sections = TABLE.split('[').filter_map(|section| section.split_once(']'));
+        sections
+            .map(|(heading, names)| (heading, names.split_ascii_whitespace().collect()))
+            .collect()
+    });
+    let is_wanted = |heading: &str| heading.split_once(' ') == Some((level.name(), kind));
+    let section = SECTIONS.iter().find(|(heading, _)| is_wanted(heading));
+    section.into_iter().flat_map(|(_, names)| names).copied()
 }

@@ -70,7 +70,9 @@ impl Renamer<'_> {
         let mut next = self.m.first_non_phi(block);
         while let Some(inst) = next {
             next = self.m.next_inst(inst);
-            (0..self.m.operands(inst).len()).for_each(|index| self.rename_operand(inst, index));
+            if !self.current.is_empty() {
+                (0..self.m.operands(inst).len()).for_each(|index| self.rename_operand(inst, index));
+            }
             if let Some(next) =
                 next.filter(|_| self.m.called_intrinsic(inst) == Some(Intrinsic::ASSUME))
             {
@@ -109,7 +111,8 @@ impl Renamer<'_> {
             let made = self.copy_all(facts, terminator, depth);
             self.on_edges.extend(made.iter().map(|&(_, copy)| (copy, block, to)));
             names.insert(to, made);
-            for phi in self.m.phis(to).collect::<Vec<_>>() {
+            let phis = self.m.phis(to).filter(|_| !self.current.is_empty());
+            for phi in phis.collect::<Vec<_>>() {
                 let entries =
                     self.m.incoming_blocks(phi).enumerate().filter(|&(_, from)| from == block);
                 for (entry, _) in entries.collect::<Vec<_>>() {

@@ -146,7 +146,7 @@ impl Splitter<'_> {
                     layout.offsets[index as usize]
                 });
             self.path.push(index as u32);
-            self.members(member, offset + inside, &join(name, &format!(".{index}")));
+            self.members(member, offset + inside, &join(name, format!(".{index}")));
             self.path.pop();
         }
     }

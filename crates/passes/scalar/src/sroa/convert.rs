@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use wavepass_ir::{
-    ApInt, BinOp, Builder, CastOp, Flags, Module, POISON_LANE, Type, TypeData, Value,
+    ApInt, BinOp, Builder, CastOp, Flags, Module, NameBuf, POISON_LANE, Type, TypeData, Value,
 };
 
-pub(super) fn join(name: &[u8], suffix: &str) -> Vec<u8> {
-    [name, suffix.as_bytes()].concat()
+pub(super) fn join(name: &[u8], suffix: impl AsRef<[u8]>) -> NameBuf {
+    let mut joined = NameBuf::from_slice(name);
+    joined.extend_from_slice(suffix.as_ref());
+    joined
 }
 
 /// Whether storing a `from` and loading a `to` can be done by casts.

@@ -180,8 +180,10 @@ impl Work {
                     .for_each(|record| module.erase_record(record));
             }
             self.links.erase_records(module, inst);
-            let undef = module.undef(module.ty(inst));
-            module.replace_all_uses(inst, undef);
+            if module.ty(inst) != Type::VOID {
+                let undef = module.undef(module.ty(inst));
+                module.replace_all_uses(inst, undef);
+            }
             for (index, operand) in
                 Values::from_slice(module.operands(inst)).into_iter().enumerate()
             {

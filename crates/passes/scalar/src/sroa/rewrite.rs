@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use wavepass_ir::expression::Fragment;
 use wavepass_ir::{
-    Access, Align, BinOp, Builder, CastOp, Inst, MdKind, Module, Op, Ordering, Position, Type,
-    Value,
+    Access, Align, BinOp, Builder, CastOp, Inst, MdKind, Module, NameBuf, Op, Ordering, Position,
+    Type, Value,
 };
 use wavepass_transform::{allocated_type, copy_alias_tags, copy_load_metadata};
 
@@ -32,7 +32,7 @@ pub(super) struct Rewriter<'a> {
     pub work: &'a mut Work,
     pub builder: Builder<'a>,
     /// Starts the name of each new value.
-    pub prefix: Vec<u8>,
+    pub prefix: NameBuf,
     pub alloca: Inst,
     pub ty: Type,
     pub form: Form,
@@ -58,9 +58,12 @@ impl Rewriter<'_> {
         let mut outcome = Outcome { promotable: true, ..Outcome::default() };
         for &slice in partition.all_slices() {
             let (start, end) = (slice.start.max(partition.start), slice.end.min(partition.end));
+            let mut prefix = module.suffixed(alloca, ".");
+            prefix.extend_from_slice(itoa::Buffer::new().format(slice.start).as_bytes());
+            prefix.push(b'.');
             let mut rewriter = Rewriter {
                 work: &mut *work,
-                prefix: join(module.name(alloca), &format!(".{}.", slice.start)),
+                prefix,
                 ty: allocated_type(module, alloca),
                 builder: module.build_at(slice.user),
                 alloca,
@@ -86,7 +89,7 @@ impl Rewriter<'_> {
         outcome
     }
 
-    pub fn named(&self, name: &str) -> Vec<u8> {
+    pub fn named(&self, name: &str) -> NameBuf {
         join(&self.prefix, name)
     }
 
@@ -105,7 +108,8 @@ impl Rewriter<'_> {
     /// A pointer to the slice's bytes, of the type that the access had.
     pub fn pointer(&mut self) -> Value {
         let ty = self.builder.ty(self.old_pointer());
-        let prefix = [&self.prefix, stem(self.builder.name(self.old_pointer())), b"."].concat();
+        let mut prefix = join(&self.prefix, stem(self.builder.name(self.old_pointer())));
+        prefix.push(b'.');
         offset_pointer(&mut self.builder, self.alloca.into(), self.bytes.start, ty, &prefix)
     }
 
@@ -251,7 +255,7 @@ impl Rewriter<'_> {
             let part = self.read_part().1;
             return (self.builder.cast(CastOp::ZExt, part, wanted, ""), true);
         }
-        let name = [&self.prefix, module.name(old)].concat();
+        let name = join(&self.prefix, module.name(old));
         let overruns = is_int
             && module.is_int(self.ty)
             && module.store_size(wanted) > self.len()

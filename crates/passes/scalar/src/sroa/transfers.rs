@@ -152,7 +152,7 @@ impl Rewriter<'_> {
         let align =
             module.call_attrs(call, AttrPlace::Param(index))[0].align().unwrap_or(Align::ONE);
         let (ty, prefix) =
-            (module.ty(pointer), [&self.prefix, module.name(pointer), b"."].concat());
+            (module.ty(pointer), [&self.prefix[..], module.name(pointer), b"."].concat());
         (
             offset_pointer(&mut self.builder, pointer, self.skipped, ty, &prefix),
             align.at_offset(self.skipped),
