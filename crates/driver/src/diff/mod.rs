@@ -54,23 +54,30 @@ fn of_lines(written: &[&str], old: &[&str], new: &[&str]) -> Diff {
 /// A line of a function pairs only with one of the same function, or else an inlined body would
 /// count as its callee's, with the lines between them deleted.
 pub(crate) fn compare_lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    compare([old, new].map(|lines| {
-        lines.iter().scan(None, |function, line| {
-            let owner = defined_name(line).or(*function);
-            *function = function_after(*function, line);
-            Some((owner, *line))
-        })
-    }))
+    compare(
+        Algorithm::Patience,
+        [old, new].map(|lines| {
+            lines.iter().scan(None, |function, line| {
+                let owner = defined_name(line).or(*function);
+                *function = function_after(*function, line);
+                Some((owner, *line))
+            })
+        }),
+    )
 }
 
-fn compare<T: Eq + Hash>(sides: [impl Iterator<Item = T>; 2]) -> Vec<DiffOp> {
+/// Items become numbers first, so that the engine holds one copy of the algorithms.
+pub(crate) fn compare<T: Eq + Hash>(
+    algorithm: Algorithm,
+    sides: [impl Iterator<Item = T>; 2],
+) -> Vec<DiffOp> {
     let mut ids = FxHashMap::default();
     let mut id_of = |item| {
         let next = ids.len();
         *ids.entry(item).or_insert(next)
     };
     let [old, new]: [Vec<usize>; 2] = sides.map(|side| side.map(&mut id_of).collect());
-    capture_diff_slices(Algorithm::Patience, &old, &new)
+    capture_diff_slices(algorithm, &old, &new)
 }
 
 fn function_after<'a>(current: Option<&'a str>, line: &&'a str) -> Option<&'a str> {
@@ -134,7 +141,7 @@ impl Writer {
     fn emphasise(&mut self, sides: [(u32, &str); 2]) {
         let words =
             sides.map(|(_, text)| text.split_inclusive([' ', ',', '(', ')']).collect::<Vec<_>>());
-        let operations = compare(words.each_ref().map(|words| words.iter()));
+        let operations = compare(Algorithm::Patience, words.each_ref().map(|words| words.iter()));
         for operation in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
             for (side, range) in
                 [operation.old_range(), operation.new_range()].into_iter().enumerate()

@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag};
 use wavepass_ir::{Function, Module};
 use wavepass_passes::Unit;
 use wavepass_text::Printer;
 
 use super::scope::Scope;
+use crate::diff::compare;
 
 /// Two of these are equal if they have the same items, in any order.
 type Named<T> = IndexMap<Vec<u8>, T, FxBuildHasher>;
@@ -72,9 +73,8 @@ fn pair_up<'a, T>(old: &'a Named<T>, new: &'a Named<T>) -> Vec<[Option<&'a T>; 2
 /// LLVM runs `diff -w`, so white space makes no difference.
 fn write_lines(text: &mut String, old: &str, new: &str) {
     let [old, new] = [old, new].map(|body| body.lines().collect::<Vec<_>>());
-    let [old_keys, new_keys] =
-        [&old, &new].map(|lines| lines.iter().map(|it| it.replace(' ', "")).collect::<Vec<_>>());
-    for op in capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys) {
+    let keys = [&old, &new].map(|lines| lines.iter().map(|it| it.replace(' ', "")));
+    for op in compare(Algorithm::Myers, keys) {
         let (tag, removed, inserted) = op.as_tag_tuple();
         let is_equal = tag == DiffTag::Equal;
         text.extend(
