@@ -291,3 +291,23 @@ impl Prefer {
         if first { a } else { b }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_contains_another_if_it_has_all_its_members() {
+        let numbers = || (0..8).map(|number| ApInt::new(3, number));
+        let pairs = numbers().flat_map(|lower| numbers().map(move |upper| (lower.clone(), upper)));
+        let mut ranges: Vec<_> =
+            pairs.map(|(lower, upper)| ConstantRange::new(lower, upper)).collect();
+        ranges.push(ConstantRange::empty(3));
+        for outer in &ranges {
+            for inner in &ranges {
+                let expected = numbers().all(|it| outer.contains(&it) || !inner.contains(&it));
+                assert_eq!(outer.contains_range(inner), expected, "{outer:?} and {inner:?}");
+            }
+        }
+    }
+}

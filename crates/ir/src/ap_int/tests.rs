@@ -19,6 +19,14 @@ macro_rules! agrees_with {
                 assert_eq!(x.sext(128).low_u128() as i128, i128::from(sa));
                 assert_eq!(x.leading_ones(), a.leading_ones());
                 assert_eq!(x.trailing_zeros(), a.trailing_zeros());
+                assert_eq!(x.trailing_ones(), a.trailing_ones());
+                assert_eq!(x.is_power_of_two(), a.is_power_of_two());
+                assert_eq!((x.is_negative(), x.is_all_ones()), (sa < 0, sa == -1));
+                assert_eq!(x.add_i64(-3), int(a.wrapping_sub(3)));
+                for amount in [0, 1, bits - 1, bits, u32::MAX] {
+                    assert_eq!(x.shl(amount), int(a.unbounded_shl(amount)));
+                    assert_eq!(x.lshr(amount), int(a.unbounded_shr(amount)));
+                }
                 assert_eq!(x.swap_bytes(), int(a.swap_bytes()));
                 assert_eq!(x.reverse_bits(), int(a.reverse_bits()));
                 assert_eq!(x.ashr(3), signed(sa >> 3));
@@ -26,6 +34,7 @@ macro_rules! agrees_with {
                 for b in samples {
                     let (y, sb) = (int(b), b as $signed);
                     assert_eq!(x.sub(&y), int(a.wrapping_sub(b)));
+                    assert_eq!((x.intersects(&y), x.is_subset_of(&y)), (a & b != 0, a & b == a));
                     assert_eq!(x.cmp_signed(&y), sa.cmp(&sb));
                     assert_eq!(x.uadd_saturating(&y), int(a.saturating_add(b)));
                     assert_eq!(x.umul_saturating(&y), int(a.saturating_mul(b)));

@@ -36,3 +36,15 @@ fn amdgcn_sizes() {
     assert_eq!((&*layout.offsets, layout.size), (&[0, 4, 16, 32][..], 48));
     assert_eq!(module.alloc_size(module.struct_type(&fields, true)), 22);
 }
+
+#[test]
+fn a_size_follows_a_new_body_and_a_new_layout() {
+    let mut module = Module::default();
+    let node = module.add_struct(None);
+    let pair = module.array_type(node, 2);
+    assert_eq!(module.alloc_size(pair), 0);
+    module.set_struct_body(node, &[Type::PTR], false);
+    assert_eq!(module.alloc_size(pair), 16);
+    module.data_layout = DataLayout::parse(b"p:32:32").unwrap();
+    assert_eq!(module.alloc_size(pair), 8);
+}

@@ -82,3 +82,26 @@ fn decimals_are_read_as_the_standard_library_reads_them() {
         assert_eq!(super::parse_double(text), None, "{text}");
     }
 }
+
+#[test]
+fn floats_and_doubles_convert_as_they_do_by_way_of_fp128() {
+    let edges = [0.0, 0.1, 1e-40, 1e-46, 2f64.powi(-149), 3.5e38, f32::MAX.into(), f64::INFINITY];
+    for value in edges.into_iter().flat_map(|value| [value, -value]) {
+        let wide = ApFloat::from_f64(FloatKind::Double, value);
+        let (exact, _) = wide.convert(FloatKind::Fp128);
+        assert_eq!(wide.convert(FloatKind::Float), exact.convert(FloatKind::Float), "{value}");
+        let (narrow, _) = wide.convert(FloatKind::Float);
+        let (exact, _) = narrow.convert(FloatKind::Fp128);
+        assert_eq!(narrow.convert(FloatKind::Double), exact.convert(FloatKind::Double), "{value}");
+    }
+}
+
+#[test]
+fn each_format_spells_its_own_powers_of_two() {
+    use FloatKind::*;
+    for kind in [Half, BFloat, Float, Double, X86Fp80, Fp128, PpcFp128] {
+        let one = ApFloat::from_f64(kind, 1.0);
+        assert_eq!(ApFloat::one(kind), one);
+        assert_eq!(ApFloat::smallest_normal(kind), one.scalbn(kind.min_exponent()));
+    }
+}

@@ -5,6 +5,7 @@ mod call;
 mod cast;
 mod edges;
 mod effects;
+mod equality;
 mod op;
 mod predicate;
 mod set;

@@ -1,7 +1,5 @@
 //! What an instruction does, apart from its operands.
 
-use std::mem::discriminant;
-
 use bitflags::bitflags;
 
 use super::{FloatPredicate, IntPredicate};
@@ -100,49 +98,7 @@ pub enum Op {
     CatchPad,
 }
 
-/// By hand, so that `op == Op::Phi` is one comparison and not a call.
-impl PartialEq for Op {
-    #[inline(always)]
-    fn eq(&self, other: &Op) -> bool {
-        discriminant(self) == discriminant(other)
-            && (matches!(other, Op::Phi | Op::Br | Op::Switch | Op::Select | Op::Ret)
-                || self.has_details_of(other))
-    }
-}
-
 impl Op {
-    /// For two operations of one kind.
-    fn has_details_of(&self, other: &Op) -> bool {
-        use Op::*;
-        match *self {
-            Binary(op) => matches!(*other, Binary(it) if it == op),
-            Cast(op) => matches!(*other, Cast(it) if it == op),
-            ICmp(predicate) => matches!(*other, ICmp(it) if it == predicate),
-            FCmp(predicate) => matches!(*other, FCmp(it) if it == predicate),
-            Gep(source) => matches!(*other, Gep(it) if it == source),
-            Call(site) | Invoke(site) | CallBr(site) => other.call_site() == Some(site),
-            Load(access) | Store(access) => other.access() == Some(access),
-            AtomicRmw(op, access) => matches!(*other, AtomicRmw(a, b) if (a, b) == (op, access)),
-            CmpXchg { access, failure, weak } => matches!(*other,
-                CmpXchg { access: a, failure: b, weak: c } if (a, b, c) == (access, failure, weak)),
-            Fence { ordering, scope } => {
-                matches!(*other, Fence { ordering: a, scope: b } if (a, b) == (ordering, scope))
-            }
-            Alloca { ty, align, in_alloca, swift_error } => matches!(*other,
-                Alloca { ty: a, align: b, in_alloca: c, swift_error: d }
-                    if (a, b, c, d) == (ty, align, in_alloca, swift_error)),
-            ShuffleVector(indices) | ExtractValue(indices) | InsertValue(indices) => {
-                matches!(*other, ShuffleVector(it) | ExtractValue(it) | InsertValue(it) if it == indices)
-            }
-            CatchSwitch { has_unwind: flag } | LandingPad { cleanup: flag } => {
-                matches!(*other, CatchSwitch { has_unwind: it } | LandingPad { cleanup: it } if it == flag)
-            }
-            Ret | Br | Switch | IndirectBr | Resume | Unreachable | CleanupRet | CatchRet
-            | FNeg | Phi | Select | VaArg | Freeze | ExtractElement | InsertElement
-            | CleanupPad | CatchPad => true,
-        }
-    }
-
     pub fn keyword(self) -> &'static str {
         match self {
             Op::Ret => "ret",

@@ -47,3 +47,17 @@ fn attributes_come_from_the_table() {
     let (lower, upper) = module.attrs_at(list, AttrPlace::Return).range().unwrap();
     assert_eq!((lower.to_u64(), upper.to_u64()), (Some(32), Some(65)));
 }
+
+#[test]
+fn a_declaration_that_was_renamed_or_erased_is_made_anew() {
+    let mut module = Module::default();
+    let declare = |module: &mut Module| module.declare_intrinsic(Intrinsic::FABS, &[Type::FLOAT]);
+    let first = declare(&mut module);
+    assert_eq!(declare(&mut module), first);
+    module.set_name(first, "old");
+    let second = declare(&mut module);
+    assert_eq!(module.name(second), b"llvm.fabs.f32");
+    module.erase_global(second);
+    let third = declare(&mut module);
+    assert!(!module.is_erased(third));
+}
