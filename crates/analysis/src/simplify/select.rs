@@ -44,7 +44,7 @@ fn select_of_booleans(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
     }
 }
 
-/// `(p || q) && p` → `p`, `(p && q) && p` → `p && q`, and `!(p || q) && p` → `false`
+/// `(p || q) && p` → `p`, and `!(p || q) && p` → `false`
 #[rule]
 fn select_absorbing(s: &mut Simplifier, choice: &Operation) -> Option<Value> {
     match choice {
@@ -215,7 +215,7 @@ impl Simplifier<'_> {
                 || find!(self, whole, commuted_logical(&dual, x, not(y)) if is_part(x, y) => x);
             find!(self, whole, commuted_logical(&dual, &part, _) => part).or_else(common)
         });
-        shared.or_else(|| find!(self, p, commuted_logical(&op, &q, _) => p)).or_else(|| {
+        shared.or_else(|| {
             both_ways(p, q, |x, y| find!(self, x, not(commuted_logical(&dual, &y, _)) => x))?;
             self.verdict(p, op == Or)
         })

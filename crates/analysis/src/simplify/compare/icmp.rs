@@ -143,9 +143,7 @@ fn compare_multiple(s: &mut Simplifier, test: &Operation) -> Option<Value> {
 #[rule]
 fn compare_nonzero_with_one(s: &mut Simplifier, test: &Operation) -> Option<Value> {
     match test {
-        icmp(predicate @ (Uge | Ult), x, 1) if s.facts().is_non_zero(x) => {
-            s.verdict(x, predicate == Uge)
-        }
+        icmp(Uge, x, 1) if s.facts().is_non_zero(x) => s.verdict(x, true),
     }
 }
 

@@ -88,7 +88,9 @@ fn and_of_disjoint(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
             s.zero(x)
         }
         and(xor(x, int(a)), xor(x, int(b))) if a == b.not() => s.zero(x),
-        and(add(x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => s.zero(x),
+        and(binary(Add, x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => {
+            s.zero(x)
+        }
     }
 }
 
@@ -161,7 +163,9 @@ fn or_of_complements(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
             s.ones(x)
         }
         or(xor(x, int(a)), xor(x, int(b))) if a == b.not() => s.ones(x),
-        or(add(x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => s.ones(x),
+        or(binary(Add, x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => {
+            s.ones(x)
+        }
     }
 }
 
@@ -228,7 +232,9 @@ fn xor_trivially(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
 fn xor_of_complements(s: &mut Simplifier, logic: &Operation) -> Option<Value> {
     match logic {
         xor(not(x), x) => s.ones(x),
-        xor(add(x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => s.ones(x),
+        xor(binary(Add, x, constant(a)), sub(constant(b), x)) if s.are_complements(a, b) => {
+            s.ones(x)
+        }
     }
 }
 

@@ -18,6 +18,7 @@ pub static RULES: Rules = rules! {
     multiply_exact_shift,
     multiply_by_negated_power,
     cases::into_cases,
+    cases::join_optional_step,
     multiply_by_chosen_sign,
     multiply_sum,
     multiply_magnitudes,

@@ -20,6 +20,22 @@ pub fn into_cases(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
+/// `(p ? x op c1 : x) op c2` → `(p ? c1 op c2 : c2) op x`, for an associative operation
+#[rule]
+pub fn join_optional_step(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        once(binary(op, once(select(p, yes, no)), imm(last))) => {
+            let step =
+                |arm: Value, x: Value| find!(c, arm, once(binary(&op, &x, imm(step))) => step);
+            let (x, yes, no) = match (step(yes, no), step(no, yes)) {
+                (Some(step), _) => (no, c.fold(op, last, step)?, last),
+                (_, step) => (yes, last, c.fold(op, last, step?)?),
+            };
+            make!(c, binary(op, select(p, yes, no), x))
+        }
+    }
+}
+
 /// The phi, the start and the step, if `next` is what a phi becomes on each trip round a loop.
 pub fn as_loop_step(m: &Module, next: Value) -> Option<(Inst, Value, Value)> {
     let (_, a, b) = m.as_binary(next)?;

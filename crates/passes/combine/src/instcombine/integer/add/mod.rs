@@ -17,6 +17,7 @@ pub static RULES: Rules = rules! {
     idioms::multiply_by_halves,
     distribute::factor_out_shift,
     constant::add_to_cases,
+    cases::join_optional_step,
     constant::add_to_difference,
     constant::add_to_boolean,
     constant::add_to_complement,

@@ -105,14 +105,14 @@ pub fn settle_recurrence(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn group_single_uses(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        commuted(op, inner @ once(binary(op, x, y)), once(z))
-            if ![x, y, z].iter().any(|term| term.is_constant()) =>
-        {
+        commuted(op, once(binary(op, _, _)), once(_)) => {
+            // Only the first order of this shape counts, even if the other one would do.
+            let (x, y, z) =
+                find!(c, value, commuted(_, once(binary(&op, x, y)), once(z)) => (x, y, z))?;
+            (![x, y, z].iter().any(|term| term.is_constant())).then_some(())?;
             let (shared, single) =
                 if c.has_one_use(x) { (!c.has_one_use(y)).then_some((y, x))? } else { (x, y) };
-            let flags = c.flags(value) & c.flags(inner);
-            let singles = c.emit((op, flags), single, z);
-            c.make((op, flags), singles, shared)
+            make!(c, binary(op, binary(op, single, z), shared))
         }
     }
 }
