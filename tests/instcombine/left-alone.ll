@@ -38,3 +38,8 @@ define i8 @regrouping_drops_disjoint(i8 %x, i8 %y, i8 %z) {
   %r = or disjoint i8 %part, %z
   ret i8 %r
 }
+define i1 @multiple_with_its_constant_first(i8 %x) {
+  %multiple = mul nsw i8 5, %x
+  %r = icmp ne i8 %multiple, 31
+  ret i1 %r
+}

@@ -55,10 +55,17 @@ fn compare_by_class(s: &mut Simplifier, test: &Operation) -> Option<Value> {
                 (s.float_allowing_poison(y)?, s.query.context.and_then(|inst| s.function_of(inst)));
             // LLVM settles by class alone only exact tests, and the sign against zero or less.
             let classes = classes_implied(s, function, predicate, (x, y), false)?;
-            let always_counts = bound.is_zero() || classes.exact().is_some();
-            let known = (always_counts || bound.is_negative())
-                .then(|| s.facts().fp_class_under(x, test.flags))
-                .filter(|known| always_counts || known.is_never_below_zero())?;
+            let always_counts = bound.is_zero()
+                || classes.exact().is_some()
+                || (bound.is_negative() && is!(s, x, fabs(_)));
+            if !always_counts {
+                let holds = predicate.holds(Some(Ordering::Greater));
+                let is_above = bound.is_negative()
+                    && predicate.holds(None) == holds
+                    && s.facts().fp_class_under(x, test.flags).is_never_below_zero();
+                return is_above.then(|| s.verdict(x, holds))?;
+            }
+            let known = s.facts().fp_class_under(x, test.flags);
             if known.is_never(classes.if_true) {
                 return s.verdict(x, false);
             }

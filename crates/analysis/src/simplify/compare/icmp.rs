@@ -127,7 +127,9 @@ fn compare_by_range(s: &mut Simplifier, test: &Operation) -> Option<Value> {
 #[rule]
 fn compare_multiple(s: &mut Simplifier, test: &Operation) -> Option<Value> {
     match test {
-        icmp(predicate @ (Eq | Ne), product @ mul(_, imm(factor)), imm(y)) if s.trusts_flags() => {
+        icmp(predicate @ (Eq | Ne), product @ binary(Mul, _, imm(factor)), imm(y))
+            if s.trusts_flags() =>
+        {
             let (factor, bound) = (s.int_allowing_poison(factor)?, s.int_allowing_poison(y)?);
             let misses = |flag, op: BinOp| {
                 s.has_flags(product, flag)

@@ -1,6 +1,6 @@
 //! The classes of the results of intrinsics.
 
-use wavepass_ir::{FpClass, Intrinsic, Value};
+use wavepass_ir::{Flags, FpClass, Intrinsic, Value};
 
 use super::{ABOVE_ZERO, BELOW_ZERO, Denormals, KnownFpClass, denormal_mode};
 use crate::Facts;
@@ -46,6 +46,7 @@ impl Facts<'_> {
                 known
                     .without(BELOW_ZERO | FpClass::POS_SUBNORMAL)
                     .like(x, &[FpClass::POS_INF, FpClass::SIGNALING_NAN, FpClass::NEG_ZERO])
+                    .without_if(self.trusted_flags(call).contains(Flags::NSZ), FpClass::NEG_ZERO)
                     .without_if(is_number_at_least_zero(x), FpClass::NAN)
             }
             I::SIN | I::COS => known
@@ -87,6 +88,7 @@ impl Facts<'_> {
             I::TRUNC | I::FLOOR | I::CEIL | I::RINT | I::NEARBYINT | I::ROUND | I::ROUNDEVEN => {
                 let groups = [
                     FpClass::NAN,
+                    FpClass::SIGNALING_NAN,
                     FpClass::POS_INF,
                     FpClass::NEG_INF,
                     FpClass::POSITIVE - FpClass::POS_INF,
@@ -95,7 +97,12 @@ impl Facts<'_> {
                 known.without(FpClass::SUBNORMAL).like(flushed_arg(0), &groups)
             }
             I::EXP | I::EXP2 | I::EXP10 | I::AMDGCN_EXP2 => {
-                known.without(FpClass::NEGATIVE).like(arg(0), &[FpClass::NAN])
+                let x = arg(0);
+                known
+                    .without(FpClass::NEGATIVE)
+                    .like(x, &[FpClass::NAN, FpClass::SIGNALING_NAN])
+                    .without_if(x.is_never_below_zero(), FpClass::ZERO | FpClass::SUBNORMAL)
+                    .without_if(x.is_never_above_zero(), FpClass::INF)
             }
             I::LOG
             | I::LOG2

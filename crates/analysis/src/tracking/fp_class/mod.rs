@@ -8,6 +8,7 @@ use super::{Facts, Lanes, MAX_DEPTH, classes_implied, sign_test, value_attrs};
 use crate::pattern::{Inspect, find, is};
 
 const BELOW_ZERO: FpClass = FpClass::NEGATIVE.difference(FpClass::NEG_ZERO);
+const NONZERO_FINITE: FpClass = FpClass::NORMAL.union(FpClass::SUBNORMAL);
 const ABOVE_ZERO: FpClass = FpClass::POSITIVE.difference(FpClass::POS_ZERO);
 
 /// What becomes of subnormal numbers.
@@ -116,6 +117,22 @@ impl KnownFpClass {
             classes: self.classes | other.classes,
             sign: self.sign.filter(|_| self.sign == other.sign),
         }
+    }
+
+    /// What the signs of its operands tell of a product or a quotient.
+    fn signs_of_product(a: Self, b: Self) -> Self {
+        let plus = |x: Self| x.is_never(FpClass::NEGATIVE);
+        let minus = |x: Self| x.is_never(FpClass::POSITIVE);
+        Self::UNKNOWN
+            .without_if((plus(a) && plus(b)) || (minus(a) && minus(b)), FpClass::NEGATIVE)
+            .without_if((plus(a) && minus(b)) || (minus(a) && plus(b)), FpClass::POSITIVE)
+    }
+
+    /// A product with a zero is a zero, and one with an infinity is an infinity, or else a NaN.
+    fn with_factor(self, factor: Self) -> Self {
+        [FpClass::ZERO | FpClass::NAN, FpClass::INF | FpClass::NAN]
+            .into_iter()
+            .fold(self, |known, kept| known.without_if(factor.is_always(kept), kept.complement()))
     }
 
     /// Asks for no more cases once nothing is left to know.
@@ -266,14 +283,7 @@ impl Facts<'_> {
                     self.at_end_of(from).at_depth(MAX_DEPTH - 2).fp_class_in(entry, lanes)
                 }))?
             }
-            Op::Binary(op) => {
-                let right = operand(1);
-                // Anything can come of a product or a quotient with a number that can be anything.
-                let is_open = matches!(op, BinOp::FMul | BinOp::FDiv)
-                    && right == KnownFpClass::UNKNOWN
-                    && self.operand(value, 0) != self.operand(value, 1);
-                (!is_open).then(|| self.fp_class_of_binary(value, op, operand(0), right))??
-            }
+            Op::Binary(op) => self.fp_class_of_binary(value, op, operand(0), operand(1))?,
             Op::Cast(op) => self.fp_class_of_cast(value, op, lanes)?,
             Op::Call(_) => self.fp_class_of_intrinsic(value, &operand)?,
             Op::ExtractValue(_) => match find!(self, self.operand(value, 0), call(FREXP, x) => x) {
@@ -346,29 +356,40 @@ impl Facts<'_> {
                         FpClass::NEG_ZERO,
                     )
             }
-            BinOp::FMul if is_same => known.without(FpClass::NEGATIVE).like(a, &[FpClass::NAN]),
+            BinOp::FMul if is_same => {
+                known.without(FpClass::NEGATIVE).like(a, &[FpClass::NAN]).with_factor(a)
+            }
             BinOp::FMul => {
-                let (plus, minus) = (
-                    |x: KnownFpClass| x.is_never(FpClass::NEGATIVE),
-                    |x: KnownFpClass| x.is_never(FpClass::POSITIVE),
-                );
                 let defined =
                     (a.is_never_infinite() || no_zero(b)) && (b.is_never_infinite() || no_zero(a));
-                known
-                    .without_if((plus(a) && plus(b)) || (minus(a) && minus(b)), FpClass::NEGATIVE)
-                    .without_if((plus(a) && minus(b)) || (minus(a) && plus(b)), FpClass::POSITIVE)
+                // Such a factor lifts even the least subnormal number among the normal ones.
+                let is_large = |factor: ApFloat| {
+                    let digits = factor.kind().precision() as i32 - 1;
+                    factor.ilogb().is_some_and(|exponent| exponent >= digits)
+                };
+                let lifts = self.float_or_splat(self.operand(value, 1)).is_some_and(is_large);
+                KnownFpClass::signs_of_product(a, b)
+                    .with_factor(a)
+                    .with_factor(b)
+                    .without_if(lifts, FpClass::SUBNORMAL)
                     .without_if(numbers && defined, FpClass::NAN)
             }
             BinOp::FDiv if is_equal() => known
                 .without((FpClass::NAN | FpClass::POS_NORMAL).complement())
                 .without_if(numbers && finite && no_zero(a), FpClass::NAN)
                 .like(a, &[FpClass::SIGNALING_NAN]),
-            BinOp::FDiv => known
-                .without_if(numbers && finite && (no_zero(a) || no_zero(b)), FpClass::NAN)
-                .without_if(
-                    a.is_never(FpClass::NEGATIVE) && b.is_never(FpClass::NEGATIVE),
-                    FpClass::NEGATIVE,
-                ),
+            // LLVM does not look at the dividend unless the divisor gives it something to go on.
+            BinOp::FDiv
+                if ![FpClass::NAN, FpClass::NEGATIVE, FpClass::POSITIVE]
+                    .into_iter()
+                    .any(|classes| b.is_never(classes)) =>
+            {
+                known
+            }
+            BinOp::FDiv => KnownFpClass::signs_of_product(a, b)
+                .without_if(a.is_always(FpClass::ZERO), NONZERO_FINITE | FpClass::INF)
+                .without_if(b.is_always(FpClass::ZERO), NONZERO_FINITE | FpClass::ZERO)
+                .without_if(numbers && finite && (no_zero(a) || no_zero(b)), FpClass::NAN),
             BinOp::FRem if is_equal() => known.without((FpClass::NAN | FpClass::ZERO).complement()),
             _ => known
                 .without_if(numbers && a.is_never_infinite() && no_zero(b), FpClass::NAN)

@@ -81,6 +81,14 @@ pub fn convert_fraction(c: &mut Combiner, value: Value) -> Outcome {
     }
 }
 
+/// `fptosi c` → a constant. The rule above comes first, and so an infinity gives `0`, not poison.
+#[rule]
+pub fn convert_constant(c: &mut Combiner, value: Value) -> Outcome {
+    match value {
+        cast(FPToSI | FPToUI, constant(_)) => c.simplify(),
+    }
+}
+
 /// `fptrunc fabs(x)` → `fabs(fptrunc x)`, and `fptrunc floor(fpext x)` → `floor(x)`
 #[rule]
 pub fn round_in_narrow_float(c: &mut Combiner, value: Value) -> Outcome {

@@ -17,6 +17,7 @@ pub static RULES: Rules = rules! {
     floats::convert_exact_integer,
     floats::skip_exact_float,
     floats::convert_fraction,
+    floats::convert_constant,
     pointers::through_native_integer,
     pointers::mask_address,
     pointers::add_to_integer_address,

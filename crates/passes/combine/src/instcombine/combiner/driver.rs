@@ -23,8 +23,9 @@ impl Combiner<'_> {
             (self.current, self.rule) = (inst, None);
             self.go_to(inst);
             let subject = reports.then(|| describe(self.m, inst));
-            let outcome =
-                self.simplify().or_else(|| self.apply(rules_for(self[inst].op)?, inst.into()));
+            let waits = is!(self, inst, cast(FPToSI | FPToUI, constant(_)));
+            let simpler = if waits { None } else { self.simplify() };
+            let outcome = simpler.or_else(|| self.apply(rules_for(self[inst].op)?, inst.into()));
             let Some(rewrite) = outcome.filter(|&rewrite| rewrite != Kept) else { continue };
             let rule = self.rule.unwrap_or_default();
             if let Some(subject) = subject {
@@ -63,8 +64,8 @@ impl Combiner<'_> {
         self.is_placed(inst)
     }
 
-    /// The rules of `instsimplify` come before all others.
-    fn simplify(&mut self) -> Outcome {
+    /// The rules of `instsimplify` come before all others, but for the conversion of a constant.
+    pub fn simplify(&mut self) -> Outcome {
         let inst = Some(self.current).filter(|&inst| !self.is_unused(inst))?;
         let (value, rule) = self.with_query(|m, query| simplify_by_rule(m, inst, query))?;
         self.rule = Some(rule);

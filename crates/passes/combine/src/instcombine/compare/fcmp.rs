@@ -323,7 +323,9 @@ fn compare_converted_integer(c: &mut Combiner, fcmp: Value) -> Outcome {
 #[rule]
 fn compare_float_difference(c: &mut Combiner, test: Value) -> Outcome {
     match test {
-        fcmp(predicate, difference @ once(fsub(x, y)), ANY_ZERO) => {
+        fcmp(predicate, difference @ once(fsub(x, y)), ANY_ZERO)
+            if !is!(c, test, fcmp(Ord | Uno, _, _)) =>
+        {
             let of_operands = c.flags(difference) & (Flags::NNAN | Flags::NINF);
             let agrees_on_infinities = predicate.holds(None) == predicate.holds(Some(Equal))
                 || !of_operands.is_empty()

@@ -226,12 +226,9 @@ pub fn select_the_operand(c: &mut Combiner, value: Value) -> Outcome {
             // Arithmetic would change the bits of a NaN.
             (!op.is_float() || c.facts().fp_class_under(x, own).is_never_nan()).then_some(())?;
             let chosen = choose(c, changed, y, identity, "");
-            let (no_nan, no_infinity) = (own.contains(Flags::NNAN), own.contains(Flags::NINF));
-            let is_finite = if c.has_flags(changed, Flags::NINF) {
-                no_nan || no_infinity
-            } else {
-                no_nan && no_infinity
-            };
+            // A finite quotient may have an infinite divisor.
+            let is_finite = c.has_flags(changed, Flags::NINF)
+                || (op != FDiv && own.contains(Flags::NNAN | Flags::NINF));
             c.set_flags(chosen, (own - Flags::NINF) | Flags::NINF.when(is_finite));
             c.take_name(chosen, changed);
             c.make(
