@@ -199,6 +199,9 @@ impl KnownBits {
 
     /// A bit of the sum is known where both operands are, and the extreme sums carry alike.
     fn add_with_carry(&self, other: &KnownBits, carry: i64) -> KnownBits {
+        if self.is_unknown() || other.is_unknown() {
+            return Self::unknown(self.bits());
+        }
         let most = self.max().add(&other.max()).add_i64(carry);
         let least = self.one.add(&other.one).add_i64(carry);
         let never_carries = most.xor(&self.zero).xor(&other.zero).not();
@@ -212,9 +215,7 @@ impl KnownBits {
         if self.is_unknown() && other.is_unknown() {
             return Self::unknown(bits);
         }
-        let mut result = if self.is_unknown() || other.is_unknown() {
-            Self::unknown(bits)
-        } else if is_add {
+        let mut result = if is_add {
             self.add_with_carry(other, 0)
         } else {
             self.add_with_carry(&other.not(), 1)

@@ -69,7 +69,7 @@ pub use metadata::{
     NodeKind, NodeParts, dwarf, expression,
 };
 pub use module::Module;
-pub use names::{MAX_LOCAL_NAME, NameBuf};
+pub use names::{MAX_LOCAL_NAME, NameBuf, join_name};
 pub use records::{Assignment, Place, Record, RecordData, RecordKind};
 pub use sort::Arrange;
 pub use traversal::{Visit, depth_first, strongly_connected};

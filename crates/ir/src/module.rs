@@ -12,7 +12,6 @@ use crate::constants::Constants;
 use crate::entities::{Run, TAG_COUNT};
 use crate::inst::InstData;
 use crate::intern::Interner;
-use crate::intrinsics::Declared;
 use crate::metadata::MetadataStore;
 use crate::names::NameTable;
 use crate::records::Records;
@@ -65,7 +64,6 @@ pub struct Module {
     pub(crate) variable_order: (Chain<Variable>, Ends<Variable>),
     pub(crate) aliases: Vec<(GlobalData, AliasData)>,
     pub(crate) alias_order: (Chain<Alias>, Ends<Alias>),
-    pub(crate) last_declared: Option<Declared>,
     pub(crate) comdats: Vec<ComdatData>,
     pub(crate) comdats_by_name: FxHashMap<Symbol, crate::Comdat>,
 
@@ -117,7 +115,6 @@ impl Default for Module {
             variable_order: Default::default(),
             aliases: Vec::new(),
             alias_order: Default::default(),
-            last_declared: None,
             comdats: Vec::new(),
             comdats_by_name: FxHashMap::default(),
             constants: Constants::default(),

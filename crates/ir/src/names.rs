@@ -13,6 +13,12 @@ pub const MAX_LOCAL_NAME: usize = 1024;
 /// A name under construction.
 pub type NameBuf = SmallVec<[u8; 64]>;
 
+pub fn join_name(name: &[u8], suffix: impl AsRef<[u8]>) -> NameBuf {
+    let mut joined = NameBuf::from_slice(name);
+    joined.extend_from_slice(suffix.as_ref());
+    joined
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct NameTable {
     entries: HashTable<Entry>,
@@ -82,9 +88,7 @@ impl Module {
 
     /// The name of `value`, followed by `suffix`. For an unnamed value that is `suffix` alone.
     pub fn suffixed(&self, value: impl Into<Value>, suffix: impl AsRef<[u8]>) -> NameBuf {
-        let mut name = NameBuf::from_slice(self.name(value));
-        name.extend_from_slice(suffix.as_ref());
-        name
+        join_name(self.name(value), suffix)
     }
 
     #[inline]

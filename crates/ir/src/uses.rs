@@ -29,7 +29,7 @@ impl Module {
     #[inline(always)]
     pub(crate) fn operand_run(&self, user: Value) -> Run {
         match user.as_inst() {
-            Some(inst) => self.insts[inst.index()].operands,
+            Some(inst) => self[inst].operands,
             None => self.constant_operand_run(user),
         }
     }
@@ -58,7 +58,7 @@ impl Module {
 
     #[inline]
     pub fn operand(&self, user: impl Into<Value>, index: usize) -> Value {
-        self.uses.values[self.operand_run(user.into()).range()][index]
+        self.operands(user)[index]
     }
 
     /// The slots that hold the operands of `user`.

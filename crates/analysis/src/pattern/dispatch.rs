@@ -231,8 +231,7 @@ pub struct Keys([u8; KEY_COUNT]);
 impl Keys {
     #[inline]
     pub fn of(m: &Module, subject: impl Subject) -> Keys {
-        let op = subject.op(m);
-        let callee = if let Some(Op::Call(_)) = op { subject.intrinsic(m) } else { None };
+        let (op, callee) = (subject.op(m), subject.intrinsic(m));
         subject.with_operands(m, |operands| Self::of_parts(m, op.as_ref(), operands, callee))
     }
 

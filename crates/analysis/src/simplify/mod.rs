@@ -48,9 +48,6 @@ pub fn simplify_by_rule(
     inst: Inst,
     query: &Query<'_>,
 ) -> Option<(Value, &'static str)> {
-    if m.ty(inst) == Type::VOID {
-        return None;
-    }
     let operands = Values::from_slice(m.operands(inst));
     let mut s = Simplifier::new(m, query.at(query.context.unwrap_or(inst)));
     let (result, rule) = (s.inst(inst, &operands)?, s.rule);

@@ -59,9 +59,8 @@ fn variants_of_the_file_tests_are_refined() {
     texts.dedup();
     let modules: Vec<Module> = texts.iter().filter_map(|text| read(text)).collect();
     let functions = modules.iter().flat_map(|m| m.definitions().map(move |function| (m, function)));
-    let is_small = |&(m, function): &(&Module, Function)| {
-        (2..60).contains(&m.function_insts(function).count())
-    };
+    let is_small =
+        |&(m, function): &(&Module, Function)| (2..60).contains(&m.function_size(function));
     let seeds: Vec<_> = functions.filter(is_small).collect();
     check(&[SCALAR, &[FULL_SIMPLIFYCFG]].concat(), seeds.len(), |round, rng| {
         let (m, function) = seeds[round % seeds.len()];

@@ -87,15 +87,8 @@ impl Module {
     }
 
     pub fn targets(&self, inst: Inst) -> Targets<'_> {
-        match self.parts(inst) {
-            (Op::Br, [_, targets @ ..]) if !targets.is_empty() => {
-                Targets { targets, are_backwards: true }
-            }
-            (Op::Br, targets) => Targets { targets, are_backwards: true },
-            (_, operands) => {
-                Targets { targets: &operands[self.successor_operands(inst)], are_backwards: false }
-            }
-        }
+        let (&op, operands) = self.parts(inst);
+        Targets { targets: &operands[self.successor_operands(inst)], are_backwards: op == Op::Br }
     }
 
     #[inline]

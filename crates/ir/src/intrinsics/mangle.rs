@@ -1,7 +1,5 @@
 //! The names of overloaded intrinsics, and declaring them.
 
-use smallvec::SmallVec;
-
 use super::Intrinsic;
 use crate::{FloatKind, Function, Module, Type, TypeData};
 
@@ -31,34 +29,14 @@ impl Module {
 
     /// The function of the intrinsic's full name, appended to the module if there is none.
     pub fn declare_intrinsic(&mut self, intrinsic: Intrinsic, overloads: &[Type]) -> Function {
-        // A pass often asks for one many times in a row, and its name takes a search to spell.
-        if let Some(last) = &self.last_declared
-            && (last.intrinsic, &last.overloads[..]) == (intrinsic, overloads)
-            && !self.is_erased(last.function)
-            && self[last.function].version() == last.version
-        {
-            return last.function;
-        }
         let name = self.intrinsic_name(intrinsic, overloads);
-        let function = self.find_function(&name).unwrap_or_else(|| {
+        self.find_function(&name).unwrap_or_else(|| {
             let ty = self.intrinsic_type(intrinsic, overloads);
             let function = self.add_function(&name, ty);
             self[function].attrs = self.intrinsic_attributes(intrinsic, ty);
             function
-        });
-        let (overloads, version) = (overloads.into(), self[function].version());
-        self.last_declared = Some(Declared { intrinsic, overloads, function, version });
-        function
+        })
     }
-}
-
-/// An answer of [`Module::declare_intrinsic`]. Renaming the function moves its version.
-#[derive(Clone)]
-pub(crate) struct Declared {
-    intrinsic: Intrinsic,
-    overloads: SmallVec<[Type; 3]>,
-    function: Function,
-    version: u32,
 }
 
 struct Mangler<'a> {

@@ -18,7 +18,6 @@ mod tests;
 use std::fmt;
 
 pub use self::arguments::ArgumentLabel;
-pub(crate) use self::mangle::Declared;
 pub use self::signature::SignatureMismatch;
 
 /// An intrinsic, with all its overloads. Ids are in the order of the names.
@@ -67,6 +66,6 @@ impl Intrinsic {
 
 impl fmt::Debug for Intrinsic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name())
+        f.write_str(self.name())
     }
 }

@@ -3,6 +3,8 @@
 //! `names.txt` has the sorted names without `llvm.`. A line starts with the number of bytes that it
 //! shares with the one above, as a character counted from `0`. Each block starts afresh.
 
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 
 use super::Intrinsic;
@@ -18,23 +20,21 @@ fn lines_from(offset: u32) -> impl Iterator<Item = (usize, &'static [u8])> {
     lines.filter_map(<[u8]>::split_first).map(|(shared, rest)| (usize::from(shared - b'0'), rest))
 }
 
-/// The first name from the start of `block` on that `wanted` accepts.
-fn scan(block: usize, wanted: impl Fn(usize, &[u8]) -> bool) -> Option<(Intrinsic, Name)> {
-    let mut name = Name::new();
-    for (index, (shared, rest)) in (block * NAMES_PER_BLOCK..).zip(lines_from(NAME_BLOCKS[block])) {
+/// Every name from the start of `block` on.
+fn names_from(block: usize) -> impl Iterator<Item = Name> {
+    lines_from(NAME_BLOCKS[block]).scan(Name::new(), |name, (shared, rest)| {
         name.truncate(shared);
         name.extend_from_slice(rest);
-        if wanted(index, &name) {
-            return Some((Intrinsic(index as u16), name));
-        }
-    }
-    None
+        Some(Name::from_slice(name))
+    })
 }
 
 fn first_starting_with(prefix: &[u8]) -> Option<(Intrinsic, Name)> {
     let before = |&offset: &u32| lines_from(offset).next().is_some_and(|(_, name)| name < prefix);
     let block = NAME_BLOCKS.partition_point(before).saturating_sub(1);
-    scan(block, |_, name| name >= prefix).filter(|(_, name)| name.starts_with(prefix))
+    let mut numbered = (block * NAMES_PER_BLOCK..).zip(names_from(block));
+    let (index, name) = numbered.find(|(_, name)| &name[..] >= prefix)?;
+    name.starts_with(prefix).then_some((Intrinsic(index as u16), name))
 }
 
 impl Intrinsic {
@@ -49,9 +49,13 @@ impl Intrinsic {
     }
 
     /// The name with no type suffixes, such as `llvm.memcpy`.
-    pub fn name(self) -> String {
-        let found = scan(self.index() / NAMES_PER_BLOCK, |index, _| index == self.index());
-        let stem = found.map(|(_, name)| name).unwrap_or_default();
-        ["llvm.", &String::from_utf8_lossy(&stem)].concat()
+    pub fn name(self) -> &'static str {
+        // Passes ask for the same few again and again, so a block is spelt out once.
+        static SPELT: [OnceLock<Vec<String>>; NAME_BLOCKS.len()] = [const { OnceLock::new() }; _];
+        let block = self.index() / NAMES_PER_BLOCK;
+        let spell = |stem: Name| ["llvm.", &String::from_utf8_lossy(&stem)].concat();
+        let names = SPELT[block]
+            .get_or_init(|| names_from(block).take(NAMES_PER_BLOCK).map(spell).collect());
+        &names[self.index() % NAMES_PER_BLOCK]
     }
 }

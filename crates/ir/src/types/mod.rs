@@ -231,8 +231,6 @@ impl Module {
     }
 
     pub fn set_struct_name(&mut self, ty: Type, name: Option<Symbol>) {
-        // The names of intrinsics spell out their types.
-        self.last_declared = None;
         self.identified_struct_mut(ty).name = name;
     }
 

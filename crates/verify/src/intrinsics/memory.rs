@@ -74,7 +74,7 @@ fn check_elementwise(call: &Call, pointers: usize) -> Check {
 }
 
 fn check_arm(call: &Call) -> Check {
-    match call.id.name().as_str() {
+    match call.id.name() {
         "llvm.aarch64.ldaxr" | "llvm.aarch64.ldxr" | "llvm.arm.ldaex" | "llvm.arm.ldrex" => {
             check_typed(call, 0)
         }

@@ -76,7 +76,7 @@ impl Facts<'_> {
             }
             I::CANONICALIZE => {
                 let (input, output) = modes();
-                let x = flushed_arg(0).flushed(output);
+                let x = arg(0).flushed(input).flushed(output);
                 let flushes = [input, output]
                     .iter()
                     .any(|mode| matches!(mode, Denormals::PreserveSign | Denormals::PositiveZero));

@@ -18,7 +18,8 @@ pub(crate) struct Dumps<'a> {
     options: &'a Options,
     scope: Scope<'a>,
     changes: Option<Changes>,
-    prints_before: bool,
+    /// Whether no option asks for any dump.
+    is_idle: bool,
     prints_after: bool,
     /// The name of the running pass's unit, if it is to be shown, in case the pass does away with it.
     doomed: Option<String>,
@@ -59,8 +60,8 @@ impl<'a> Dumps<'a> {
         Ok(Self {
             options,
             scope: Scope::new(options, printing),
+            is_idle: !prints_before && !prints_after && changes.is_none(),
             changes,
-            prints_before,
             prints_after,
             doomed: None,
         })
@@ -77,7 +78,7 @@ impl<'a> Dumps<'a> {
 
     pub fn observe(&mut self, event: Event, module: &Module, out: &mut Vec<Printout>) {
         match event {
-            _ if !self.prints_before && !self.prints_after && self.changes.is_none() => {}
+            _ if self.is_idle => {}
             Event::Before(step, _) if is_never_shown(step) => {}
             Event::After { step, unit, .. } if is_never_shown(step) => {
                 self.ignore(step.class, module, unit, out)

@@ -102,7 +102,7 @@ pub(super) fn steps(mut run: Run, clock: Clock) -> Result<Finding, Diagnostic> {
     run.watch(&mut |moment, module| {
         let elapsed = clock() - started;
         let mut size = |functions: &[Function]| {
-            let size = |&it: &Function| sizes.get(module, it, || module.function_insts(it).count());
+            let size = |&it: &Function| sizes.get(module, it, || module.function_size(it));
             functions.iter().map(size).sum::<usize>() as i32
         };
         if let Some(unit) = moment.starts_on {

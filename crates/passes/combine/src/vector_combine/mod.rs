@@ -92,7 +92,7 @@ fn run(context: &mut Context, function: Function, is_early: bool) -> PassResult 
         (context.module[function].version(), context.options.count(&MAX_SCAN));
     let r = &mut Rewriter::new(context, function, &dominators, NAME, max_scan.unwrap_or(30));
     let mut work = Worklist { is_early, ..Worklist::default() };
-    let mut budget = CHANGES_PER_INSTRUCTION * r.function_insts(function).count();
+    let mut budget = CHANGES_PER_INSTRUCTION * r.function_size(function);
     for block in r.live_blocks() {
         for inst in r.insts(block).collect::<Vec<_>>() {
             if r.is_placed(inst) {

@@ -55,7 +55,7 @@ fn run(cx: &mut Context, function: Function, mut options: Options) -> PassResult
     let costs = cx.costs(function, CostKind::SizeAndLatency);
     let kind = if has(AttrKind::MinSize) { CostKind::CodeSize } else { costs.kind };
     let m = &mut *cx.module;
-    let steps_left = 1000 * (m.function_insts(function).count() + 1);
+    let steps_left = 1000 * (m.function_size(function) + 1);
     let mut changed = remove_unreachable_blocks(m, function) | returns::merge_returns(m, function);
     let mut simplifier = Simplifier {
         assumptions: Conditions::assumed_in(m, function),

@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 use wavepass_ir::expression::Fragment;
 use wavepass_ir::{
     Access, Builder, CastOp, Flags, Inst, Intrinsic, MdKind, Module, Op, Type, Value, Values,
+    join_name,
 };
 use wavepass_transform::copy_alias_tags;
 
 use super::alloca_under;
 use super::assignments::{Links, Write};
-use super::convert::join;
 
 /// An aggregate with more members is left whole, which LLVM would try to split for hours.
 const MAX_MEMBERS: u64 = 1 << 20;
@@ -146,7 +146,7 @@ impl Splitter<'_> {
                     layout.offsets[index as usize]
                 });
             self.path.push(index as u32);
-            self.members(member, offset + inside, &join(name, format!(".{index}")));
+            self.members(member, offset + inside, &join_name(name, format!(".{index}")));
             self.path.pop();
         }
     }
@@ -154,15 +154,15 @@ impl Splitter<'_> {
     fn member(&mut self, ty: Type, offset: u64, name: &[u8]) {
         let builder = &mut self.builder;
         let stored = (!self.is_load)
-            .then(|| builder.extract_value(self.value, &self.path, join(name, ".extract")));
+            .then(|| builder.extract_value(self.value, &self.path, join_name(name, ".extract")));
         let indices =
             [0].iter().chain(&self.path).map(|&index| builder.const_u64(Type::I32, index.into()));
         let operands: Values = [self.pointer].into_iter().chain(indices).collect();
-        let address = builder.gep(self.ty, &operands, Flags::INBOUNDS, join(name, ".gep"));
+        let address = builder.gep(self.ty, &operands, Flags::INBOUNDS, join_name(name, ".gep"));
         let access = Access::simple(self.access.align.at_offset(offset));
         let new = match stored {
             Some(stored) => builder.store(stored, address, access),
-            None => builder.load(ty, address, access, join(name, ".load")),
+            None => builder.load(ty, address, access, join_name(name, ".load")),
         };
         copy_alias_tags(builder, new, self.old, offset);
         if let Some((value, alloca)) = stored.zip(alloca_under(builder, self.pointer)) {
@@ -174,8 +174,12 @@ impl Splitter<'_> {
         }
         if self.is_load {
             self.loaded.push(new.into());
-            self.value =
-                builder.insert_value(self.value, new.into(), &self.path, join(name, ".insert"));
+            self.value = builder.insert_value(
+                self.value,
+                new.into(),
+                &self.path,
+                join_name(name, ".insert"),
+            );
         }
     }
 }

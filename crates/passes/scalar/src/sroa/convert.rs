@@ -3,14 +3,8 @@
 use std::ops::Range;
 
 use wavepass_ir::{
-    ApInt, BinOp, Builder, CastOp, Flags, Module, NameBuf, POISON_LANE, Type, TypeData, Value,
+    ApInt, BinOp, Builder, CastOp, Flags, Module, POISON_LANE, Type, TypeData, Value, join_name,
 };
-
-pub(super) fn join(name: &[u8], suffix: impl AsRef<[u8]>) -> NameBuf {
-    let mut joined = NameBuf::from_slice(name);
-    joined.extend_from_slice(suffix.as_ref());
-    joined
-}
 
 /// Whether storing a `from` and loading a `to` can be done by casts.
 pub(super) fn can_convert(module: &Module, from: Type, to: Type) -> bool {
@@ -68,7 +62,7 @@ fn shifted(builder: &mut Builder, op: BinOp, value: Value, amount: u64, name: &[
     }
     let ty = builder.ty(value);
     let amount = builder.const_u64(ty, amount);
-    builder.binary(op, value, amount, join(name, ".shift"))
+    builder.binary(op, value, amount, join_name(name, ".shift"))
 }
 
 pub(super) fn extract_bytes(
@@ -80,7 +74,7 @@ pub(super) fn extract_bytes(
     let part = builder.int_type((bytes.end - bytes.start) as u32 * 8);
     let shift = shift_of(builder, builder.ty(whole), part, bytes.start);
     let value = shifted(builder, BinOp::LShr, whole, shift, name);
-    builder.cast(CastOp::Trunc, value, part, join(name, ".trunc"))
+    builder.cast(CastOp::Trunc, value, part, join_name(name, ".trunc"))
 }
 
 pub(super) fn insert_bytes(
@@ -95,13 +89,13 @@ pub(super) fn insert_bytes(
         return part;
     }
     let shift = shift_of(builder, ty, part_type, offset);
-    let wide = builder.cast(CastOp::ZExt, part, ty, join(name, ".ext"));
+    let wide = builder.cast(CastOp::ZExt, part, ty, join_name(name, ".ext"));
     let placed = shifted(builder, BinOp::Shl, wide, shift, name);
     let hole = ApInt::low_bits_set(builder.scalar_bits(ty), builder.scalar_bits(part_type))
         .shl(shift as u32);
     let mask = builder.const_int(ty, hole.not());
-    let rest = builder.binary(BinOp::And, whole, mask, join(name, ".mask"));
-    builder.binary(BinOp::Or, rest, placed, join(name, ".insert"))
+    let rest = builder.binary(BinOp::And, whole, mask, join_name(name, ".mask"));
+    builder.binary(BinOp::Or, rest, placed, join_name(name, ".insert"))
 }
 
 pub(super) fn extract_lanes(
@@ -110,7 +104,7 @@ pub(super) fn extract_lanes(
     lanes: Range<u32>,
     name: &[u8],
 ) -> Value {
-    let (ty, name) = (builder.ty(vector), join(name, ".extract"));
+    let (ty, name) = (builder.ty(vector), join_name(name, ".extract"));
     if builder.fixed_lanes(ty) == Some(lanes.len() as u32) {
         return vector;
     } else if lanes.len() == 1 {
@@ -135,17 +129,17 @@ pub(super) fn insert_lanes(
         Some(count) => first..first + count,
         None => {
             let index = builder.const_u64(Type::I32, first.into());
-            return builder.insert_element(vector, part, index, join(name, ".insert"));
+            return builder.insert_element(vector, part, index, join_name(name, ".insert"));
         }
     };
     let spread: Vec<u32> = (0..total)
         .map(|lane| if lanes.contains(&lane) { lane - first } else { POISON_LANE })
         .collect();
     let poison = builder.poison(part_type);
-    let wide = builder.shuffle(part, poison, &spread, join(name, ".expand"));
+    let wide = builder.shuffle(part, poison, &spread, join_name(name, ".expand"));
     let picks: Vec<Value> = (0..total).map(|lane| Value::bool(lanes.contains(&lane))).collect();
     let picks = builder.const_vector(&picks);
-    builder.select(picks, wide, vector, join(name, "blend"))
+    builder.select(picks, wide, vector, join_name(name, "blend"))
 }
 
 /// An integer of `count` bytes, each of which is `byte`.
@@ -154,9 +148,9 @@ pub(super) fn repeat_byte(builder: &mut Builder, byte: Value, count: u64, prefix
         return byte;
     }
     let ty = builder.int_type(count as u32 * 8);
-    let wide = builder.cast(CastOp::ZExt, byte, ty, join(prefix, "zext"));
+    let wide = builder.cast(CastOp::ZExt, byte, ty, join_name(prefix, "zext"));
     let ones = builder.const_int(ty, ApInt::splat(count as u32 * 8, &ApInt::one(8)));
-    builder.binary(BinOp::Mul, wide, ones, join(prefix, "isplat"))
+    builder.binary(BinOp::Mul, wide, ones, join_name(prefix, "isplat"))
 }
 
 /// `offset` bytes past `pointer`, as a pointer of type `ty`.
@@ -170,8 +164,12 @@ pub(super) fn offset_pointer(
     if offset != 0 {
         let index_type = builder.index_type(ty);
         let offset = builder.const_u64(index_type, offset);
-        pointer =
-            builder.gep(Type::I8, &[pointer, offset], Flags::INBOUNDS, join(prefix, "sroa_idx"));
+        pointer = builder.gep(
+            Type::I8,
+            &[pointer, offset],
+            Flags::INBOUNDS,
+            join_name(prefix, "sroa_idx"),
+        );
     }
-    builder.cast(CastOp::AddrSpaceCast, pointer, ty, join(prefix, "sroa_cast"))
+    builder.cast(CastOp::AddrSpaceCast, pointer, ty, join_name(prefix, "sroa_cast"))
 }

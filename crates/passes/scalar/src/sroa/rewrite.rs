@@ -5,7 +5,7 @@ use std::ops::Range;
 use wavepass_ir::expression::Fragment;
 use wavepass_ir::{
     Access, Align, BinOp, Builder, CastOp, Inst, MdKind, Module, NameBuf, Op, Ordering, Position,
-    Type, Value,
+    Type, Value, join_name,
 };
 use wavepass_transform::{allocated_type, copy_alias_tags, copy_load_metadata};
 
@@ -90,7 +90,7 @@ impl Rewriter<'_> {
     }
 
     pub fn named(&self, name: &str) -> NameBuf {
-        join(&self.prefix, name)
+        join_name(&self.prefix, name)
     }
 
     pub fn len(&self) -> u64 {
@@ -108,7 +108,7 @@ impl Rewriter<'_> {
     /// A pointer to the slice's bytes, of the type that the access had.
     pub fn pointer(&mut self) -> Value {
         let ty = self.builder.ty(self.old_pointer());
-        let mut prefix = join(&self.prefix, stem(self.builder.name(self.old_pointer())));
+        let mut prefix = join_name(&self.prefix, stem(self.builder.name(self.old_pointer())));
         prefix.push(b'.');
         offset_pointer(&mut self.builder, self.alloca.into(), self.bytes.start, ty, &prefix)
     }
@@ -255,7 +255,7 @@ impl Rewriter<'_> {
             let part = self.read_part().1;
             return (self.builder.cast(CastOp::ZExt, part, wanted, ""), true);
         }
-        let name = join(&self.prefix, module.name(old));
+        let name = join_name(&self.prefix, module.name(old));
         let overruns = is_int
             && module.is_int(self.ty)
             && module.store_size(wanted) > self.len()

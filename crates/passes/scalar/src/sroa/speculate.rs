@@ -3,10 +3,8 @@
 
 use rustc_hash::FxHashMap;
 use wavepass_analysis::tracking::is_safe_to_load;
-use wavepass_ir::{Access, Align, Block, Inst, MdKind, Module, Op, Position, Value};
+use wavepass_ir::{Access, Align, Block, Inst, MdKind, Module, Op, Position, Value, join_name};
 use wavepass_transform::{ALIAS_TAGS, CfgEditor, drop_undefined_behaviour_promises};
-
-use super::convert::join;
 
 fn simple_load(module: &Module, inst: Inst) -> Option<Access> {
     match module[inst].op {
@@ -48,7 +46,7 @@ pub(super) fn load_before_phi(module: &mut Module, phi: Inst) {
     let (ty, op) = (module.ty(model), module[model].op);
     let (entries, name) =
         (module.incoming(phi).collect::<Vec<_>>(), module.suffixed(phi, ".sroa.speculate"));
-    let merged = module.build_at(phi).phi(ty, entries.len(), join(&name, "d"));
+    let merged = module.build_at(phi).phi(ty, entries.len(), join_name(&name, "d"));
     for load in module.inst_users(phi).collect::<Vec<_>>() {
         module.replace_all_uses(load, merged);
         module.erase_inst(load);
@@ -123,12 +121,12 @@ fn load_both(module: &mut Module, select: Inst, load: Inst) {
     let mut builder = module.build_at(load);
     let [yes, no] = [(1, ".load.true"), (2, ".load.false")].map(|(side, suffix)| {
         let pointer = builder.operand(select, side);
-        let new = builder.inst(op, ty, &[pointer], join(&name, suffix));
+        let new = builder.inst(op, ty, &[pointer], join_name(&name, suffix));
         builder.copy_attachments(new, load, &ALIAS_TAGS);
         Value::from(new)
     });
     let condition = builder.operand(select, 0);
-    let merged = builder.inst(Op::Select, ty, &[condition, yes, no], join(&name, "d"));
+    let merged = builder.inst(Op::Select, ty, &[condition, yes, no], join_name(&name, "d"));
     module.copy_attachments(merged, select, &[MdKind::PROF, MdKind::UNPREDICTABLE]);
     module.replace_all_uses(load, merged);
 }

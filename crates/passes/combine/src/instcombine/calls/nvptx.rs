@@ -81,12 +81,8 @@ fn test_known_space(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 fn generic_function(c: &mut Combiner, call: Value) -> Outcome {
     let kind = c.float_kind(c.scalar_type(c.ty(call)))?;
-    let intrinsic = c.called_intrinsic(call)?;
-    // The callee's name is at hand, and the intrinsic's own takes a search.
-    let stem = c.name(c.callee(call.as_inst()?)).strip_prefix(b"llvm.nvvm.")?;
-    let stems = ["ceil", "floor", "trunc", "fma", "fmin", "sqrt"];
-    let name = stems.iter().any(|it| stem.starts_with(it.as_bytes())).then(|| intrinsic.name())?;
-    let mut words: Vec<&str> = name.split('.').skip(2).collect();
+    let name = c.called_intrinsic(call)?.name();
+    let mut words: Vec<&str> = name.strip_prefix("llvm.nvvm.")?.split('.').collect();
     words.pop();
     let flushes = words.contains(&"ftz");
     words.retain(|&word| word != "ftz");

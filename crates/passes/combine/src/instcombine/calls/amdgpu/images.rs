@@ -1,9 +1,5 @@
 //! Rules that give an image intrinsic fewer or narrower operands.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 use wavepass_target::{Feature, Generation};
 
 use super::{call_again, gpu};
@@ -12,30 +8,20 @@ use Intrinsic as I;
 
 /// What the name of an image intrinsic, such as `sample.c.l.o.2d`, says of its arguments.
 pub struct Image {
-    name: String,
-    /// The parts of the name after `llvm.amdgcn.image`.
-    words: Vec<String>,
+    name: &'static str,
 }
 
 impl Image {
-    pub fn of(c: &Combiner, call: Value) -> Option<Rc<Image>> {
-        // Several rules ask about each call, and a name takes a search to find.
-        thread_local! {
-            static KNOWN: RefCell<FxHashMap<Intrinsic, Option<Rc<Image>>>> = RefCell::default();
-        }
+    pub fn of(c: &Combiner, call: Value) -> Option<Image> {
         // Intrinsics are numbered in the order of their names.
         let all = I::AMDGCN_IMAGE_ATOMIC_ADD_1D..=I::AMDGCN_IMAGE_STORE_MIP_CUBE;
-        let intrinsic = c.called_intrinsic(call).filter(|intrinsic| all.contains(intrinsic))?;
-        let read = || {
-            let name = intrinsic.name();
-            let words = name.split('.').skip(3).map(str::to_owned).collect();
-            (!name.contains("bvh")).then(|| Rc::new(Image { name, words }))
-        };
-        KNOWN.with_borrow_mut(|known| known.entry(intrinsic).or_insert_with(read).clone())
+        let name = c.called_intrinsic(call).filter(|intrinsic| all.contains(intrinsic))?.name();
+        (!name.contains("bvh")).then_some(Image { name })
     }
 
+    /// Whether `word` is a part of the name after `llvm.amdgcn.image`.
     pub fn has(&self, word: &str) -> bool {
-        self.words.iter().any(|known| known == word)
+        self.name.split('.').skip(3).any(|part| part == word)
     }
 
     /// Whether its `dmask` argument chooses the channels that it reads or writes.
@@ -67,6 +53,7 @@ impl Image {
     }
 }
 
+/// The rules for images have a list of their own, which other calls skip.
 #[rule]
 pub fn combine_image(c: &mut Combiner, call: Value) -> Outcome {
     static RULES: Rules = rules![drop_zero_modifier, read_halves, read_half_lanes, narrow_address];
@@ -136,8 +123,7 @@ fn read_halves(c: &mut Combiner, call: Value) -> Outcome {
 fn read_half_lanes(c: &mut Combiner, call: Value) -> Outcome {
     let is_narrowed =
         |user: Value| is!(c, user, extract(_, _)) && sole_truncation(c, user).is_some();
-    (Image::of(c, call).is_some() && !c.is_unused(call) && c.users(call).all(is_narrowed))
-        .then_some(())?;
+    (!c.is_unused(call) && c.users(call).all(is_narrowed)).then_some(())?;
     let halves = call_for_halves(c, call)?;
     for extract in c.users(call).collect::<Values>() {
         let truncation = sole_truncation(c, extract)?;

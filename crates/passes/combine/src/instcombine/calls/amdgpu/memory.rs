@@ -122,7 +122,7 @@ pub fn demand_lanes(c: &mut Combiner, call: Value, wanted: Lanes) -> Option<Valu
             | I::AMDGCN_STRUCT_TBUFFER_LOAD
             | I::AMDGCN_STRUCT_PTR_TBUFFER_LOAD => up_to_last(wanted),
             _ => Image::of(c, call)
-                .filter(|image| image.has_channel_mask())
+                .filter(Image::has_channel_mask)
                 .and_then(|_| mask_channels(c, &mut args[0], wanted))?,
         };
         if lanes == all {

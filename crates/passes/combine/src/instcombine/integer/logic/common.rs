@@ -105,7 +105,7 @@ pub fn settle_recurrence(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn group_single_uses(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        commuted(op, once(binary(op, _, _)), once(_)) => {
+        binary(op, _, _) => {
             // Only the first order of this shape counts, even if the other one would do.
             let (x, y, z) =
                 find!(c, value, commuted(_, once(binary(&op, x, y)), once(z)) => (x, y, z))?;
