@@ -67,3 +67,13 @@ define float @root_with_no_signed_zero(float %x) {
   %r = call float @llvm.fabs.f32(float %root)
   ret float %r
 }
+define i32 @unsigned_quotient_by_zero_stays(float %x) {
+  %quotient = fdiv float %x, 0.0
+  %r = fptoui float %quotient to i32
+  ret i32 %r
+}
+define i32 @unsigned_negative_quotient_stays(float nofpclass(pinf pzero psub pnorm) %x) {
+  %quotient = fdiv float %x, 3.0
+  %r = fptoui float %quotient to i32
+  ret i32 %r
+}

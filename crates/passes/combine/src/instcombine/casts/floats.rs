@@ -69,12 +69,12 @@ pub fn skip_exact_float(c: &mut Combiner, value: Value) -> Outcome {
 #[rule]
 pub fn convert_fraction(c: &mut Combiner, value: Value) -> Outcome {
     match value {
-        cast(op @ (FPToSI | FPToUI), x)
-            if c.facts().fp_class(x).is_never(if op == FPToUI {
-                FpClass::POS_NORMAL
-            } else {
-                FpClass::NORMAL
-            }) =>
+        cast(FPToSI, x) if c.facts().fp_class(x).is_never(FpClass::NORMAL) => {
+            Some(Replaced(c.int(value, 0)))
+        }
+        // Asked about positive numbers alone, LLVM does not look into a quotient.
+        cast(FPToUI, x)
+            if !is!(c, x, fdiv(_, _)) && c.facts().fp_class(x).is_never(FpClass::POS_NORMAL) =>
         {
             Some(Replaced(c.int(value, 0)))
         }
